@@ -1,0 +1,87 @@
+import { z } from "zod";
+import { DEAD_REASONS } from "../policy/decision.ts";
+import { ERROR_KINDS } from "../policy/verdict.ts";
+import { anyId, eventType, instant, integerOrText, tenant, timestamp } from "./fields.ts";
+import { pageFields } from "./page.ts";
+
+const status = z.enum(["pending", "succeeded", "dead", "cancelled"]);
+const reason = z.enum(DEAD_REASONS);
+
+export const deliveryQuery = z
+  .strictObject({
+    tenant,
+    destinationId: anyId,
+    eventId: anyId,
+    eventType,
+    status,
+    reason,
+    lastStatusCode: integerOrText(100, 999),
+    since: instant.describe("Inclusive; of `finishedAt` when set, otherwise of `createdAt`."),
+    until: instant.describe("Exclusive; of the same time as `since`."),
+  })
+  .partial()
+  .extend(pageFields);
+
+export const deliverySchema = z.object({
+  id: anyId,
+  eventId: anyId,
+  eventType: z.string(),
+  destinationId: anyId,
+  tenant,
+  status,
+  reason: reason.nullable().describe("Why it is dead. The list may grow."),
+  attemptCount: z.int(),
+  lastStatusCode: z.int().nullable(),
+  nextAttemptAt: timestamp.nullable().describe("When it is due. Its lane may make it wait longer."),
+  createdAt: timestamp,
+  finishedAt: timestamp.nullable(),
+});
+
+const attemptSchema = z.object({
+  number: z.int(),
+  startedAt: timestamp,
+  durationMs: z.int(),
+  statusCode: z.int().nullable(),
+  error: z.object({ kind: z.enum(ERROR_KINDS), message: z.string() }).nullable(),
+  responseHeaders: z.record(z.string(), z.string()).nullable(),
+  responseBody: z.string().nullable().describe("The first 8 KB."),
+  decision: z.string().describe("What the gateway did next, and why."),
+});
+
+const waitingSchema = z.object({
+  kind: z.enum([
+    "response",
+    "paused",
+    "ordering",
+    "breaker",
+    "hold",
+    "retry-after",
+    "backoff",
+    "turn",
+  ]),
+  until: timestamp.nullable(),
+  message: z.string(),
+});
+
+export const deliveryDetailSchema = deliverySchema.extend({
+  waitingFor: waitingSchema.nullable().describe("Set while it is pending."),
+  attempts: z.array(attemptSchema).describe("Oldest first."),
+});
+
+export type DeliveryStatus = z.output<typeof status>;
+export type Delivery = z.output<typeof deliverySchema>;
+export type DeliveryDetail = z.output<typeof deliveryDetailSchema>;
+export type Attempt = z.output<typeof attemptSchema>;
+export type Waiting = z.output<typeof waitingSchema>;
+
+/** What the sender saw of one request. */
+export type Exchange = { durationMs: number } & (
+  | { kind: "response"; statusCode: number; retryAfter: string[]; excerpt: Excerpt }
+  | { kind: "error"; error: NonNullable<Attempt["error"]>; staleSocket?: boolean }
+);
+
+/** The part of a response that the history keeps. */
+export interface Excerpt {
+  headers: Record<string, string>;
+  body: string;
+}

@@ -1,0 +1,134 @@
+import { z } from "zod";
+import { anyId, duration, tenant, timestamp } from "./fields.ts";
+import { pageFields } from "./page.ts";
+import {
+  effectiveSettingsSchema,
+  patchOf,
+  type Settings,
+  settingsPatchFields,
+  settingsSchema,
+} from "./settings.ts";
+import { headerName, headers, headerValue, secret, url } from "./target-fields.ts";
+
+export const ownDestinationId = z
+  .string()
+  .regex(/^[A-Za-z0-9_-]{1,64}$/, "must be 1 to 64 letters, digits, _ or -");
+
+const typePattern = z
+  .string()
+  .max(200)
+  .regex(
+    /^(\*|[\w.:/@+-]+(\.\*)?)$/,
+    'must be an exact type ("invoice.paid"), a prefix ("invoice.*") or "*"',
+  );
+
+const fields = {
+  url,
+  tenant,
+  description: z
+    .string()
+    .max(1000)
+    .refine((text) => !/[\0\p{Cs}]/u.test(text), "must be well-formed text with no NUL"),
+  sources: z
+    .array(z.enum(["api", "system"]))
+    .min(1)
+    .max(100),
+  eventTypes: z.array(typePattern).min(1).max(500),
+  headers,
+};
+
+/** Accepted and ignored, so that an answer can be edited and sent back. */
+const readOnly = z.unknown().meta({ readOnly: true });
+export const READ_ONLY_FIELDS = {
+  id: readOnly,
+  status: readOnly,
+  health: readOnly,
+  createdAt: readOnly,
+  updatedAt: readOnly,
+};
+
+export const destinationInput = z
+  .strictObject({ ...fields, secret, ...settingsSchema.shape, ...READ_ONLY_FIELDS })
+  .partial()
+  .required({ url: true });
+
+export const destinationPatch = patchOf({
+  ...fields,
+  headers: z.record(headerName, headerValue.nullable()),
+  secret,
+  ...settingsPatchFields,
+  ...READ_ONLY_FIELDS,
+});
+
+export const rotationInput = z.strictObject({
+  overlap: duration("0ms").default("24h").describe("How long the old secret also signs."),
+  secret: secret.optional().describe("The new secret. Generated when left out."),
+});
+
+const status = z.enum(["active", "paused", "disabled"]);
+
+export const destinationQuery = z.strictObject({
+  tenant: tenant.optional(),
+  status: status.optional(),
+  ...pageFields,
+});
+
+export const destinationSchema = z.object({
+  id: anyId,
+  url: z.string().describe("With any password masked."),
+  tenant,
+  description: z.string(),
+  sources: z.array(z.string()),
+  eventTypes: z.array(z.string()),
+  headers: z.record(z.string(), z.string()).describe("With every value masked."),
+  ...effectiveSettingsSchema.shape,
+  status,
+  health: z.object({
+    breaker: z.enum(["closed", "open", "half-open"]),
+    heldUntil: timestamp.nullable(),
+  }),
+  createdAt: timestamp,
+  updatedAt: timestamp,
+});
+
+export const secretSchema = z.object({ secret: z.string() });
+
+export const createdDestinationSchema = destinationSchema.extend(secretSchema.shape);
+
+export const transitionSchema = z.object({
+  id: anyId,
+  destinationId: anyId,
+  type: z.enum([
+    "breaker-opened",
+    "breaker-half-opened",
+    "breaker-closed",
+    "paused",
+    "resumed",
+    "disabled",
+  ]),
+  message: z.string(),
+  at: timestamp,
+});
+
+export type DestinationInput = z.input<typeof destinationInput>;
+export type DestinationPatch = z.input<typeof destinationPatch>;
+export type DestinationStatus = z.output<typeof status>;
+export type Destination = z.output<typeof destinationSchema>;
+export type CreatedDestination = z.output<typeof createdDestinationSchema>;
+export type Transition = z.output<typeof transitionSchema>;
+
+/** What was set on a destination, apart from anything secret. */
+export interface DestinationConfig extends Settings {
+  description?: string;
+  sources?: string[];
+  eventTypes?: string[];
+}
+
+/** Everything that goes into a request and may be secret. */
+export interface Target {
+  url: string;
+  headers: Record<string, string>;
+  secret: string;
+  /** Earlier secrets that still sign, until their overlap ends. */
+  retiring: { secret: string; until: number }[];
+}

@@ -1,0 +1,69 @@
+/** Each stable error code, with the HTTP status that carries it. */
+export const STATUS_OF_CODE = {
+  invalid_request: 400,
+  invalid_payload: 400,
+  forbidden_address: 400,
+  unauthorized: 401,
+  forbidden: 403,
+  not_found: 404,
+  wrong_state: 409,
+  too_large: 413,
+  idempotency_mismatch: 422,
+  invalid_configuration: 500,
+  internal: 500,
+  store_unavailable: 503,
+  store_full: 503,
+  overloaded: 503,
+  shutting_down: 503,
+} as const;
+
+export type ErrorCode = keyof typeof STATUS_OF_CODE;
+
+/** An error as plain data, which can cross a thread or sit in a list of results. */
+export interface Refusal {
+  code: ErrorCode;
+  message: string;
+}
+
+/** A failure that the caller can act on. Its message names the cause and the remedy. */
+export class ReknockError extends Error implements Refusal {
+  override readonly name = "ReknockError";
+  readonly code: ErrorCode;
+
+  constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.code = code;
+  }
+}
+
+export function notFound(noun: string, id: string): ReknockError {
+  return new ReknockError("not_found", `There is no ${noun} ${quote(id)}. Check the id.`);
+}
+
+/** Whether the same call may succeed later. */
+export function isTemporary(error: unknown): error is ReknockError {
+  return error instanceof ReknockError && STATUS_OF_CODE[error.code] === 503;
+}
+
+/** The `code` of a system or driver error. */
+export function codeOf(error: unknown): string {
+  return error instanceof Error && "code" in error ? String(error.code) : "";
+}
+
+export function messageOf(error: unknown): string {
+  if (error instanceof AggregateError) return messageOf(error.errors[0]);
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** A caller's text, made short and inert for use in a message. */
+export function quote(text: string): string {
+  return `"${printable(text.length > 80 ? `${text.slice(0, 80)}…` : text)}"`;
+}
+
+/** Spells out the characters that could move a terminal's cursor or reorder its text. */
+export function printable(text: string): string {
+  return text.replace(
+    /[\p{Cc}\p{Cs}\p{Bidi_Control}]/gu,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}

@@ -1,0 +1,103 @@
+import { z } from "zod";
+import { anyId, booleanOrText, eventType, instant, line, tenant, timestamp } from "./fields.ts";
+import { pageFields } from "./page.ts";
+
+export const MOST_EVENTS_PER_BATCH = 1000;
+
+/** These two travel on to the receiver as headers. */
+const contentHeader = z
+  .string()
+  .max(255)
+  .regex(/^[\x20-\x7e]+$/, "must be printable ASCII on one line");
+
+const orderingKey = line(255).describe("Events that share it reach a destination one at a time.");
+const idempotencyKey = line(255).describe("A repeat within the tenant gets the first answer.");
+
+export const sendQuery = z.strictObject({
+  type: eventType,
+  tenant: tenant.optional(),
+  orderingKey: orderingKey.optional(),
+  destinationId: anyId.optional().describe("Send to this one only, whatever it subscribes to."),
+});
+
+const textBody = z
+  .string({ error: "must be the payload as text; serialise JSON first, with JSON.stringify" })
+  .refine((text) => text.isWellFormed(), "has half a surrogate pair, which UTF-8 cannot hold");
+
+export const eventInput = sendQuery.extend({
+  body: z.union([textBody, z.instanceof(Uint8Array)], {
+    error: "must be text or bytes; serialise JSON first, with JSON.stringify",
+  }),
+  contentType: contentHeader.nullable().default("application/json"),
+  contentEncoding: contentHeader.optional(),
+  idempotencyKey: idempotencyKey.optional(),
+});
+
+export const batchInput = z.strictObject({
+  events: z
+    .array(
+      sendQuery.extend({
+        body: textBody,
+        contentType: contentHeader.optional().describe("JSON when left out."),
+        idempotencyKey: idempotencyKey.optional(),
+      }),
+    )
+    .min(1)
+    .meta({ maxItems: MOST_EVENTS_PER_BATCH }),
+});
+
+export const routingInput = z.strictObject({ destinationId: anyId });
+
+export const eventQuery = z
+  .strictObject({
+    tenant,
+    source: anyId,
+    type: eventType,
+    idempotencyKey,
+    unrouted: booleanOrText.describe("Events that matched no destination."),
+    since: instant.describe("Inclusive."),
+    until: instant.describe("Exclusive."),
+  })
+  .partial()
+  .extend(pageFields);
+
+export const receiptSchema = z.object({
+  id: anyId,
+  deliveries: z.int().describe("How many destinations it goes to."),
+});
+
+export const eventSchema = z.object({
+  id: anyId,
+  tenant,
+  source: z.string(),
+  type: z.string(),
+  contentType: z.string().nullable(),
+  contentEncoding: z.string().nullable(),
+  orderingKey: z.string().nullable(),
+  idempotencyKey: z.string().nullable(),
+  size: z.int().describe("Of the payload, in bytes."),
+  deliveries: z.int(),
+  unrouted: z.boolean(),
+  createdAt: timestamp,
+});
+
+export type EventInput = z.input<typeof eventInput>;
+export type Receipt = z.output<typeof receiptSchema>;
+export type Event = z.output<typeof eventSchema>;
+
+export interface Payload {
+  bytes: Uint8Array;
+  contentType: string | null;
+  contentEncoding: string | null;
+}
+
+/** A checked event on its way into the store. */
+export interface NewEvent {
+  tenant: string;
+  source: string;
+  type: string;
+  payload: Payload;
+  orderingKey: string | null;
+  destinationId: string | null;
+  idempotencyKey: string | null;
+}

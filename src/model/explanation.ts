@@ -1,0 +1,101 @@
+import { STATUS_CODES } from "node:http";
+import type { DeadReason, Decision, Run, WaitBasis } from "../policy/decision.ts";
+import type { RetryRules } from "../policy/rules.ts";
+import type { ErrorKind, Verdict } from "../policy/verdict.ts";
+import type { Exchange } from "./delivery.ts";
+import { formatDuration } from "./duration.ts";
+
+/** A decision, or the one ending that is not the policy's to choose. */
+export type Ending = Decision | { kind: "cancelled" };
+
+const ERROR_PHRASES: Record<ErrorKind, string> = {
+  timeout: "No answer came in time",
+  dns: "The host name could not be resolved",
+  tls: "The TLS handshake failed",
+  refused: "The connection was refused",
+  unreachable: "The host could not be reached",
+  reset: "The connection closed before an answer",
+  protocol: "The answer was not HTTP",
+  blocked: "The address is forbidden",
+  interrupted: "The worker stopped before it recorded a result",
+  other: "The request failed",
+};
+
+/** The sentence in an attempt's history: what happened, and what the gateway did about it. */
+export function explain(
+  exchange: Exchange,
+  verdict: Verdict,
+  ending: Ending,
+  run: Run,
+  rules: RetryRules,
+): string {
+  const holdMs = verdict.kind === "retry" ? verdict.holdMs : 0;
+  const hold = holdMs > 0 ? `; the whole destination is held for ${formatDuration(holdMs)}` : "";
+  return `${whatHappened(exchange)}, so ${whatFollows(ending, run, rules)}${hold}.`;
+}
+
+function whatHappened(exchange: Exchange): string {
+  if (exchange.kind === "error") {
+    if (exchange.staleSocket) return "The receiver had just closed the kept-alive connection";
+    return ERROR_PHRASES[exchange.error.kind];
+  }
+
+  const { statusCode, excerpt } = exchange;
+  const answer = `The receiver answered ${statusCode} ${STATUS_CODES[statusCode] ?? ""}`.trim();
+  if (statusCode < 300 || statusCode >= 400) return answer;
+
+  const location = excerpt.headers.location?.slice(0, 300) ?? "none";
+  return `${answer} (Location: ${location}), and redirects are never followed`;
+}
+
+function whatFollows(ending: Ending, run: Run, rules: RetryRules): string {
+  switch (ending.kind) {
+    case "succeeded":
+      return "the delivery succeeded";
+    case "cancelled":
+      return "nothing follows: the delivery was cancelled during this request";
+    case "dead":
+      return `the delivery is a dead letter: ${whyDead(ending.reason, rules)}`;
+    case "retry": {
+      const left = rules.maxAttempts - run.attempts;
+      const budget = `${left} ${left === 1 ? "attempt" : "attempts"} left`;
+      return `it is retried ${when(ending.basis, ending.waitMs, rules)} (${budget})`;
+    }
+  }
+}
+
+function when(basis: WaitBasis, waitMs: number, rules: RetryRules): string {
+  const wait = formatDuration(waitMs);
+  const jitter = rules.jitter === "none" ? "" : ` with ${rules.jitter} jitter`;
+  const backoff = `${rules.scheduleMs ? "its schedule" : "backoff"}${jitter}`;
+
+  switch (basis) {
+    case "at-once":
+      return "at once";
+    case "retry-after":
+      return `in ${wait}, as Retry-After asked`;
+    case "backoff":
+      return `in ${wait}, by ${backoff}`;
+    case "harder-backoff":
+      return `in ${wait}, two steps further along ${backoff}`;
+  }
+}
+
+function whyDead(reason: DeadReason, rules: RetryRules): string {
+  switch (reason) {
+    case "exhausted":
+      return `it has used all its attempts (maxAttempts is ${rules.maxAttempts})`;
+    case "expired":
+      return rules.maxAgeMs === null
+        ? "the next attempt would be over a year away"
+        : `the next attempt would fall after maxAge (${formatDuration(rules.maxAgeMs)})`;
+    case "rejected":
+      return "this status is not retried unless retry.alsoRetry lists it";
+    case "gone":
+      return "the endpoint is gone, and the destination is now disabled";
+    case "disabled":
+      return "the destination is disabled";
+    case "blocked":
+      return "no connection was made";
+  }
+}

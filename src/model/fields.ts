@@ -1,0 +1,68 @@
+import { z } from "zod";
+import { parseDuration } from "./duration.ts";
+import { parseSize } from "./size.ts";
+
+// Each message here completes a sentence that starts with the field's name.
+
+const DURATION = 'must be a duration with a unit, such as "250ms", "30s", "5m", "24h" or "3d"';
+
+export function duration(min = "1ms", max = "365d") {
+  const inRange = (ms: number) => ms >= parseDuration(min) && ms <= parseDuration(max);
+  return z
+    .string({ error: DURATION })
+    .max(40, { error: DURATION, abort: true })
+    .refine((text) => !Number.isNaN(parseDuration(text)), { error: DURATION, abort: true })
+    .refine((text) => inRange(parseDuration(text)), `must be from ${min} to ${max}`);
+}
+
+const SIZE = 'must be a size with a unit, such as "256KB", "25MB" or "1GB"';
+
+export function size(min: string, max: string) {
+  const inRange = (bytes: number) => bytes >= parseSize(min) && bytes <= parseSize(max);
+  return z
+    .string({ error: SIZE })
+    .refine((text) => !Number.isNaN(parseSize(text)), { error: SIZE, abort: true })
+    .refine((text) => inRange(parseSize(text)), `must be from ${min} to ${max}`);
+}
+
+/** Text that every engine stores, and every header or terminal shows, as it was given. */
+export function line(maxLength: number) {
+  return z
+    .string()
+    .min(1)
+    .max(maxLength)
+    .refine((text) => !/[\p{Cc}\p{Cs}]/u.test(text), "must not contain control characters");
+}
+
+/** A whole number that may arrive as text, from a query string or a flag. */
+export function integerOrText(min: number, max: number) {
+  const digitsToNumber = (value: unknown) =>
+    typeof value === "string" && /^\s*-?\d+\s*$/.test(value) ? Number(value) : value;
+  return z.preprocess<unknown, z.ZodInt, number | string>(
+    digitsToNumber,
+    z.int().min(min).max(max),
+  );
+}
+
+export const booleanOrText = z.union([z.boolean(), z.stringbool()], {
+  error: "must be true or false",
+});
+
+/** A time in a filter. In a query string, an offset's unescaped "+" arrives as a space. */
+export const instant = z.preprocess<unknown, z.ZodType<string>, string>(
+  (value) => (typeof value === "string" ? value.replace(/ (?=\d\d:\d\d$)/, "+") : value),
+  z.union([z.iso.datetime({ offset: true }), z.iso.date()], {
+    error: 'must be a time with a zone, such as "2030-01-31T09:00:00Z", or a UTC date',
+  }),
+);
+
+export const timestamp = z.string().meta({ format: "date-time" });
+
+export const tenant = line(200).describe("One of your customers. Only a name.");
+
+export const anyId = line(200);
+
+export const eventType = z
+  .string()
+  .max(200)
+  .regex(/^[\w.:/@+-]+$/, 'must be letters, digits and . _ - : / @ +, such as "invoice.paid"');

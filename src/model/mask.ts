@@ -1,0 +1,2 @@
+/** Stands for a secret wherever one is read back. Sent in again, it means "unchanged". */
+export const MASK = "********";

@@ -1,0 +1,91 @@
+import { z } from "zod";
+import { JITTERS } from "../policy/rules.ts";
+import { duration } from "./fields.ts";
+import { PRESET_NAMES } from "./presets.ts";
+
+const ONLY_4XX = "must be a 4xx status; the others are retried already";
+
+const retryFields = {
+  preset: z.enum(PRESET_NAMES).nullable().describe("A named policy that other fields override."),
+  base: duration().describe("The first wait, before jitter."),
+  factor: z.number().min(1).max(100).describe("What each wait is multiplied by."),
+  cap: duration().describe("The longest wait, before jitter."),
+  schedule: z
+    .array(duration("0ms"))
+    .min(1)
+    .max(100)
+    .nullable()
+    .describe("The waits outright, in place of base, factor and cap."),
+  jitter: z.enum(JITTERS),
+  jitterRatio: z.number().min(0).max(1).describe("The most that proportional jitter adds."),
+  maxAttempts: z.int().min(1).max(10_000).describe("Includes the first attempt."),
+  maxAge: duration().nullable().describe("How long to keep trying. Null is no limit."),
+  alsoRetry: z
+    .array(
+      z
+        .int()
+        .min(400, ONLY_4XX)
+        .max(499, ONLY_4XX)
+        .refine((status) => status !== 410, "cannot be 410, which disables the destination"),
+    )
+    .max(100)
+    .describe("4xx statuses to retry rather than give up on."),
+};
+
+const breakerFields = {
+  failures: z.int().min(1).max(1_000_000).describe("Retryable failures in a row that open it."),
+  cooldown: duration().describe("The first wait for a probe. It doubles after each that fails."),
+  maxCooldown: duration(),
+  probes: z.int().min(1).max(100).describe("Probes that must pass to close it."),
+  disableAfter: duration().nullable().describe("Of staying unclosed. Null is never."),
+};
+
+const limitFields = {
+  concurrency: z.int().min(1).max(1000).describe("Requests in flight, across all workers."),
+  perSecond: z.number().min(0.001).max(1_000_000).nullable().describe("Null is no limit."),
+};
+
+const timeout = duration("1ms", "10m").describe("The deadline of one whole attempt.");
+
+function orOff<Schema extends z.ZodType>(breaker: Schema) {
+  return z.union([z.literal(false), breaker], { error: "must be an object, or false for none" });
+}
+
+/** The settings that were given, at any level: a destination's own, or the gateway's defaults. */
+export const settingsSchema = z
+  .strictObject({
+    timeout,
+    retry: z.strictObject(retryFields).partial(),
+    breaker: orOff(z.strictObject(breakerFields).partial()),
+    limits: z.strictObject(limitFields).partial(),
+  })
+  .partial();
+
+/** The settings in force, with every field filled in. */
+export const effectiveSettingsSchema = z.object({
+  timeout,
+  retry: z.object(retryFields),
+  breaker: orOff(z.object(breakerFields)),
+  limits: z.object(limitFields),
+});
+
+/** The same fields for a merge patch, where each may be null. */
+export const settingsPatchFields = {
+  timeout,
+  retry: patchOf(retryFields),
+  breaker: orOff(patchOf(breakerFields)),
+  limits: patchOf(limitFields),
+};
+
+export function patchOf<Fields extends Record<string, z.ZodType>>(fields: Fields) {
+  const entries = Object.entries(fields).map(([name, field]) => [name, field.nullish()]);
+  // `Object.fromEntries` forgets which schema belongs to which name.
+  return z.strictObject(
+    Object.fromEntries(entries) as {
+      [Name in keyof Fields]: z.ZodOptional<z.ZodNullable<Fields[Name]>>;
+    },
+  );
+}
+
+export type Settings = z.output<typeof settingsSchema>;
+export type EffectiveSettings = z.output<typeof effectiveSettingsSchema>;

@@ -1,0 +1,28 @@
+import type { DestinationConfig } from "./destination.ts";
+import type { NewEvent } from "./event.ts";
+
+// Routing is an exact match on topics, so that an index answers it however many destinations exist.
+
+export const DEFAULT_TENANT = "default";
+
+export function subscriptionOf(config: DestinationConfig) {
+  return { sources: config.sources ?? ["api"], eventTypes: config.eventTypes ?? ["*"] };
+}
+
+/** The topics that a destination listens to. */
+export function topicsOfDestination(tenant: string, config: DestinationConfig): string[] {
+  const { sources, eventTypes } = subscriptionOf(config);
+  const topics = sources.flatMap((source) => eventTypes.map((type) => topic(tenant, source, type)));
+  return [...new Set(topics)];
+}
+
+/** The topics that reach an event. For `a.b.c` they are `*`, `a.*`, `a.b.*` and `a.b.c`. */
+export function topicsOfEvent({ tenant, source, type }: NewEvent): string[] {
+  const prefixes = [...type.matchAll(/\./g)].map((dot) => `${type.slice(0, dot.index)}.*`);
+  return ["*", ...prefixes, type].map((pattern) => topic(tenant, source, pattern));
+}
+
+/** Only the tenant can contain a space, and it comes last. */
+function topic(tenant: string, source: string, pattern: string): string {
+  return `${source} ${pattern} ${tenant}`;
+}

@@ -1,0 +1,47 @@
+import { onTime } from "./breaker.ts";
+import { available, nextTokenAt, take } from "./bucket.ts";
+import { type Lane, withBreaker } from "./lane.ts";
+import type { Rules } from "./rules.ts";
+
+/** How many due deliveries may start now. While the breaker is not closed, they are probes. */
+export function admits(lane: Lane, rules: Rules, inFlight: number, now: number): number {
+  if (now < blockedUntil(lane)) return 0;
+
+  return Math.min(
+    freeSlots(lane, rules, inFlight),
+    available(lane.paceBucket, lane.pace.perSecond, now),
+    available(lane.limitBucket, rules.limits.perSecond, now),
+  );
+}
+
+/** Records that `count` admitted requests start. Their results carry the returned lane's epoch. */
+export function start(lane: Lane, count: number, rules: Rules, now: number): Lane {
+  return {
+    ...withBreaker(lane, onTime(lane.breaker, now)),
+    paceBucket: take(lane.paceBucket, count, lane.pace.perSecond, now),
+    limitBucket: take(lane.limitBucket, count, rules.limits.perSecond, now),
+  };
+}
+
+/** When the lane next admits a request. Infinity when that takes a result rather than time. */
+export function nextAdmissionAt(lane: Lane, rules: Rules, inFlight: number, now: number): number {
+  if (freeSlots(lane, rules, inFlight) === 0) return Infinity;
+
+  return Math.max(
+    blockedUntil(lane),
+    nextTokenAt(lane.paceBucket, lane.pace.perSecond, now),
+    nextTokenAt(lane.limitBucket, rules.limits.perSecond, now),
+  );
+}
+
+/** The end of the hold or the cooldown, whichever is later. */
+export function blockedUntil(lane: Lane): number {
+  return Math.max(lane.heldUntil, lane.breaker.state === "open" ? lane.breaker.until : 0);
+}
+
+function freeSlots({ breaker, window }: Lane, rules: Rules, inFlight: number): number {
+  const passed = breaker.state === "half-open" ? breaker.passed : 0;
+  const probes = Math.max(1, (rules.breaker?.probes ?? 1) - passed);
+  const slots = Math.min(breaker.state === "closed" ? window : probes, rules.limits.concurrency);
+  return Math.max(0, slots - inFlight);
+}

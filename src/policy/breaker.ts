@@ -1,0 +1,57 @@
+import type { BreakerRules } from "./rules.ts";
+
+interface Outage {
+  /** When the breaker left `closed`. Reopening keeps it. */
+  since: number;
+  cooldownMs: number;
+}
+
+export type Breaker =
+  | { state: "closed"; streak: number }
+  | ({ state: "open"; until: number } & Outage)
+  | ({ state: "half-open"; passed: number } & Outage);
+
+export const CLOSED: Breaker = { state: "closed", streak: 0 };
+
+/** The receiver showed that it is alive, whether or not it liked the payload. */
+export function onAlive(breaker: Breaker, rules: BreakerRules): Breaker {
+  switch (breaker.state) {
+    case "closed":
+      return CLOSED;
+    case "open":
+      return breaker;
+    case "half-open":
+      return breaker.passed + 1 >= rules.probes
+        ? CLOSED
+        : { ...breaker, passed: breaker.passed + 1 };
+  }
+}
+
+export function onFailure(breaker: Breaker, rules: BreakerRules, now: number): Breaker {
+  switch (breaker.state) {
+    case "closed":
+      return breaker.streak + 1 >= rules.failures
+        ? open({ since: now, cooldownMs: rules.cooldownMs }, rules, now)
+        : { state: "closed", streak: breaker.streak + 1 };
+    case "open":
+      return breaker;
+    case "half-open":
+      return open({ since: breaker.since, cooldownMs: breaker.cooldownMs * 2 }, rules, now);
+  }
+}
+
+export function onTime(breaker: Breaker, now: number): Breaker {
+  if (breaker.state !== "open" || now < breaker.until) return breaker;
+  return { state: "half-open", since: breaker.since, cooldownMs: breaker.cooldownMs, passed: 0 };
+}
+
+/** When the outage will have lasted long enough to disable the destination. */
+export function disablesAt(breaker: Breaker, rules: BreakerRules | null): number {
+  if (breaker.state === "closed" || !rules || rules.disableAfterMs === null) return Infinity;
+  return breaker.since + rules.disableAfterMs;
+}
+
+function open(outage: Outage, rules: BreakerRules, now: number): Breaker {
+  const cooldownMs = Math.min(outage.cooldownMs, Math.max(rules.maxCooldownMs, rules.cooldownMs));
+  return { state: "open", since: outage.since, cooldownMs, until: now + cooldownMs };
+}
