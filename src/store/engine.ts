@@ -1,0 +1,28 @@
+import type { Settings } from "../model/settings.ts";
+import type { Call } from "./operations.ts";
+import type { News } from "./session.ts";
+
+export interface EngineOptions {
+  /** A file path, or a `postgres://` URL. */
+  database: string;
+  defaults: Settings;
+  minFreeDiskBytes: number;
+  /** Refuse to create a database, so that a mistyped path is noticed. */
+  mustExist?: boolean;
+}
+
+/** What a database supplies, besides a `Dialect`, to become a store. */
+export interface Engine {
+  /** Performs the call in one transaction. Trouble with the database is a temporary error. */
+  run(call: Call): Promise<Committed>;
+
+  /** Tells of lanes that other processes gave work. Only a hint: any may be missed. */
+  listen?(onWork: (laneIds: number[]) => void): void;
+
+  close(): Promise<void>;
+}
+
+export interface Committed {
+  value: unknown;
+  news: News;
+}

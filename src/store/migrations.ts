@@ -1,0 +1,167 @@
+import { ReknockError } from "../model/errors.ts";
+
+/** The parts of the DDL that an engine spells its own way. */
+export interface Ddl {
+  /** Text that sorts by its bytes. */
+  key: string;
+  bytes: string;
+  serialPrimaryKey: string;
+  /** Options of a table of small rows that are found by primary key. */
+  narrow: string;
+  /** The same, for one whose rows are rewritten or deleted constantly. */
+  churning: string;
+}
+
+/** Numbered by position and forward-only. A migration that has been released never changes. */
+const MIGRATIONS: ((ddl: Ddl) => string)[] = [
+  ({ key, bytes, serialPrimaryKey, narrow, churning }) => `
+    create table lanes (
+      id ${serialPrimaryKey},
+      status text not null,
+      status_since bigint not null,
+      state text not null,
+      blocked_until bigint not null,
+      disables_at bigint
+    );
+    create index lanes_in_outage on lanes (disables_at) where disables_at is not null;
+
+    create table destinations (
+      id ${key} primary key,
+      lane_id bigint not null unique,
+      tenant ${key} not null,
+      config text not null,
+      target text not null,
+      version integer not null,
+      created_at bigint not null,
+      updated_at bigint not null
+    );
+    create index destinations_by_tenant on destinations (tenant, lane_id);
+
+    create table subscriptions (
+      topic ${key} not null,
+      lane_id bigint not null,
+      primary key (topic, lane_id)
+    ) ${narrow};
+    create index subscriptions_by_lane on subscriptions (lane_id);
+
+    create table transitions (
+      id ${key} not null,
+      lane_id bigint not null,
+      type text not null,
+      message text not null,
+      at bigint not null,
+      primary key (lane_id, id)
+    ) ${narrow};
+
+    create table events (
+      id ${key} primary key,
+      tenant ${key} not null,
+      source text not null,
+      type text not null,
+      content_type text,
+      content_encoding text,
+      ordering_key text,
+      idempotency_key ${key},
+      size integer not null,
+      deliveries integer not null,
+      created_at bigint not null,
+      payload ${bytes} not null
+    );
+    create index events_by_tenant on events (tenant, id);
+    create index events_by_idempotency_key on events (idempotency_key, id)
+      where idempotency_key is not null;
+    create index events_unrouted on events (id) where deliveries = 0;
+
+    create table idempotency_keys (
+      id ${key} primary key,
+      fingerprint text not null,
+      event_id text not null,
+      deliveries integer not null,
+      created_at bigint not null
+    ) ${narrow};
+
+    create table deliveries (
+      id ${key} primary key,
+      event_id ${key} not null,
+      event_type text not null,
+      destination_id ${key} not null,
+      tenant ${key} not null,
+      status ${key} not null,
+      reason text,
+      attempt_count integer not null,
+      last_status_code integer,
+      created_at bigint not null,
+      finished_at bigint
+    ) ${narrow};
+    create index deliveries_by_event on deliveries (event_id);
+    create index deliveries_by_destination on deliveries (destination_id, id);
+    create index deliveries_by_tenant on deliveries (tenant, id);
+    create index deliveries_by_status on deliveries (status, id);
+
+    create table attempts (
+      delivery_id ${key} not null,
+      number integer not null,
+      started_at bigint not null,
+      duration_ms integer not null,
+      status_code integer,
+      error_kind text,
+      error_message text,
+      response_headers text,
+      response_body text,
+      decision text not null,
+      primary key (delivery_id, number)
+    );
+
+    create table queue (
+      delivery_id ${key} primary key,
+      lane_id bigint not null,
+      event_id text not null,
+      size integer not null,
+      stage ${key} not null,
+      due_at bigint not null,
+      run_started_at bigint not null,
+      attempts integer not null,
+      attempts_before_run integer not null,
+      last_wait_ms bigint,
+      not_before bigint not null,
+      first_failed_at bigint,
+      leased_at bigint,
+      lease_token integer,
+      cancelled smallint not null,
+      line ${key},
+      position bigint
+    ) ${churning};
+    create index queue_by_due_time on queue (lane_id, stage, due_at, delivery_id);
+    create index queue_retries_by_age on queue (lane_id, run_started_at) where stage = 'retry';
+    create index queue_by_line on queue (line, position) where line is not null;
+
+    create table lines (
+      id ${key} primary key,
+      last_position bigint not null
+    ) ${churning};
+
+    create table api_keys (
+      id ${key} primary key,
+      hash ${key} not null unique,
+      hint text not null,
+      name text,
+      scope text not null,
+      created_at bigint not null,
+      revoked_at bigint
+    );
+  `,
+];
+
+export const SCHEMA_VERSION = MIGRATIONS.length;
+
+/** The scripts that bring a database at `version` up to date. */
+export function migrationsAfter(version: number, ddl: Ddl): string[] {
+  if (version > SCHEMA_VERSION) {
+    throw new ReknockError(
+      "invalid_configuration",
+      `The database was written by a newer version of Reknock (its format is ${version}; this ` +
+        `version reads up to ${SCHEMA_VERSION}). Upgrade Reknock, or use another --database.`,
+    );
+  }
+  return MIGRATIONS.slice(version).map((migration) => migration(ddl));
+}

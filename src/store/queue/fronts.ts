@@ -1,0 +1,42 @@
+import { sql } from "kysely";
+import type { Session } from "../session.ts";
+
+/** The few numbers of a lane's queue that decide what it does next. Each is one index probe. */
+export interface Front {
+  laneId: number;
+  /** Leases that have not run out. */
+  inFlight: number;
+  firstLeaseEnd: number | null;
+  firstNew: number | null;
+  firstRetry: number | null;
+  /** The first retry that is not due yet. */
+  nextRetry: number | null;
+  /** The earliest start of a run among the retries. */
+  oldestRetry: number | null;
+}
+
+/** The earliest due time in one stage of the lane that the outer query is on. */
+export function firstDue(stage: "new" | "retry" | "leased") {
+  return sql<number | null>`(
+    select min(due_at) from queue where lane_id = lanes.id and stage = ${sql.lit(stage)})`;
+}
+
+export async function readFronts(session: Session, laneIds: number[]): Promise<Map<number, Front>> {
+  const { now } = session;
+  const { rows } = await sql<Front>`
+    select
+      id as lane_id,
+      (select count(*) from queue
+        where lane_id = lanes.id and stage = 'leased' and due_at > ${now}) as in_flight,
+      ${firstDue("leased")} as first_lease_end,
+      ${firstDue("new")} as first_new,
+      ${firstDue("retry")} as first_retry,
+      (select min(due_at) from queue
+        where lane_id = lanes.id and stage = 'retry' and due_at > ${now}) as next_retry,
+      (select min(run_started_at) from queue
+        where lane_id = lanes.id and stage = 'retry') as oldest_retry
+    from lanes
+    where ${session.dialect.among("id", laneIds)}
+  `.execute(session.db);
+  return new Map(rows.map((front) => [front.laneId, front]));
+}

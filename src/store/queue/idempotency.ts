@@ -1,0 +1,52 @@
+import { createHash } from "node:crypto";
+import { quote, ReknockError } from "../../model/errors.ts";
+import type { NewEvent, Receipt } from "../../model/event.ts";
+import type { Session } from "../session.ts";
+import type { IdempotencyRow } from "../tables.ts";
+
+export type KnownKeys = Map<string, IdempotencyRow>;
+
+/** Control characters are refused in all three parts, so the joins are unambiguous. */
+export function keyIdOf({ source, tenant, idempotencyKey }: NewEvent): string | null {
+  return idempotencyKey === null ? null : `${source}\n${tenant}\n${idempotencyKey}`;
+}
+
+export async function loadKeys({ db, dialect }: Session, events: NewEvent[]): Promise<KnownKeys> {
+  const ids = events.flatMap((event) => keyIdOf(event) ?? []);
+  if (ids.length === 0) return new Map();
+
+  const rows = await db
+    .selectFrom("idempotencyKeys")
+    .selectAll()
+    .where(dialect.among("id", ids))
+    .execute();
+  return new Map(rows.map((row) => [row.id, row]));
+}
+
+/**
+ * If another process has stored one of these keys since `loadKeys`, the insert fails and the engine
+ * runs the transaction again, which then finds it. Sorting keeps the two from deadlocking.
+ */
+export function saveKeys(session: Session, rows: IdempotencyRow[]): Promise<void> {
+  const sorted = rows.toSorted((a, b) => (a.id < b.id ? -1 : 1));
+  return session.dialect.insert("idempotencyKeys", sorted);
+}
+
+/** The answer that the key's first use got. */
+export function firstAnswer(event: NewEvent, first: IdempotencyRow): Receipt {
+  if (first.fingerprint === fingerprintOf(event)) {
+    return { id: first.eventId, deliveries: first.deliveries };
+  }
+  throw new ReknockError(
+    "idempotency_mismatch",
+    `Idempotency key ${quote(event.idempotencyKey ?? "")} was already used with another type, ` +
+      "payload or routing. Repeat the first request exactly, or use a new key.",
+  );
+}
+
+export function fingerprintOf({ type, orderingKey, destinationId, payload }: NewEvent): string {
+  return createHash("sha256")
+    .update(JSON.stringify([type, orderingKey, destinationId]))
+    .update(payload.bytes)
+    .digest("base64url");
+}

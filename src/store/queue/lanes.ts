@@ -1,0 +1,122 @@
+import type { Target, Transition } from "../../model/destination.ts";
+import { effectiveSettings, toRules } from "../../model/effective-settings.ts";
+import { newId } from "../../model/ids.ts";
+import { formatTime } from "../../model/time.ts";
+import { blockedUntil } from "../../policy/admission.ts";
+import { CLOSED, disablesAt } from "../../policy/breaker.ts";
+import { type Lane, withBreaker } from "../../policy/lane.ts";
+import type { Rules } from "../../policy/rules.ts";
+import type { Session } from "../session.ts";
+import type { LaneRow, LaneStatus } from "../tables.ts";
+
+/** A lane as one transaction works on it. Changes are kept here until `saveLanes`. */
+export interface WorkingLane {
+  readonly id: number;
+  /** Null once deleted. */
+  readonly destination: { id: string; target: Target } | null;
+  readonly rules: Rules;
+  readonly stored: LaneRow;
+  status: LaneStatus;
+  state: Lane;
+  transitions: Pick<Transition, "type" | "message">[];
+}
+
+/** Locks all the `needed` lanes, and those of `wanted` that no other worker holds. */
+export async function lockLanes(
+  session: Session,
+  needed: number[],
+  wanted: number[],
+): Promise<WorkingLane[]> {
+  // A statement of its own: only a later one sees what the lock's last holder committed.
+  return readLanes(session, await session.dialect.lockLanes(needed, wanted));
+}
+
+export async function lockLane(session: Session, id: number): Promise<WorkingLane> {
+  await session.dialect.lockLanes([id], []);
+  return readLane(session, id);
+}
+
+export async function readLane(session: Session, id: number): Promise<WorkingLane> {
+  const [lane] = await readLanes(session, [id]);
+  if (!lane) throw new Error(`Lane ${id} is missing, though lanes are never deleted.`);
+  return lane;
+}
+
+async function readLanes(session: Session, ids: number[]): Promise<WorkingLane[]> {
+  const rows = await session.db
+    .selectFrom("lanes")
+    .leftJoin("destinations", "destinations.laneId", "lanes.id")
+    .selectAll("lanes")
+    .select(["destinations.id as destinationId", "destinations.config", "destinations.target"])
+    .where(session.dialect.among("lanes.id", ids))
+    .execute();
+
+  return rows.map(({ destinationId, config, target, ...stored }) => {
+    const lane: WorkingLane = {
+      id: stored.id,
+      destination:
+        destinationId && target ? { id: destinationId, target: JSON.parse(target) } : null,
+      rules: toRules(effectiveSettings(JSON.parse(config ?? "{}"), session.defaults)),
+      stored,
+      status: stored.status,
+      state: JSON.parse(stored.state),
+      transitions: [],
+    };
+    if (!lane.rules.breaker) closeBreaker(lane, "The breaker was turned off.");
+    return lane;
+  });
+}
+
+export function closeBreaker(lane: WorkingLane, message: string): void {
+  if (lane.state.breaker.state !== "closed") {
+    lane.transitions.push({ type: "breaker-closed", message });
+  }
+  lane.state = withBreaker(lane.state, CLOSED);
+}
+
+export function disable(lane: WorkingLane, message: string): void {
+  if (lane.status === "disabled" || lane.status === "deleted") return;
+  lane.status = "disabled";
+  lane.transitions.push({ type: "disabled", message });
+}
+
+export async function saveLanes(session: Session, lanes: WorkingLane[]): Promise<void> {
+  const changed = lanes.flatMap((lane) => {
+    const row = toRow(lane, session.now);
+    const { status, state, disablesAt } = lane.stored;
+    const isSame = row.status === status && row.state === state && row.disablesAt === disablesAt;
+    return isSame ? [] : [row];
+  });
+  await session.dialect.update("lanes", "id", changed);
+  await recordTransitions(session, lanes);
+}
+
+function toRow({ id, status, state, rules, stored }: WorkingLane, now: number): LaneRow {
+  const deadline = status === "active" ? disablesAt(state.breaker, rules.breaker) : Infinity;
+  return {
+    id,
+    status,
+    statusSince: status === stored.status ? stored.statusSince : now,
+    state: JSON.stringify(state),
+    blockedUntil: Math.ceil(blockedUntil(state)),
+    disablesAt: deadline === Infinity ? null : deadline,
+  };
+}
+
+function recordTransitions(session: Session, lanes: WorkingLane[]): Promise<void> {
+  const { now, news } = session;
+  const rows = lanes.flatMap(({ id: laneId, destination, transitions }) => {
+    if (!destination) return [];
+    return transitions.map((transition) => {
+      const id = newId("trn", now);
+      news.transitions.push({
+        id,
+        destinationId: destination.id,
+        ...transition,
+        at: formatTime(now),
+      });
+      return { id, laneId, ...transition, at: now };
+    });
+  });
+  return session.dialect.insert("transitions", rows);
+}

@@ -1,0 +1,100 @@
+import { sql } from "kysely";
+import type { Session } from "../session.ts";
+import type { QueueRow } from "../tables.ts";
+
+// A line is the deliveries of one lane that share an ordering key. Its row in `lines` exists
+// exactly while it has members, and is the lock that keeps one transaction from adding to its end
+// unseen while another finishes its head.
+
+/** Well within every engine's limit on parameters. */
+const LINES_PER_STATEMENT = 5000;
+
+export function lineOf(laneId: number, orderingKey: string | null): string | null {
+  return orderingKey === null ? null : `${laneId} ${orderingKey}`;
+}
+
+/** Gives rows that are about to be inserted their places, in order, at the ends of their lines. */
+export async function joinLines(session: Session, rows: QueueRow[]): Promise<void> {
+  const joining = new Map<string, number>();
+  for (const { line } of rows) {
+    if (line !== null) joining.set(line, (joining.get(line) ?? 0) + 1);
+  }
+
+  const positions = await lockLines(session, joining);
+  for (const row of rows.toReversed()) {
+    if (row.line === null) continue;
+    row.position = positions.get(row.line) ?? 1;
+    row.stage = row.position === 1 ? "new" : "blocked";
+    positions.set(row.line, row.position - 1);
+  }
+}
+
+/** Runs `remove`, which takes `rows` off the queue, and lets the next of each line go. */
+export async function leaveLines(
+  session: Session,
+  rows: QueueRow[],
+  remove: () => Promise<unknown>,
+): Promise<void> {
+  const lines = new Map(rows.flatMap(({ line }) => (line === null ? [] : [[line, 0] as const])));
+  await lockLines(session, lines);
+  await remove();
+  if (lines.size === 0) return;
+
+  const heads = await findHeads(session, [...lines.keys()]);
+  const empty = heads.flatMap(({ id, head }) => (head === null ? [id] : []));
+  const next = heads.flatMap(({ head }) => (head === null ? [] : [head]));
+  if (empty.length > 0) await deleteLines(session, empty);
+  if (next.length > 0) await unblock(session, next);
+}
+
+/** Locks lines in sorted order, makes room in each, and returns their last positions. */
+async function lockLines({ db }: Session, room: Map<string, number>): Promise<Map<string, number>> {
+  const sorted = [...room.keys()].sort().map((id) => ({ id, lastPosition: room.get(id) ?? 0 }));
+  const positions = new Map<string, number>();
+
+  for (let start = 0; start < sorted.length; start += LINES_PER_STATEMENT) {
+    const locked = await db
+      .insertInto("lines")
+      .values(sorted.slice(start, start + LINES_PER_STATEMENT))
+      .onConflict((conflict) =>
+        conflict
+          .column("id")
+          .doUpdateSet({ lastPosition: sql`lines.last_position + excluded.last_position` }),
+      )
+      .returningAll()
+      .execute();
+    for (const { id, lastPosition } of locked) positions.set(id, lastPosition);
+  }
+  return positions;
+}
+
+function findHeads({ db, dialect }: Session, lines: string[]) {
+  return db
+    .selectFrom("lines")
+    .select((eb) => [
+      "id",
+      eb
+        .selectFrom("queue")
+        .select("deliveryId")
+        .whereRef("line", "=", "lines.id")
+        .orderBy("position")
+        .limit(sql.lit(1))
+        .as("head"),
+    ])
+    .where(dialect.among("id", lines))
+    .execute();
+}
+
+async function deleteLines({ db, dialect }: Session, lines: string[]): Promise<void> {
+  await db.deleteFrom("lines").where(dialect.among("id", lines)).execute();
+}
+
+/** An ordered delivery's age runs from when it reaches the head of its line. */
+async function unblock({ db, dialect, now }: Session, deliveryIds: string[]): Promise<void> {
+  await db
+    .updateTable("queue")
+    .set({ stage: "new", dueAt: now, runStartedAt: now })
+    .where(dialect.among("deliveryId", deliveryIds))
+    .where("stage", "=", "blocked")
+    .execute();
+}

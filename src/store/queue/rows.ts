@@ -1,0 +1,24 @@
+import type { Run } from "../../policy/decision.ts";
+import type { Session } from "../session.ts";
+import type { QueueRow } from "../tables.ts";
+
+export function findQueueRows(session: Session, deliveryIds: string[]): Promise<QueueRow[]> {
+  return session.db
+    .selectFrom("queue")
+    .selectAll()
+    .where(session.dialect.among("deliveryId", deliveryIds))
+    .execute();
+}
+
+export async function findQueueRow(session: Session, id: string): Promise<QueueRow | undefined> {
+  const [row] = await findQueueRows(session, [id]);
+  return row;
+}
+
+export function runOf(row: QueueRow): Run {
+  return {
+    startedAt: row.runStartedAt,
+    attempts: row.attempts - row.attemptsBeforeRun,
+    lastWaitMs: row.lastWaitMs,
+  };
+}

@@ -1,0 +1,52 @@
+import { sql } from "kysely";
+import type { Session } from "../session.ts";
+import type { LaneRow } from "../tables.ts";
+import { type Front, firstDue } from "./fronts.ts";
+
+export interface Sighting {
+  laneId: number;
+  dueInMs: number;
+}
+
+type Row = Omit<LaneRow, "state" | "statusSince"> &
+  Pick<Front, "firstLeaseEnd" | "firstNew" | "firstRetry">;
+
+/**
+ * Every lane with something ahead of it, and when. This is how a worker learns of work that no
+ * wake-up told it about. The recursion hops from lane to lane, so a backlog costs nothing.
+ */
+export async function surveyLanes({ db, now }: Session): Promise<Sighting[]> {
+  const { rows } = await sql<Row>`
+    with recursive busy (id) as (
+      select min(lane_id) from queue
+      union all
+      select (select min(lane_id) from queue where lane_id > busy.id) from busy
+      where busy.id is not null
+    )
+    select id, status, blocked_until, disables_at,
+      ${firstDue("leased")} as first_lease_end,
+      ${firstDue("new")} as first_new,
+      ${firstDue("retry")} as first_retry
+    from lanes
+    where id in (select id from busy union select id from lanes where disables_at <= ${now})
+  `.execute(db);
+
+  return rows
+    .map((row) => ({ laneId: row.id, dueInMs: Math.max(0, dueAt(row, now) - now) }))
+    .filter(({ dueInMs }) => dueInMs < Infinity);
+}
+
+function dueAt(row: Row, now: number): number {
+  const leaseEnd = row.firstLeaseEnd ?? Infinity;
+  const waiting = Math.min(row.firstNew ?? Infinity, row.firstRetry ?? Infinity);
+
+  switch (row.status) {
+    case "paused":
+      return leaseEnd;
+    case "disabled":
+    case "deleted":
+      return waiting === Infinity ? leaseEnd : now;
+    case "active":
+      return Math.min(leaseEnd, row.disablesAt ?? Infinity, Math.max(waiting, row.blockedUntil));
+  }
+}

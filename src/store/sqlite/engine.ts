@@ -1,0 +1,77 @@
+import { resolve } from "node:path";
+import { Worker } from "node:worker_threads";
+import { messageOf, ReknockError } from "../../model/errors.ts";
+import type { Committed, Engine, EngineOptions } from "../engine.ts";
+import type { Reply, Request, ThreadOptions } from "./messages.ts";
+
+/** A thread runs compiled code, also when this module is loaded from its source. */
+const THREAD_ENTRY = new URL("../../../dist/store/sqlite/thread.js", import.meta.url);
+
+/**
+ * SQLite's calls block, so they run off the event loop: writes and their fsyncs on one thread, and
+ * slow reads on another.
+ */
+export async function openSqlite(options: EngineOptions): Promise<Engine> {
+  const database = resolve(options.database);
+  const writer = new Thread({ ...options, database, role: "writer" });
+  const reader = new Thread({ ...options, database, role: "reader" });
+
+  try {
+    await writer.ask({ kind: "open" });
+    await reader.ask({ kind: "open" });
+  } catch (error) {
+    await Promise.all([writer.terminate(), reader.terminate()]);
+    throw error;
+  }
+
+  return {
+    run: (call) => (call.mode === "browse" ? reader : writer).ask({ kind: "call", call }),
+    async close() {
+      // The writer goes last, because the last connection folds the WAL into the main file.
+      for (const thread of [reader, writer]) {
+        await thread.ask({ kind: "close" }).finally(() => thread.terminate());
+      }
+    },
+  };
+}
+
+class Thread {
+  readonly #worker: Worker;
+  readonly #awaited: ((reply: Reply) => void)[] = [];
+  #ending: Reply | null = null;
+
+  constructor(workerData: ThreadOptions) {
+    this.#worker = new Worker(THREAD_ENTRY, { workerData, execArgv: [] });
+    this.#worker.on("message", (reply: Reply) => this.#awaited.shift()?.(reply));
+    this.#worker.on("error", (error) => this.#end(`failed (${messageOf(error)})`));
+    this.#worker.on("exit", () => this.#end("is closed"));
+  }
+
+  async ask(request: Request): Promise<Committed> {
+    const reply =
+      this.#ending ??
+      (await new Promise<Reply>((onReply) => {
+        this.#worker.postMessage(request);
+        this.#awaited.push(onReply);
+      }));
+
+    switch (reply.kind) {
+      case "done":
+        return reply.committed;
+      case "refused":
+        throw new ReknockError(reply.refusal.code, reply.refusal.message);
+      case "failed":
+        throw Object.assign(new Error(reply.message), { stack: reply.stack });
+    }
+  }
+
+  async terminate(): Promise<void> {
+    await this.#worker.terminate();
+  }
+
+  #end(how: string): void {
+    const message = `The database connection ${how}. Start the gateway again.`;
+    this.#ending ??= { kind: "refused", refusal: { code: "store_unavailable", message } };
+    for (const onReply of this.#awaited.splice(0)) onReply(this.#ending);
+  }
+}

@@ -1,0 +1,90 @@
+import { existsSync, statSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import Database from "better-sqlite3";
+import { codeOf, messageOf, printable, ReknockError } from "../../model/errors.ts";
+import { type Ddl, migrationsAfter, SCHEMA_VERSION } from "../migrations.ts";
+
+/** "Rknk": marks the file as ours. */
+const APPLICATION_ID = 0x526b6e6b;
+
+const DDL: Ddl = {
+  key: "text",
+  bytes: "blob",
+  serialPrimaryKey: "integer primary key",
+  narrow: "without rowid",
+  churning: "without rowid",
+};
+
+/** Opens a database for writing, creating and migrating it as needed. */
+export function openForWriting(path: string, mustExist: boolean): Database.Database {
+  let connection: Database.Database | undefined;
+  try {
+    ensureFile(path, mustExist);
+    connection = new Database(path);
+    prepare(connection, path);
+    return connection;
+  } catch (error) {
+    connection?.close();
+    throw error instanceof ReknockError ? error : cannotOpen(path, remedyFor(error));
+  }
+}
+
+export function openForReading(path: string): Database.Database {
+  return new Database(path, { readonly: true });
+}
+
+function ensureFile(path: string, mustExist: boolean): void {
+  if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) {
+    throw cannotOpen(path, "it is a folder. Give --database the path of a file inside it.");
+  }
+  if (existsSync(path)) return;
+  if (mustExist) throw cannotOpen(path, "there is no such file. Check --database.");
+  if (!existsSync(dirname(path))) {
+    throw cannotOpen(path, "its folder does not exist. Create it, or change --database.");
+  }
+
+  // It will hold secrets. SQLite gives the files beside it the same permissions.
+  writeFileSync(path, "", { flag: "a", mode: 0o600 });
+}
+
+function prepare(connection: Database.Database, path: string): void {
+  const version = () => Number(connection.pragma("user_version", { simple: true }));
+
+  // Look before changing anything, in case the file is not ours to change.
+  const isEmpty = connection.prepare("select 1 from sqlite_schema").get() === undefined;
+  if (!isEmpty && connection.pragma("application_id", { simple: true }) !== APPLICATION_ID) {
+    throw cannotOpen(path, "it belongs to another program. Give --database a file of its own.");
+  }
+  const isCurrent = migrationsAfter(version(), DDL).length === 0;
+
+  if (isEmpty) connection.pragma("auto_vacuum = incremental");
+  connection.pragma("journal_mode = wal");
+  // The driver's default in WAL mode does not sync commits.
+  connection.pragma("synchronous = full");
+  connection.pragma("fullfsync = on");
+  connection.pragma(`journal_size_limit = ${64 * 1024 * 1024}`);
+  if (isCurrent) return;
+
+  const migrate = connection.transaction(() => {
+    for (const script of migrationsAfter(version(), DDL)) connection.exec(script);
+    connection.pragma(`application_id = ${APPLICATION_ID}`);
+    connection.pragma(`user_version = ${SCHEMA_VERSION}`);
+  });
+  migrate.immediate();
+}
+
+function remedyFor(error: unknown): string {
+  const code = codeOf(error);
+  if (code === "SQLITE_NOTADB") return "it is not a SQLite file. Check --database.";
+  if (code.startsWith("SQLITE_CORRUPT")) return "it is damaged. Restore it from a backup.";
+  if (code.startsWith("SQLITE_BUSY")) return "another program has it locked. Stop that program.";
+  if (/^(SQLITE_FULL|ENOSPC|SQLITE_IOERR)/.test(code)) {
+    return "the disk is full or failing. Free some space, and start again.";
+  }
+  return `${messageOf(error)}. Check --database, and that this user may write the file and its folder.`;
+}
+
+function cannotOpen(path: string, because: string): ReknockError {
+  const message = `Cannot open the database "${printable(path)}": ${because}`;
+  return new ReknockError("invalid_configuration", message);
+}

@@ -1,0 +1,78 @@
+import { EventEmitter } from "node:events";
+import type { Transition } from "../model/destination.ts";
+import { ReknockError } from "../model/errors.ts";
+import type { Engine, EngineOptions } from "./engine.ts";
+import { type Mode, OPERATIONS } from "./operations.ts";
+import type { Session } from "./session.ts";
+import { openSqlite } from "./sqlite/engine.ts";
+
+type Bound<Operations> = {
+  [Name in keyof Operations]: Operations[Name] extends (
+    session: Session,
+    ...args: infer Args
+  ) => infer Result
+    ? (...args: Args) => Result
+    : never;
+};
+
+type Operations = Bound<
+  typeof OPERATIONS.write & typeof OPERATIONS.lookup & typeof OPERATIONS.browse
+>;
+
+/**
+ * The storage contract. Each operation is one transaction, and takes and returns plain data, so an
+ * engine is free to run it on another thread or to run it again after a conflict.
+ */
+export interface Store extends Operations {
+  /** Calls back when lanes may have new work, from this process or, if it can tell, another. */
+  onWork(listener: (laneIds: number[]) => void): void;
+  /** Calls back with each transition that this process has committed. */
+  onTransition(listener: (transition: Transition) => void): void;
+  close(): Promise<void>;
+}
+
+export interface StoreOptions extends EngineOptions {
+  /** Replaces the database's clock. */
+  clock?: () => number;
+}
+
+export async function openStore(options: StoreOptions): Promise<Store> {
+  const { clock, ...engineOptions } = options;
+  const engine = await openEngine(engineOptions);
+  const emitter = new EventEmitter();
+
+  async function run(mode: Mode, name: string, args: unknown[]): Promise<unknown> {
+    const { value, news } = await engine.run({ mode, name, args, now: clock?.() });
+    if (news.laneIds.length > 0) emitter.emit("work", news.laneIds);
+    for (const transition of news.transitions) emitter.emit("transition", transition);
+    return value;
+  }
+
+  const methods = (["write", "lookup", "browse"] as const).flatMap((mode) =>
+    Object.keys(OPERATIONS[mode]).map((name) => [
+      name,
+      (...args: unknown[]) => run(mode, name, args),
+    ]),
+  );
+
+  return {
+    // `Object.fromEntries` forgets which signature belongs to which name.
+    ...(Object.fromEntries(methods) as Operations),
+    onWork(listener) {
+      emitter.on("work", listener);
+      engine.listen?.(listener);
+    },
+    onTransition: (listener) => void emitter.on("transition", listener),
+    close: () => engine.close(),
+  };
+}
+
+async function openEngine(options: EngineOptions): Promise<Engine> {
+  if (/^(:memory:|[a-z][\w+.-]+:\/\/|(sqlite3?|file|jdbc):)/i.test(options.database)) {
+    throw new ReknockError(
+      "invalid_configuration",
+      "--database must be a plain file path, such as reknock.db.",
+    );
+  }
+  return openSqlite(options);
+}

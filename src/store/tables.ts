@@ -1,0 +1,154 @@
+import type { Generated } from "kysely";
+import type { DeliveryStatus } from "../model/delivery.ts";
+import type { DestinationStatus, Transition } from "../model/destination.ts";
+import type { Scope } from "../model/key.ts";
+import type { DeadReason } from "../policy/decision.ts";
+import type { ErrorKind } from "../policy/verdict.ts";
+
+// Columns are snake_case in the database. Every time is in integer milliseconds.
+
+export interface Tables {
+  lanes: Omit<LaneRow, "id"> & { id: Generated<number> };
+  destinations: DestinationRow;
+  subscriptions: { topic: string; laneId: number };
+  transitions: TransitionRow;
+  events: EventRow;
+  idempotencyKeys: IdempotencyRow;
+  deliveries: DeliveryRow;
+  attempts: AttemptRow;
+  queue: QueueRow;
+  lines: { id: string; lastPosition: number };
+  apiKeys: KeyRow;
+}
+
+export type LaneStatus = DestinationStatus | "deleted";
+
+/**
+ * A lane outlives its destination, so that a delivery accepted during the deletion is still swept,
+ * and a new destination under the same id starts with an empty queue.
+ */
+export interface LaneRow {
+  id: number;
+  status: LaneStatus;
+  statusSince: number;
+  /** JSON of `Lane`. */
+  state: string;
+  /** These two are copied out of `state` for the survey. */
+  blockedUntil: number;
+  disablesAt: number | null;
+}
+
+export interface DestinationRow {
+  id: string;
+  laneId: number;
+  tenant: string;
+  /** JSON of `DestinationConfig`. */
+  config: string;
+  /** JSON of `Target`. */
+  target: string;
+  version: number;
+  createdAt: number;
+  updatedAt: number;
+}
+
+export interface TransitionRow {
+  id: string;
+  laneId: number;
+  type: Transition["type"];
+  message: string;
+  at: number;
+}
+
+export interface EventRow {
+  id: string;
+  tenant: string;
+  source: string;
+  type: string;
+  contentType: string | null;
+  contentEncoding: string | null;
+  orderingKey: string | null;
+  idempotencyKey: string | null;
+  size: number;
+  deliveries: number;
+  createdAt: number;
+  payload: Uint8Array;
+}
+
+export interface IdempotencyRow {
+  /** The key within its source and tenant. */
+  id: string;
+  fingerprint: string;
+  eventId: string;
+  deliveries: number;
+  createdAt: number;
+}
+
+export interface DeliveryRow {
+  id: string;
+  eventId: string;
+  eventType: string;
+  destinationId: string;
+  tenant: string;
+  status: DeliveryStatus;
+  reason: DeadReason | null;
+  attemptCount: number;
+  lastStatusCode: number | null;
+  createdAt: number;
+  finishedAt: number | null;
+}
+
+export interface AttemptRow {
+  deliveryId: string;
+  number: number;
+  startedAt: number;
+  durationMs: number;
+  statusCode: number | null;
+  errorKind: ErrorKind | null;
+  errorMessage: string | null;
+  /** JSON. */
+  responseHeaders: string | null;
+  responseBody: string | null;
+  decision: string;
+}
+
+/**
+ * - `blocked`: behind another delivery with the same ordering key.
+ * - `new`: not yet tried in this run, and due since `dueAt`, the start of the run.
+ * - `retry`: due at `dueAt`.
+ * - `leased`: a worker may be sending it until `dueAt`.
+ */
+export type Stage = "blocked" | "new" | "retry" | "leased";
+
+/** An unfinished delivery. Once inserted, it changes only under its lane's lock. */
+export interface QueueRow {
+  deliveryId: string;
+  laneId: number;
+  eventId: string;
+  size: number;
+  stage: Stage;
+  dueAt: number;
+  runStartedAt: number;
+  /** Attempts in all runs, counted when leased, so that an interrupted one is never forgotten. */
+  attempts: number;
+  attemptsBeforeRun: number;
+  lastWaitMs: number | null;
+  /** The end of its `Retry-After`, or 0. */
+  notBefore: number;
+  firstFailedAt: number | null;
+  leasedAt: number | null;
+  leaseToken: number | null;
+  /** Cancelled while leased: the row stays until its request is on record. */
+  cancelled: 0 | 1;
+  line: string | null;
+  position: number | null;
+}
+
+export interface KeyRow {
+  id: string;
+  hash: string;
+  hint: string;
+  name: string | null;
+  scope: Scope;
+  createdAt: number;
+  revokedAt: number | null;
+}
