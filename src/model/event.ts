@@ -33,6 +33,9 @@ export const eventInput = sendQuery.extend({
   idempotencyKey: idempotencyKey.optional(),
 });
 
+export const eventList = z.object({ events: z.array(eventInput).min(1) });
+
+/** A batch as JSON, which can carry only text. */
 export const batchInput = z.strictObject({
   events: z
     .array(

@@ -1,6 +1,7 @@
 import { closest, distance } from "fastest-levenshtein";
 import { z } from "zod";
 import { type ErrorCode, printable, quote, ReknockError } from "./errors.ts";
+import { anyId } from "./fields.ts";
 
 type Issue = z.core.$ZodIssue;
 
@@ -31,6 +32,10 @@ export function parse<Schema extends z.ZodType>(
     .slice(0, MOST_ISSUES)
     .map((issue) => sentence(issue, wording));
   throw new ReknockError(wording.code ?? "invalid_request", sentences.join(" "));
+}
+
+export function parseId(id: unknown): string {
+  return parse(anyId, id, { subject: "The id" });
 }
 
 /** "Did you mean …?" if a known name is near, and otherwise the known names. */

@@ -1,0 +1,208 @@
+import { setImmediate as nextTick, setTimeout as sleep } from "node:timers/promises";
+import { isTemporary } from "../model/errors.ts";
+import type { Logger } from "../model/logger.ts";
+import { LEASE_GRACE_MS, type Lease, type Result } from "../store/queue/lease.ts";
+import type { Outlook } from "../store/queue/outlook.ts";
+import type { Sighting } from "../store/queue/survey.ts";
+import type { Store } from "../store/store.ts";
+import { Agenda } from "./agenda.ts";
+import { Alarm } from "./alarm.ts";
+import { logAttempts } from "./attempt-log.ts";
+import { Flights } from "./flights.ts";
+import type { Sender } from "./sender.ts";
+import { keepSurveying, SURVEY_INTERVAL_MS } from "./surveyor.ts";
+import { Sweeper } from "./sweeper.ts";
+import { Trouble } from "./trouble.ts";
+
+export interface DispatcherOptions {
+  store: Pick<Store, "takeTurn" | "sweepLane" | "surveyLanes" | "onWork">;
+  sender: Sender;
+  logger: Logger;
+  /** Any clock in milliseconds will do: the store speaks only of time from now. */
+  clock?: () => number;
+  surveyIntervalMs?: number;
+}
+
+const MOST_LANES_PER_TURN = 128;
+const LOCKED_LANE_RETRY_MS = 20;
+const FAULTY_LANE_RETRY_MS = 5000;
+
+/** A request that started later than this after its claim could outlive its lease. */
+const LATEST_START_MS = LEASE_GRACE_MS - 1000;
+
+/** How long a shutdown keeps trying to record results while the store is down. */
+const SHUTDOWN_PATIENCE_MS = 5000;
+const STUCK_AFTER_MS = 30_000;
+
+/**
+ * A worker's loop: settle the results that have come in, claim from the lanes that are due, send.
+ * One turn runs at a time, so each takes whatever gathered during the one before.
+ */
+export class Dispatcher {
+  readonly #store: DispatcherOptions["store"];
+  readonly #sender: Sender;
+  readonly #logger: Logger;
+  readonly #clock: () => number;
+  readonly #sweeper: Sweeper;
+  readonly #trouble: Trouble;
+  readonly #running: Promise<unknown>;
+
+  readonly #agenda = new Agenda();
+  readonly #alarm = new Alarm();
+  readonly #flights = new Flights();
+  readonly #stopping = new AbortController();
+  /** Lanes that wait for this worker to have room, in the order that they came. */
+  readonly #starved = new Set<number>();
+  #results: Result[] = [];
+  #lastLandingAt = 0;
+  #turnStartedAt = Infinity;
+
+  constructor({ store, sender, logger, clock, surveyIntervalMs }: DispatcherOptions) {
+    this.#store = store;
+    this.#sender = sender;
+    this.#logger = logger;
+    this.#clock = clock ?? (() => performance.now());
+    this.#sweeper = new Sweeper(store, logger);
+    this.#trouble = new Trouble(logger, "Delivering");
+
+    store.onWork((laneIds) => this.#lookAt(laneIds, 0));
+    const surveying = keepSurveying(store, (sightings) => this.#noteSightings(sightings), {
+      logger,
+      intervalMs: surveyIntervalMs ?? SURVEY_INTERVAL_MS,
+      signal: this.#stopping.signal,
+    });
+    this.#running = Promise.all([this.#run(), surveying]);
+  }
+
+  get isTurning(): boolean {
+    return !this.#trouble.isOngoing && performance.now() - this.#turnStartedAt < STUCK_AFTER_MS;
+  }
+
+  /** Claims nothing more, and resolves when the requests in flight are on record. */
+  async stop(): Promise<void> {
+    this.#stopping.abort();
+    this.#alarm.ring();
+    await Promise.all([this.#running, this.#sweeper.stop()]);
+    await this.#sender.close();
+  }
+
+  async #run(): Promise<void> {
+    while (!this.#isFinished()) {
+      const waitMs = this.#stopping.signal.aborted
+        ? Infinity
+        : this.#agenda.nextAt() - this.#clock();
+      if (this.#results.length === 0 && waitMs > 0) {
+        await this.#alarm.sleep(waitMs);
+        continue;
+      }
+
+      // Lets the other answers that have already arrived join this turn.
+      await nextTick();
+      const results = this.#results;
+      this.#results = [];
+      this.#feedStarved(results.length);
+
+      const due = this.#agenda.takeDue(this.#clock(), MOST_LANES_PER_TURN);
+      const laneIds = new Set([...due, ...results.map(({ ticket }) => ticket.laneId)]);
+      await this.#turnOrRecover(results, [...laneIds]);
+    }
+  }
+
+  #isFinished(): boolean {
+    if (!this.#stopping.signal.aborted || this.#flights.count > 0) return false;
+    const isHopeless = performance.now() - this.#lastLandingAt > SHUTDOWN_PATIENCE_MS;
+    return this.#results.length === 0 || (this.#trouble.isOngoing && isHopeless);
+  }
+
+  async #turnOrRecover(results: Result[], laneIds: number[]): Promise<void> {
+    try {
+      await this.#turn(results, this.#stopping.signal.aborted ? [] : laneIds);
+      this.#trouble.succeeded();
+    } catch (error) {
+      if (isTemporary(error)) {
+        this.#results.unshift(...results);
+        this.#lookAt(laneIds, 0);
+        await sleep(this.#trouble.failed(error));
+      } else if (laneIds.length > 1) {
+        for (const laneId of laneIds) {
+          const own = results.filter(({ ticket }) => ticket.laneId === laneId);
+          await this.#turnOrRecover(own, [laneId]);
+        }
+      } else {
+        // Its results are dropped. Their leases run out, and are recorded as interrupted.
+        this.#logger.error({ err: error, laneId: laneIds[0] }, "A lane's turn failed");
+        this.#lookAt(laneIds, FAULTY_LANE_RETRY_MS);
+      }
+    }
+  }
+
+  async #turn(results: Result[], laneIds: number[]): Promise<void> {
+    const startedAt = performance.now();
+    this.#turnStartedAt = startedAt;
+    const { settled, leases, outlooks } = await this.#store
+      .takeTurn({ results, laneIds, occupancy: this.#flights.occupancy(laneIds) })
+      .finally(() => {
+        this.#turnStartedAt = Infinity;
+      });
+
+    for (const lease of leases) {
+      const isLate = performance.now() - startedAt > LATEST_START_MS;
+      if (isLate || this.#stopping.signal.aborted)
+        this.#land({ ticket: lease.ticket, exchange: null });
+      else this.#launch(lease);
+    }
+    logAttempts(this.#logger, settled);
+    this.#noteOutlooks(laneIds, outlooks);
+  }
+
+  #launch(lease: Lease): void {
+    const { ticket } = lease;
+    const vacate = this.#flights.add(lease);
+    void this.#sender.send(lease).then((exchange) => {
+      vacate();
+      this.#land({ ticket, exchange });
+    });
+  }
+
+  #land(result: Result): void {
+    this.#results.push(result);
+    this.#lastLandingAt = performance.now();
+    this.#alarm.ring();
+  }
+
+  #noteOutlooks(asked: number[], outlooks: Outlook[]): void {
+    const locked = new Set(asked);
+    for (const { laneId, lookInMs, needsSweep, starved } of outlooks) {
+      locked.delete(laneId);
+      if (lookInMs !== null) this.#lookAt([laneId], lookInMs);
+      if (needsSweep) this.#sweeper.add(laneId);
+      if (starved) this.#starved.add(laneId);
+      else this.#starved.delete(laneId);
+    }
+    this.#lookAt([...locked], LOCKED_LANE_RETRY_MS);
+  }
+
+  #noteSightings(sightings: Sighting[]): void {
+    for (const { laneId, dueInMs } of sightings) {
+      // Only a look tells when a lane's deliveries expire, so a stranger gets one at once.
+      if (!this.#starved.has(laneId))
+        this.#lookAt([laneId], this.#agenda.has(laneId) ? dueInMs : 0);
+    }
+    this.#feedStarved(MOST_LANES_PER_TURN);
+  }
+
+  #feedStarved(count: number): void {
+    const laneIds: number[] = [];
+    for (const laneId of this.#starved) {
+      if (laneIds.length === count) break;
+      this.#starved.delete(laneId);
+      laneIds.push(laneId);
+    }
+    this.#lookAt(laneIds, 0);
+  }
+
+  #lookAt(laneIds: number[], inMs: number): void {
+    for (const laneId of laneIds) this.#agenda.suggest(laneId, this.#clock() + inMs);
+    this.#alarm.ring();
+  }
+}

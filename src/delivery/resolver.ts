@@ -1,0 +1,68 @@
+import type { LookupAddress } from "node:dns";
+import { lookup } from "node:dns/promises";
+import type { LookupFunction } from "node:net";
+import { forbiddenAddress, isPermitted, type Network } from "./address-guard.ts";
+
+export type Resolve = (hostname: string) => Promise<LookupAddress[]>;
+
+const MOST_REMEMBERED = 10_000;
+
+/** How long a lookup may take before the name's last answer is used instead. */
+const PATIENCE_MS = 250;
+
+export const systemResolve: Resolve = (hostname) => lookup(hostname, { all: true });
+
+/**
+ * The system resolver blocks one of a few shared threads for each lookup. So a name that stalls is
+ * kept to one of them, and a name that has resolved before does not wait for a free one.
+ */
+export function isolated(resolve: Resolve): Resolve {
+  const pending = new Map<string, Promise<LookupAddress[]>>();
+  const lastAnswers = new Map<string, LookupAddress[]>();
+
+  async function refresh(hostname: string): Promise<LookupAddress[]> {
+    const addresses = await resolve(hostname);
+    if (lastAnswers.size >= MOST_REMEMBERED) lastAnswers.clear();
+    lastAnswers.set(hostname, addresses);
+    return addresses;
+  }
+
+  return (hostname) => {
+    let answer = pending.get(hostname);
+    if (!answer) {
+      const fresh = refresh(hostname).finally(() => pending.delete(hostname));
+      answer = orIfSlow(fresh, lastAnswers.get(hostname));
+      pending.set(hostname, answer);
+    }
+    return answer;
+  };
+}
+
+/** A socket dials what its lookup returns, so a name cannot change its answer after this check. */
+export function guardedLookup(resolve: Resolve, allowed: readonly Network[]): LookupFunction {
+  async function permitted(hostname: string): Promise<LookupAddress[]> {
+    const addresses = await resolve(hostname);
+    const kept = addresses.filter(({ address }) => isPermitted(address, allowed));
+    if (kept.length > 0) return kept;
+
+    const refused = addresses.map(({ address }) => address);
+    throw forbiddenAddress(hostname, refused);
+  }
+
+  // Always a list, which is what a socket with `autoSelectFamily` asks for.
+  return (hostname, _options, callback) => {
+    permitted(hostname).then(
+      (addresses) => callback(null, addresses),
+      (error) => callback(error, []),
+    );
+  };
+}
+
+function orIfSlow<Value>(fresh: Promise<Value>, stale: Value | undefined): Promise<Value> {
+  if (stale === undefined) return fresh;
+
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(resolve, PATIENCE_MS, stale);
+    fresh.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}

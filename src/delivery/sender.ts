@@ -1,0 +1,67 @@
+import type { LookupFunction } from "node:net";
+import { Agent } from "undici";
+import type { Exchange } from "../model/delivery.ts";
+import type { Lease } from "../store/queue/lease.ts";
+import { assertPermittedHost, type Network } from "./address-guard.ts";
+import { describeFailure } from "./failure.ts";
+import { buildRequest } from "./request.ts";
+import { guardedLookup, isolated, type Resolve, systemResolve } from "./resolver.ts";
+import { ResponseReader } from "./response-reader.ts";
+
+/** Makes the HTTP request of an attempt. A receiver's failure is a result, never an exception. */
+export class Sender {
+  readonly #allowed: readonly Network[];
+  readonly #lookup: LookupFunction;
+  readonly #agents = new Map<number, Agent>();
+
+  constructor(allowed: readonly Network[], resolve: Resolve = systemResolve) {
+    this.#allowed = allowed;
+    this.#lookup = guardedLookup(isolated(resolve), allowed);
+  }
+
+  async send(lease: Lease): Promise<Exchange> {
+    try {
+      const { url, headers, body, confidential } = buildRequest(lease);
+      // A literal address never reaches the lookup.
+      assertPermittedHost(url.hostname, this.#allowed);
+
+      return await new Promise((onResult) => {
+        this.#agentFor(lease.timeoutMs).dispatch(
+          { origin: url.origin, path: url.pathname + url.search, method: "POST", headers, body },
+          new ResponseReader(lease.timeoutMs, confidential, onResult),
+        );
+      });
+    } catch (error) {
+      return { kind: "error", durationMs: 0, error: describeFailure(error) };
+    }
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.#agents.values()].map((agent) => agent.destroy()));
+  }
+
+  /**
+   * A request cannot be aborted while it connects, so only the agent's own connect timeout frees
+   * that socket. There is an agent for each timeout in use, to the second.
+   */
+  #agentFor(timeoutMs: number): Agent {
+    const seconds = Math.ceil(timeoutMs / 1000);
+    const agent = this.#agents.get(seconds) ?? this.#newAgent((seconds + 1) * 1000);
+    this.#agents.set(seconds, agent);
+    return agent;
+  }
+
+  #newAgent(connectTimeoutMs: number): Agent {
+    return new Agent({
+      headersTimeout: 0,
+      bodyTimeout: 0,
+      connect: {
+        timeout: connectTimeoutMs,
+        lookup: this.#lookup,
+        autoSelectFamily: true,
+        // Node's 250 ms gives up on an address that is merely far away.
+        autoSelectFamilyAttemptTimeout: 1000,
+      },
+    });
+  }
+}
