@@ -1,0 +1,27 @@
+export interface TableOptions {
+  /** By column. Those not listed are aligned left. */
+  align?: readonly ("left" | "right")[];
+}
+
+/** Aligned columns under a ruled header, with no newline at the end. */
+export function formatTable(
+  header: string[],
+  rows: string[][],
+  { align = [] }: TableOptions = {},
+): string {
+  const widths = header.map((title, column) =>
+    rows.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), title.length),
+  );
+  const rule = widths.map((width) => "-".repeat(width));
+
+  const formatRow = (row: string[]) =>
+    widths
+      .map((width, column) => {
+        const cell = row[column] ?? "";
+        return align[column] === "right" ? cell.padStart(width) : cell.padEnd(width);
+      })
+      .join("  ")
+      .trimEnd();
+
+  return [header, rule, ...rows].map(formatRow).join("\n");
+}
