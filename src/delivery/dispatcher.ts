@@ -9,6 +9,7 @@ import { Agenda } from "./agenda.ts";
 import { Alarm } from "./alarm.ts";
 import { logAttempts } from "./attempt-log.ts";
 import { Flights } from "./flights.ts";
+import { Quarantine } from "./quarantine.ts";
 import type { Sender } from "./sender.ts";
 import { keepSurveying, SURVEY_INTERVAL_MS } from "./surveyor.ts";
 import { Sweeper } from "./sweeper.ts";
@@ -25,7 +26,6 @@ export interface DispatcherOptions {
 
 const MOST_LANES_PER_TURN = 128;
 const LOCKED_LANE_RETRY_MS = 20;
-const FAULTY_LANE_RETRY_MS = 5000;
 
 /** A request that started later than this after its claim could outlive its lease. */
 const LATEST_START_MS = LEASE_GRACE_MS - 1000;
@@ -48,6 +48,7 @@ export class Dispatcher {
   readonly #running: Promise<unknown>;
 
   readonly #agenda = new Agenda();
+  readonly #quarantine = new Quarantine(this.#agenda);
   readonly #alarm = new Alarm();
   readonly #flights = new Flights();
   readonly #stopping = new AbortController();
@@ -78,10 +79,14 @@ export class Dispatcher {
     return !this.#trouble.isOngoing && performance.now() - this.#turnStartedAt < STUCK_AFTER_MS;
   }
 
-  /** Claims nothing more, and resolves when the requests in flight are on record. */
-  async stop(): Promise<void> {
+  stopClaiming(): void {
     this.#stopping.abort();
     this.#alarm.ring();
+  }
+
+  /** Resolves when the requests in flight are on record. */
+  async stop(): Promise<void> {
+    this.stopClaiming();
     await Promise.all([this.#running, this.#sweeper.stop()]);
     await this.#sender.close();
   }
@@ -103,8 +108,8 @@ export class Dispatcher {
       this.#feedStarved(results.length);
 
       const due = this.#agenda.takeDue(this.#clock(), MOST_LANES_PER_TURN);
-      const laneIds = new Set([...due, ...results.map(({ ticket }) => ticket.laneId)]);
-      await this.#turnOrRecover(results, [...laneIds]);
+      const work = this.#quarantine.screen(results, due, this.#clock());
+      if (work.laneIds.length > 0) await this.#turnOrRecover(work.results, work.laneIds);
     }
   }
 
@@ -129,9 +134,8 @@ export class Dispatcher {
           await this.#turnOrRecover(own, [laneId]);
         }
       } else {
-        // Its results are dropped. Their leases run out, and are recorded as interrupted.
-        this.#logger.error({ err: error, laneId: laneIds[0] }, "A lane's turn failed");
-        this.#lookAt(laneIds, FAULTY_LANE_RETRY_MS);
+        this.#logger.error({ err: error, laneIds }, "A lane's turn failed, and will be retried");
+        for (const laneId of laneIds) this.#quarantine.add(laneId, results, this.#clock());
       }
     }
   }

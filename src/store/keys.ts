@@ -1,4 +1,3 @@
-import { notFound } from "../model/errors.ts";
 import { newId } from "../model/ids.ts";
 import type { ApiKey, Scope } from "../model/key.ts";
 import { formatTime } from "../model/time.ts";
@@ -34,15 +33,18 @@ export async function listKeys({ db }: Session): Promise<ApiKey[]> {
   return rows.map(toKey);
 }
 
-export async function revokeKey({ db, now }: Session, id: string): Promise<ApiKey> {
+export async function revokeKey(
+  { db, now }: Session,
+  id: string,
+  hash: string,
+): Promise<ApiKey | null> {
   const row = await db
     .updateTable("apiKeys")
     .set((eb) => ({ revokedAt: eb.fn.coalesce("revokedAt", eb.val(now)) }))
-    .where("id", "=", id)
+    .where((eb) => eb.or({ id, hash }))
     .returningAll()
     .executeTakeFirst();
-  if (!row) throw notFound("key", id);
-  return toKey(row);
+  return row ? toKey(row) : null;
 }
 
 export async function findKeyScope({ db }: Session, hash: string): Promise<Scope | null> {

@@ -1,0 +1,150 @@
+import type { z } from "zod";
+import {
+  type CreatedDestination,
+  type Destination,
+  type DestinationInput,
+  type DestinationPatch,
+  destinationInput,
+  destinationPatch,
+  destinationQuery,
+  ownDestinationId,
+  rotationInput,
+  type Transition,
+} from "../model/destination.ts";
+import { parseDuration } from "../model/duration.ts";
+import { notFound } from "../model/errors.ts";
+import type { Receipt } from "../model/event.ts";
+import { newId } from "../model/ids.ts";
+import { type Page, pageQuery } from "../model/page.ts";
+import { parse, parseId } from "../model/validation.ts";
+import { newSecret } from "../signing/standard-webhooks.ts";
+import type { DestinationDraft, StoredDestination } from "../store/destinations.ts";
+import type { Store } from "../store/store.ts";
+import { toDraft, toView, withRotatedSecret } from "./destination-draft.ts";
+import { applyPatch } from "./destination-patch.ts";
+import type { Events } from "./events.ts";
+import type { Configuration } from "./options.ts";
+
+/** A deletion cancels this many batches itself, and leaves a larger backlog to the workers. */
+const SWEEPS_ON_DELETE = 20;
+
+export class Destinations {
+  readonly #store: Store;
+  readonly #events: Events;
+  readonly #configuration: Configuration;
+
+  constructor(store: Store, events: Events, configuration: Configuration) {
+    this.#store = store;
+    this.#events = events;
+    this.#configuration = configuration;
+  }
+
+  async create(input: DestinationInput): Promise<CreatedDestination> {
+    const stored = await this.#put(newId("dst", Date.now()), input);
+    return { ...this.#view(stored), secret: stored.target.secret };
+  }
+
+  /** Creates or replaces under the caller's own id. The answer has `secret` only if it created. */
+  async put(id: string, input: DestinationInput): Promise<Destination | CreatedDestination> {
+    const stored = await this.#put(parse(ownDestinationId, id, { subject: "The id" }), input);
+    const view = this.#view(stored);
+    return stored.version === 1 ? { ...view, secret: stored.target.secret } : view;
+  }
+
+  /** Applies a JSON merge patch, in which `null` removes a header or restores a default. */
+  async update(id: string, input: DestinationPatch): Promise<Destination> {
+    const patch = parse(destinationPatch, input);
+    const stored = await this.#save(parseId(id), (before) => {
+      if (!before) throw notFound("destination", id);
+      return toDraft(id, applyPatch(before, patch), before, this.#configuration);
+    });
+    return this.#view(stored);
+  }
+
+  async get(id: string): Promise<Destination> {
+    return this.#view(await this.#find(id));
+  }
+
+  async list(query: z.input<typeof destinationQuery> = {}): Promise<Page<Destination>> {
+    const { data, nextCursor } = await this.#store.listDestinations(parse(destinationQuery, query));
+    return { data: data.map((stored) => this.#view(stored)), nextCursor };
+  }
+
+  /** Cancels its pending deliveries, and keeps their history. */
+  async delete(id: string): Promise<void> {
+    const laneId = await this.#store.deleteDestination(parseId(id));
+    for (let sweeps = 0; sweeps < SWEEPS_ON_DELETE; sweeps += 1) {
+      const { finished, interrupted } = await this.#store.sweepLane(laneId);
+      if (finished + interrupted.length === 0) return;
+    }
+  }
+
+  async pause(id: string): Promise<Destination> {
+    return this.#view(await this.#store.pauseDestination(parseId(id)));
+  }
+
+  /** Also enables a disabled destination, and resets its breaker. */
+  async resume(id: string): Promise<Destination> {
+    return this.#view(await this.#store.resumeDestination(parseId(id)));
+  }
+
+  async secret(id: string): Promise<{ secret: string }> {
+    return { secret: (await this.#find(id)).target.secret };
+  }
+
+  async rotateSecret(
+    id: string,
+    input: z.input<typeof rotationInput> = {},
+  ): Promise<{ secret: string }> {
+    const { overlap, secret = newSecret() } = parse(rotationInput, input);
+    const now = await this.#store.currentTime();
+
+    await this.#save(parseId(id), (before) => {
+      if (!before) throw notFound("destination", id);
+      const target = withRotatedSecret(before.target, secret, parseDuration(overlap), now);
+      return { ...before, target };
+    });
+    return { secret };
+  }
+
+  /** Sends an event of type `reknock.test` to this destination alone. */
+  async test(id: string): Promise<Receipt> {
+    const { tenant } = await this.#find(id);
+    const type = "reknock.test";
+    const body = JSON.stringify({ type, timestamp: new Date(), data: { destinationId: id } });
+    return this.#events.send({ type, tenant, destinationId: id, body });
+  }
+
+  /** The changes of its status and its breaker, newest first. */
+  async transitions(id: string, query: z.input<typeof pageQuery> = {}): Promise<Page<Transition>> {
+    return this.#store.listTransitions(parseId(id), parse(pageQuery, query));
+  }
+
+  #put(id: string, input: DestinationInput): Promise<StoredDestination> {
+    const parsed = parse(destinationInput, input);
+    return this.#save(id, (before) => toDraft(id, parsed, before, this.#configuration));
+  }
+
+  /** Starts again whenever another writer got in between the read and the write. */
+  async #save(
+    id: string,
+    draftFrom: (before: StoredDestination | null) => DestinationDraft,
+  ): Promise<StoredDestination> {
+    const before = await this.#store.findDestination(id);
+    const draft = draftFrom(before);
+    const saved = before
+      ? await this.#store.updateDestination(draft, before)
+      : await this.#store.createDestination(draft);
+    return saved ?? this.#save(id, draftFrom);
+  }
+
+  async #find(id: string): Promise<StoredDestination> {
+    const stored = await this.#store.findDestination(parseId(id));
+    if (!stored) throw notFound("destination", id);
+    return stored;
+  }
+
+  #view(stored: StoredDestination): Destination {
+    return toView(stored, this.#configuration.destinationDefaults);
+  }
+}

@@ -1,0 +1,99 @@
+import type { z } from "zod";
+import type { Delivery } from "../model/delivery.ts";
+import { ReknockError } from "../model/errors.ts";
+import {
+  type Event,
+  type EventInput,
+  eventInput,
+  eventList,
+  eventQuery,
+  MOST_EVENTS_PER_BATCH,
+  type NewEvent,
+  type Payload,
+  type Receipt,
+} from "../model/event.ts";
+import type { Page } from "../model/page.ts";
+import { DEFAULT_TENANT } from "../model/topics.ts";
+import { parse, parseId } from "../model/validation.ts";
+import type { Store } from "../store/store.ts";
+import type { Intake } from "./intake.ts";
+import { checkPayload } from "./payload-checks.ts";
+
+export class Events {
+  readonly #store: Store;
+  readonly #intake: Intake;
+  readonly #maxPayload: number;
+
+  constructor(store: Store, intake: Intake, maxPayload: number) {
+    this.#store = store;
+    this.#intake = intake;
+    this.#maxPayload = maxPayload;
+  }
+
+  /** Resolves once the event and its deliveries are on disk. */
+  async send(input: EventInput): Promise<Receipt> {
+    const event = this.#toNewEvent(
+      parse(eventInput, input, { subject: "The event" }),
+      "The payload",
+    );
+    const [receipt] = await this.#intake.submit([event]);
+    if (!receipt) throw new Error("The store gave no receipt for an event.");
+    return receipt;
+  }
+
+  /** Stores all of the events or none, and keeps their order. */
+  async sendBatch(inputs: EventInput[]): Promise<Receipt[]> {
+    assertBatchSize(inputs);
+    const { events } = parse(eventList, { events: inputs });
+    return this.#intake.submit(
+      events.map((event, index) => this.#toNewEvent(event, `events[${index}].body`)),
+    );
+  }
+
+  async get(id: string): Promise<Event> {
+    return this.#store.getEvent(parseId(id));
+  }
+
+  async list(query: z.input<typeof eventQuery> = {}): Promise<Page<Event>> {
+    return this.#store.listEvents(parse(eventQuery, query));
+  }
+
+  async payload(id: string): Promise<Payload> {
+    return this.#store.getPayload(parseId(id));
+  }
+
+  /** Sends a stored event to a destination of its tenant that missed it. */
+  async deliver(id: string, destinationId: string): Promise<Delivery> {
+    return this.#store.routeEvent(parseId(id), parseId(destinationId));
+  }
+
+  #toNewEvent(input: z.output<typeof eventInput>, subject: string): NewEvent {
+    const payload = {
+      bytes: typeof input.body === "string" ? Buffer.from(input.body) : input.body,
+      contentType: input.contentType,
+      contentEncoding: input.contentEncoding ?? null,
+    };
+    checkPayload(payload, this.#maxPayload, subject);
+
+    return {
+      tenant: input.tenant ?? DEFAULT_TENANT,
+      source: "api",
+      type: input.type,
+      payload,
+      orderingKey: input.orderingKey ?? null,
+      destinationId: input.destinationId ?? null,
+      idempotencyKey: input.idempotencyKey ?? null,
+    };
+  }
+}
+
+/** Comes before validation, so that no time is spent on a batch that will be refused. */
+export function assertBatchSize(events: unknown): void {
+  if (!Array.isArray(events) || events.length <= MOST_EVENTS_PER_BATCH) return;
+
+  const [given, most] = [events.length, MOST_EVENTS_PER_BATCH].map((n) => n.toLocaleString("en"));
+  throw new ReknockError(
+    "too_large",
+    `The batch has ${given} events, and the limit is ${most}. Split it.`,
+  );
+}

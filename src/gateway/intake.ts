@@ -1,0 +1,97 @@
+import { setImmediate as nextTick } from "node:timers/promises";
+import { isTemporary, ReknockError } from "../model/errors.ts";
+import type { Receipt } from "../model/event.ts";
+import { MEGABYTE } from "../model/size.ts";
+import type { Submission } from "../store/queue/accept.ts";
+import type { Store } from "../store/store.ts";
+
+interface Waiter {
+  submission: Submission;
+  weight: number;
+  resolve(receipts: Receipt[]): void;
+  reject(error: unknown): void;
+}
+
+/** Weights are in bytes: a payload's own, and this much for the rest of its event. */
+const EVENT_OVERHEAD = 2048;
+const BATCH_WEIGHT = 4 * MEGABYTE;
+const MOST_WAITING_WEIGHT = 256 * MEGABYTE;
+
+/**
+ * Gathers submissions into transactions. A batch is whatever arrived during the commit before it,
+ * so a busy gateway shares each fsync widely and an idle one adds no delay.
+ */
+export class Intake {
+  readonly #store: Pick<Store, "acceptEvents">;
+  readonly #waiting: Waiter[] = [];
+  #waitingWeight = 0;
+  #writing: Promise<void> | null = null;
+  #isClosed = false;
+
+  constructor(store: Pick<Store, "acceptEvents">) {
+    this.#store = store;
+  }
+
+  /** Resolves once the events are on disk. */
+  async submit(submission: Submission): Promise<Receipt[]> {
+    if (this.#isClosed) {
+      throw new ReknockError("shutting_down", "The gateway is closed. Send this to a running one.");
+    }
+    if (this.#waitingWeight > MOST_WAITING_WEIGHT) {
+      const message = "Events are arriving faster than they can be stored. Retry in a moment.";
+      throw new ReknockError("overloaded", message);
+    }
+
+    const weight = submission.reduce((sum, { payload }) => {
+      return sum + payload.bytes.length + EVENT_OVERHEAD;
+    }, 0);
+    return new Promise((resolve, reject) => {
+      this.#waiting.push({ submission, weight, resolve, reject });
+      this.#waitingWeight += weight;
+      this.#writing ??= this.#drain();
+    });
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    await this.#writing;
+  }
+
+  async #drain(): Promise<void> {
+    while (this.#waiting.length > 0) {
+      // Lets the other requests that have already arrived join this batch.
+      await nextTick();
+      await this.#write(this.#takeBatch());
+    }
+    this.#writing = null;
+  }
+
+  #takeBatch(): Waiter[] {
+    let count = 0;
+    let weight = 0;
+    for (const waiter of this.#waiting) {
+      if (weight >= BATCH_WEIGHT) break;
+      count += 1;
+      weight += waiter.weight;
+    }
+    this.#waitingWeight -= weight;
+    return this.#waiting.splice(0, count);
+  }
+
+  async #write(batch: Waiter[]): Promise<void> {
+    try {
+      const answers = await this.#store.acceptEvents(batch.map(({ submission }) => submission));
+      answers.forEach((answer, index) => {
+        if (Array.isArray(answer)) batch[index]?.resolve(answer);
+        else batch[index]?.reject(new ReknockError(answer.code, answer.message));
+      });
+    } catch (error) {
+      if (isTemporary(error) || batch.length === 1) {
+        for (const waiter of batch) waiter.reject(error);
+      } else {
+        // One of them is at fault, and only that one should fail.
+        for (const waiter of batch) await this.#write([waiter]);
+      }
+    }
+  }
+}

@@ -1,0 +1,57 @@
+import type { Target } from "../model/destination.ts";
+import { ReknockError } from "../model/errors.ts";
+import { MASK } from "../model/mask.ts";
+
+type Credentials = Pick<Target, "url" | "headers">;
+
+export function mask({ url, headers }: Credentials): Credentials {
+  const parsed = new URL(url);
+  const part = secretPartOf(parsed);
+  if (part) parsed[part] = MASK;
+
+  return {
+    url: part ? parsed.href : url,
+    headers: Object.fromEntries(Object.keys(headers).map((name) => [name, MASK])),
+  };
+}
+
+/** Puts back the stored value wherever a masked one was sent in. */
+export function unmask(
+  { url, headers }: Credentials,
+  stored: Credentials | undefined,
+): Credentials {
+  const entries = Object.entries(headers).map(([name, value]) => {
+    if (value !== MASK) return [name, value];
+    const storedHeaders = stored?.headers ?? {};
+    const storedName = spellingIn(storedHeaders, name);
+    return [name, storedName ? storedHeaders[storedName] : nothingBehind(`headers.${name}`)];
+  });
+  return { url: unmaskUrl(url, stored?.url), headers: Object.fromEntries(entries) };
+}
+
+/** How `headers` spells a name, since case does not tell header names apart. */
+export function spellingIn(headers: Record<string, unknown>, name: string): string | undefined {
+  return Object.keys(headers).find((other) => other.toLowerCase() === name.toLowerCase());
+}
+
+function unmaskUrl(url: string, storedUrl: string | undefined): string {
+  const parsed = new URL(url);
+  const part = secretPartOf(parsed);
+  if (!part || parsed[part] !== MASK) return url;
+
+  parsed[part] = (storedUrl && new URL(storedUrl)[part]) || nothingBehind(`The ${part} in url`);
+  return parsed.href;
+}
+
+/** A user name with no password is a token. */
+function secretPartOf(url: URL): "password" | "username" | null {
+  if (url.password) return "password";
+  return url.username ? "username" : null;
+}
+
+function nothingBehind(subject: string): never {
+  throw new ReknockError(
+    "invalid_request",
+    `${subject} is masked, and there is no stored value for it to stand for. Give the real value.`,
+  );
+}

@@ -1,0 +1,60 @@
+import { z } from "zod";
+import { parseNetwork } from "../delivery/address-guard.ts";
+import { assertCoherent, effectiveSettings } from "../model/effective-settings.ts";
+import { size } from "../model/fields.ts";
+import type { Logger } from "../model/logger.ts";
+import { type Settings, settingsSchema } from "../model/settings.ts";
+import { parseSize } from "../model/size.ts";
+import { parse, type Wording } from "../model/validation.ts";
+
+export interface GatewayOptions {
+  /** A file path, or a `postgres://` URL. Default: `reknock.db`. */
+  database?: string;
+  /** Private CIDRs that destinations may reach. Default: none. */
+  allowNetwork?: string[];
+  /** What a destination gets for the settings that it leaves out. */
+  destinationDefaults?: Settings;
+  /** With `api`, events are stored for another process to send. Default: `all`. */
+  role?: "all" | "api" | "worker";
+  /** Default: `25MB`. */
+  maxPayload?: string;
+  /** SQLite refuses new events below this. Default: `500MB`. */
+  minFreeDisk?: string;
+  /** Default: nothing is logged. */
+  logger?: Logger;
+}
+
+export const DEFAULT_DATABASE = "reknock.db";
+
+const network = z.string().transform((text, context) => {
+  const parsed = parseNetwork(text.trim());
+  if (parsed) return parsed;
+  context.addIssue("must be an address or a CIDR, such as 10.0.0.0/8");
+  return z.NEVER;
+});
+
+const optionsSchema = z.strictObject({
+  database: z.string().trim().min(1).default(DEFAULT_DATABASE),
+  allowNetwork: z.array(network).default([]),
+  destinationDefaults: settingsSchema
+    .default({})
+    // Drops fields that are `undefined`, which would otherwise hide the built-in values.
+    .transform((settings): Settings => JSON.parse(JSON.stringify(settings))),
+  role: z.enum(["all", "api", "worker"]).default("all"),
+  maxPayload: size("1B", "200MB").default("25MB").transform(parseSize),
+  minFreeDisk: size("0B", "1000TB").default("500MB").transform(parseSize),
+  logger: z.custom<Logger>().optional(),
+});
+
+export type Configuration = z.output<typeof optionsSchema>;
+
+export function configure(options: unknown, wording: Wording = {}): Configuration {
+  const configuration = parse(optionsSchema, options, {
+    subject: "The options",
+    noun: "option",
+    code: "invalid_configuration",
+    ...wording,
+  });
+  assertCoherent(effectiveSettings(configuration.destinationDefaults));
+  return configuration;
+}
