@@ -1,0 +1,49 @@
+import type { FastifyRequest } from "fastify";
+import { z } from "zod";
+import { messageOf, printable, ReknockError } from "../model/errors.ts";
+import { parse } from "../model/validation.ts";
+import type { Api } from "./api.ts";
+
+const NOTHING = z.strictObject({});
+
+const decoder = new TextDecoder("utf-8", { fatal: true });
+
+/** Reads bodies, and holds every part of a request to its route's schema. */
+export function readInput(api: Api): void {
+  api.removeAllContentTypeParsers();
+  // Whatever its label, so that a bare `curl -d` works. A bearer key rules out forged forms.
+  api.addContentTypeParser(
+    "*",
+    { parseAs: "buffer" },
+    async (request: FastifyRequest, bytes: Buffer) =>
+      request.routeOptions.config.rawBody ? bytes : parseJson(bytes),
+  );
+
+  api.setValidatorCompiler<z.ZodType>(({ schema, httpPart }) => (input) => {
+    const noun = httpPart === "querystring" ? "query parameter" : "field";
+    try {
+      return { value: parse(schema, input, { noun }) };
+    } catch (error) {
+      if (error instanceof ReknockError) return { error };
+      throw error;
+    }
+  });
+
+  api.addHook("preValidation", async ({ routeOptions: { schema, config }, query, body, is404 }) => {
+    if (is404) return;
+    if (!schema?.querystring) parse(NOTHING, query, { noun: "query parameter" });
+    if (!schema?.body && !config.rawBody) parse(NOTHING, body ?? {});
+  });
+}
+
+function parseJson(bytes: Buffer): unknown {
+  try {
+    return bytes.length === 0 ? undefined : JSON.parse(decoder.decode(bytes));
+  } catch (error) {
+    throw new ReknockError(
+      "invalid_request",
+      `The body is not valid JSON in UTF-8 (${printable(messageOf(error))}). ` +
+        "Check its quotes, commas and encoding.",
+    );
+  }
+}

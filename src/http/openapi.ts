@@ -1,0 +1,41 @@
+import swagger, { type SwaggerTransform } from "@fastify/swagger";
+import { jsonSchemaTransform } from "fastify-type-provider-zod";
+import { VERSION } from "../model/version.ts";
+import type { Api } from "./api.ts";
+import { PROBLEM_TYPE, problemSchema } from "./problems.ts";
+
+/** Serves a description of the routes that are added after it, from their own schemas. */
+export async function describeApi(api: Api, publicUrl: string | undefined): Promise<void> {
+  await api.register(swagger, {
+    openapi: {
+      openapi: "3.1.0",
+      info: { title: "Reknock", version: VERSION, description: "A self-hosted webhook gateway." },
+      servers: [{ url: publicUrl ?? "/" }],
+      components: { securitySchemes: { apiKey: { type: "http", scheme: "bearer" } } },
+    },
+    transform,
+  });
+
+  api.get("/openapi.json", { schema: { hide: true } }, async () => api.swagger());
+}
+
+/** Adds what all routes share: the problem that any error is, and the key that `/v1` needs. */
+const transform: SwaggerTransform = (document) => {
+  const { schema: own = {}, url, route } = document;
+  const problem = {
+    description: "A problem",
+    content: { [PROBLEM_TYPE]: { schema: problemSchema } },
+  };
+  const response = { ...Object(own.response), default: problem };
+  const { schema } = jsonSchemaTransform({ ...document, schema: { ...own, response } });
+
+  if (url.startsWith("/v1/")) {
+    const scopes = [route.config?.scope ?? [], "admin"].flat().join(" or ");
+    schema.security = [{ apiKey: [] }];
+    schema.description = `${schema.description ?? ""} Needs a key with the scope ${scopes}.`.trim();
+  }
+  if (route.config?.rawBody) {
+    schema.body = { content: { "*/*": { schema: { type: "string", format: "binary" } } } };
+  }
+  return { schema, url };
+};

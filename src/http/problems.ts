@@ -1,0 +1,96 @@
+import { maxHeaderSize, STATUS_CODES } from "node:http";
+import type { Socket } from "node:net";
+import type { FastifyReply, FastifyRequest } from "fastify";
+import { z } from "zod";
+import { payloadTooLarge } from "../gateway/payload-checks.ts";
+import { codeOf, messageOf, quote, ReknockError, STATUS_OF_CODE } from "../model/errors.ts";
+import { formatSize } from "../model/size.ts";
+
+export const PROBLEM_TYPE = "application/problem+json";
+
+export const problemSchema = z.object({
+  type: z.string(),
+  title: z.string(),
+  status: z.int(),
+  code: z.string().describe("Stable, for programs."),
+  detail: z.string().describe("The cause and the remedy, for people."),
+});
+
+/** Answers any error as an RFC 9457 problem. */
+export function sendProblem(thrown: unknown, request: FastifyRequest, reply: FastifyReply): void {
+  const error = thrown instanceof ReknockError ? thrown : translate(thrown, request);
+  const status = STATUS_OF_CODE[error.code];
+
+  if (status === 500) request.log.error({ err: thrown }, "A request failed unexpectedly");
+  if (status === 503) reply.header("retry-after", error.code === "store_full" ? 30 : 1);
+  if (status === 401) reply.header("www-authenticate", "Bearer");
+  // Closing under a client that is still uploading would cost it this answer.
+  if (status === 413) reply.removeHeader("connection");
+  reply.status(status).type(PROBLEM_TYPE).send(problemText(status, error));
+}
+
+export function noSuchRoute({ method, url }: FastifyRequest): never {
+  const route = quote(`${method} ${url.split("?")[0]}`);
+  throw new ReknockError("not_found", `There is no route ${route}. /openapi.json lists them.`);
+}
+
+/** Answers a request that failed before it could be routed. */
+export function sendParserProblem(thrown: Error, socket: Socket): void {
+  if (!socket.writable) return void socket.destroy();
+
+  const [status, error] = parserProblem(thrown);
+  const body = problemText(status, error);
+  socket.write(
+    `HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nContent-Type: ${PROBLEM_TYPE}\r\n` +
+      `Content-Length: ${Buffer.byteLength(body)}\r\nConnection: close\r\n\r\n${body}`,
+  );
+  socket.destroySoon();
+}
+
+function parserProblem(thrown: Error): [number, ReknockError] {
+  switch (codeOf(thrown)) {
+    case "HPE_HEADER_OVERFLOW": {
+      const message = `The URL and headers exceed the limit of ${formatSize(maxHeaderSize)}. Send fewer.`;
+      return [431, new ReknockError("too_large", message)];
+    }
+    case "ERR_HTTP_REQUEST_TIMEOUT":
+      return [408, invalid("The request took too long to arrive. Send it again.")];
+    default:
+      return [400, invalid("This is not valid HTTP/1.1. Check the URL's scheme and its escaping.")];
+  }
+}
+
+function translate(thrown: unknown, request: FastifyRequest): ReknockError {
+  switch (codeOf(thrown)) {
+    case "FST_ERR_CTP_BODY_TOO_LARGE":
+      return bodyTooLarge(request);
+    case "FST_ERR_CTP_INVALID_MEDIA_TYPE":
+      return invalid("Content-Type is not a media type. Send one such as application/json.");
+    case "FST_ERR_BAD_URL":
+      return invalid("The URL has a broken percent escape. Write a literal % as %25.");
+    case "FST_ERR_CTP_INVALID_CONTENT_LENGTH":
+    case "ECONNRESET":
+      return invalid(`The body did not arrive whole (${messageOf(thrown)}). Send it again.`);
+    default:
+      return new ReknockError(
+        "internal",
+        "The gateway failed unexpectedly. Its log has the cause.",
+      );
+  }
+}
+
+function bodyTooLarge({ routeOptions: { bodyLimit, config } }: FastifyRequest): ReknockError {
+  if (config.rawBody) return payloadTooLarge("The payload", bodyLimit);
+
+  const message = `The body is larger than the limit of ${formatSize(bodyLimit)}. Send less at once.`;
+  return new ReknockError("too_large", message);
+}
+
+function problemText(status: number, { code, message }: ReknockError): string {
+  const title = STATUS_CODES[status];
+  return JSON.stringify({ type: "about:blank", title, status, code, detail: message });
+}
+
+function invalid(message: string): ReknockError {
+  return new ReknockError("invalid_request", message);
+}

@@ -1,0 +1,75 @@
+import Fastify, { type FastifyBaseLogger, LogController } from "fastify";
+import { serializerCompiler, type ZodTypeProvider } from "fastify-type-provider-zod";
+import type { Runtime } from "../gateway/gateway.ts";
+import type { Api } from "./api.ts";
+import { authorize } from "./auth.ts";
+import { readInput } from "./input.ts";
+import { describeApi } from "./openapi.ts";
+import { noSuchRoute, sendParserProblem, sendProblem } from "./problems.ts";
+import { deliveryRoutes } from "./routes/deliveries.ts";
+import { destinationRoutes } from "./routes/destinations.ts";
+import { eventRoutes } from "./routes/events.ts";
+import { healthRoutes } from "./routes/health.ts";
+import { sendingRoutes } from "./routes/sending.ts";
+
+export interface ServerOptions {
+  logger?: FastifyBaseLogger;
+  publicUrl?: string;
+}
+
+const REQUEST_TIMEOUT_MS = 120_000;
+const SHUTDOWN_PATIENCE_MS = 10_000;
+
+export async function buildServer(gateway: Runtime, options: ServerOptions = {}): Promise<Api> {
+  const api = Fastify({
+    loggerInstance: options.logger,
+    logController: new LogController({ disableRequestLogging: true }),
+    requestTimeout: REQUEST_TIMEOUT_MS,
+    // The store stays open until the server has closed, so a late request can still be served.
+    return503OnClosing: false,
+    routerOptions: {
+      ignoreTrailingSlash: true,
+      ignoreDuplicateSlashes: true,
+      maxParamLength: 16_384,
+    },
+    frameworkErrors: sendProblem,
+    clientErrorHandler: sendParserProblem,
+  }).withTypeProvider<ZodTypeProvider>();
+
+  api.setSerializerCompiler(serializerCompiler);
+  api.setErrorHandler(sendProblem);
+  api.setNotFoundHandler(noSuchRoute);
+  api.addHook("preClose", async () => hurryConnections(api));
+
+  if (gateway.configuration.role !== "worker") {
+    await describeApi(api, options.publicUrl);
+    api.get("/", { schema: { hide: true } }, async () => ({
+      name: "Reknock",
+      api: "/openapi.json",
+    }));
+    await api.register(async (v1: Api) => addVersion1(v1, gateway), { prefix: "/v1" });
+  }
+  healthRoutes(api, gateway);
+  return api;
+}
+
+function addVersion1(v1: Api, gateway: Runtime): void {
+  v1.addHook("onRequest", (request) => authorize(request, gateway.keys));
+  v1.setNotFoundHandler(noSuchRoute);
+  readInput(v1);
+
+  destinationRoutes(v1, gateway);
+  sendingRoutes(v1, gateway);
+  eventRoutes(v1, gateway);
+  deliveryRoutes(v1, gateway);
+}
+
+/** Closing waits for connections, which would otherwise idle on for their keep-alive time. */
+function hurryConnections({ server }: Api): void {
+  const closeIdle = setInterval(() => server.closeIdleConnections(), 50).unref();
+  const closeAll = setTimeout(() => server.closeAllConnections(), SHUTDOWN_PATIENCE_MS).unref();
+  server.once("close", () => {
+    clearInterval(closeIdle);
+    clearTimeout(closeAll);
+  });
+}
