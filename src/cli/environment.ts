@@ -1,0 +1,43 @@
+import { type Command, Option } from "commander";
+import { DEFAULT_DATABASE } from "../gateway/options.ts";
+import type { Wording } from "../model/validation.ts";
+import { flagName } from "./flags.ts";
+
+/** Removes what tools leave in the environment without meaning it as a setting. */
+export function tidyEnvironment(env: NodeJS.ProcessEnv): void {
+  for (const name of Object.keys(env).filter((key) => key.startsWith("REKNOCK_"))) {
+    // A file saved on Windows leaves a carriage return, and a template leaves empty values.
+    const value = env[name]?.trim();
+    if (value) env[name] = value;
+    else delete env[name];
+  }
+
+  // Kubernetes sets this beside a Service named "reknock".
+  if (env.REKNOCK_PORT?.startsWith("tcp://")) delete env.REKNOCK_PORT;
+}
+
+/** A flag that is also an environment variable. */
+export function setting(flags: string, description: string): Option {
+  const option = new Option(flags, description);
+  return option.env(variableName(option.attributeName()));
+}
+
+export function databaseSetting(): Option {
+  return setting("--database <path|url>", "a SQLite file, or a postgres:// URL").default(
+    DEFAULT_DATABASE,
+  );
+}
+
+/** Names a wrong value by where it came from: its flag, or its variable. */
+export function wordingOf(command: Command): Wording {
+  const isFromEnvironment = (key: string) => command.getOptionValueSource(key) === "env";
+  return {
+    code: "invalid_configuration",
+    noun: "setting",
+    rename: (key) => (isFromEnvironment(key) ? variableName(key) : flagName(key)),
+  };
+}
+
+function variableName(key: string): string {
+  return `REKNOCK_${flagName(key).slice(2).replaceAll("-", "_").toUpperCase()}`;
+}

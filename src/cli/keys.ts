@@ -1,0 +1,78 @@
+import { Command } from "commander";
+import { startRuntime } from "../gateway/gateway.ts";
+import type { Keys } from "../gateway/keys.ts";
+import { configure } from "../gateway/options.ts";
+import { type ApiKey, keyInput } from "../model/key.ts";
+import { parse } from "../model/validation.ts";
+import { databaseSetting, wordingOf } from "./environment.ts";
+import { formatTable } from "./table.ts";
+
+const EXAMPLES = `
+These work on the database itself, whether or not a gateway is running.
+
+Examples:
+  reknock keys create --scope send --name billing
+  reknock keys list --database /var/lib/reknock/reknock.db`;
+
+export function keysCommand(): Command {
+  const keys = new Command("keys").description("manage API keys").addHelpText("after", EXAMPLES);
+  const subcommand = (name: string, description: string) =>
+    keys
+      .command(name)
+      .description(description)
+      .addOption(databaseSetting())
+      .option("--json", "print JSON");
+
+  subcommand("create", "make a key, and print it this once")
+    .option("--scope <scope>", "admin, send (events only) or read (no secrets or changes)", "admin")
+    .option("--name <name>", "what the key is for")
+    .action((_flags, command: Command) => create(command));
+  subcommand("list", "list keys").action((_flags, command: Command) => list(command));
+  subcommand("revoke <id>", "make a key stop working; the key itself does for its id").action(
+    (id, _flags, command: Command) => revoke(id, command),
+  );
+  return keys;
+}
+
+async function create(command: Command): Promise<void> {
+  const { name, scope, json } = command.opts();
+  const input = parse(keyInput, { name, scope }, wordingOf(command));
+  const created = await withKeys(command, false, (keys) => keys.create(input));
+  if (json) return console.log(JSON.stringify(created));
+
+  // Only the key goes to standard output, so that a script can capture it.
+  console.error(
+    `Created ${created.id} with the scope ${created.scope}. The key is shown only once:`,
+  );
+  console.log(created.key);
+}
+
+async function list(command: Command): Promise<void> {
+  const all = await withKeys(command, true, (keys) => keys.list());
+  if (command.opts().json) return console.log(JSON.stringify(all));
+  if (all.length === 0)
+    return console.log('There are no keys. Make one with "reknock keys create".');
+
+  console.log(
+    formatTable(["Id", "Name", "Scope", "Ends in", "Created", "Revoked"], all.map(toRow)),
+  );
+}
+
+async function revoke(id: string, command: Command): Promise<void> {
+  const revoked = await withKeys(command, true, (keys) => keys.revoke(id));
+  console.log(command.opts().json ? JSON.stringify(revoked) : `Revoked ${revoked.id}.`);
+}
+
+function toRow({ id, name, scope, hint, createdAt, revokedAt }: ApiKey): string[] {
+  return [id, name ?? "", scope, hint, createdAt, revokedAt ?? ""];
+}
+
+async function withKeys<Result>(
+  command: Command,
+  mustExist: boolean,
+  use: (keys: Keys) => Promise<Result>,
+): Promise<Result> {
+  const options = { database: command.opts().database, role: "api" };
+  const gateway = await startRuntime(configure(options, wordingOf(command)), { mustExist });
+  return use(gateway.keys).finally(() => gateway.close());
+}

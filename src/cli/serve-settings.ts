@@ -1,0 +1,110 @@
+import { isIP } from "node:net";
+import type { Command } from "commander";
+import ipaddr from "ipaddr.js";
+import { z } from "zod";
+import { messageOf, printable, ReknockError } from "../model/errors.ts";
+import { booleanOrText, integerOrText, line } from "../model/fields.ts";
+import { url } from "../model/target-fields.ts";
+import { parse } from "../model/validation.ts";
+import { databaseSetting, setting, wordingOf } from "./environment.ts";
+
+const LOG_LEVELS = ["debug", "info", "warn", "error", "silent"] as const;
+const LOOPBACK = ["127.0.0.0/8", "::1/128"];
+
+export function addServeSettings(command: Command): Command {
+  const addToList = (text: string, earlier: string[] = []) => [
+    ...earlier,
+    ...text.split(/[,\s]+/).filter(Boolean),
+  ];
+  const options = [
+    setting("--port <number>", "port to listen on").default("8080"),
+    setting("--host <address>", "address to listen on").default("127.0.0.1"),
+    databaseSetting(),
+    setting("--allow-network <cidrs>", "private CIDRs that destinations may reach").argParser(
+      addToList,
+    ),
+    setting(
+      "--dev",
+      "for a first try: allow loopback destinations, and print a key and next steps",
+    ),
+    setting("--destination-defaults <json>", "default timeout, retry, breaker and limits"),
+    setting("--role <role>", "all, api (sends nothing) or worker (no API)").default("all"),
+    setting("--public-url <url>", "where clients reach this gateway (default: from host and port)"),
+    setting("--min-free-disk <size>", "SQLite: refuse new events below this").default("500MB"),
+    setting("--max-payload <size>", "the largest payload to accept").default("25MB"),
+    setting("--log-level <level>", `${LOG_LEVELS.join(", ")} (default: info; debug with --dev)`),
+  ];
+  for (const option of options) command.addOption(option);
+  return command;
+}
+
+const json = z.string().transform((text, context): unknown => {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    const problem = printable(messageOf(error));
+    context.addIssue(`must be JSON, such as '{"timeout":"30s"}' in single quotes (${problem})`);
+    return z.NEVER;
+  }
+});
+
+/** The settings of the server. The rest pass through to the gateway, which checks its own. */
+const serverSettings = z.looseObject({
+  port: integerOrText(0, 65_535),
+  host: line(255),
+  dev: booleanOrText.default(false),
+  publicUrl: url.transform((text) => text.replace(/\/+$/, "")).optional(),
+  logLevel: z.enum(LOG_LEVELS).optional(),
+  allowNetwork: z.array(z.string()).default([]),
+  destinationDefaults: json.optional(),
+});
+
+const apiKey = z
+  .string()
+  .min(16, "must be at least 16 characters; `openssl rand -hex 24` makes a good one")
+  .regex(/^[\x21-\x7e]*$/, "must be printable ASCII with no spaces")
+  .optional();
+
+export function readServeSettings(command: Command) {
+  // To commander a flag's variable is on whenever it is set, even to "false".
+  const flags = command.opts();
+  const isDevFromEnvironment = command.getOptionValueSource("dev") === "env";
+  const input = isDevFromEnvironment ? { ...flags, dev: process.env.REKNOCK_DEV } : flags;
+
+  const { port, host, dev, publicUrl, logLevel, ...gateway } = parse(
+    serverSettings,
+    input,
+    wordingOf(command),
+  );
+  if (dev) {
+    assertFitForDev(host, gateway.role);
+    gateway.allowNetwork.push(...LOOPBACK);
+  }
+
+  return {
+    port,
+    host,
+    dev,
+    publicUrl,
+    logLevel: logLevel ?? (dev ? "debug" : "info"),
+    apiKey: parse(apiKey, process.env.REKNOCK_API_KEY, { subject: "REKNOCK_API_KEY" }),
+    gateway,
+  };
+}
+
+function assertFitForDev(host: string, role: unknown): void {
+  const isLoopback = isIP(host)
+    ? ipaddr.process(host).range() === "loopback"
+    : host === "localhost";
+  if (!isLoopback) {
+    throw new ReknockError(
+      "invalid_configuration",
+      "--dev prints a key and lets destinations reach this machine, so it needs a loopback " +
+        "--host. Drop --host, or drop --dev and use --allow-network.",
+    );
+  }
+  if (role === "worker") {
+    const message = "--dev is for trying the API, which --role worker does not serve. Drop one.";
+    throw new ReknockError("invalid_configuration", message);
+  }
+}

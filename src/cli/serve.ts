@@ -1,0 +1,67 @@
+import { Command } from "commander";
+import { type Runtime, startRuntime } from "../gateway/gateway.ts";
+import { configure } from "../gateway/options.ts";
+import { buildServer } from "../http/server.ts";
+import { explainListenError, urlOf } from "./binding.ts";
+import { wordingOf } from "./environment.ts";
+import { createLogger } from "./logger.ts";
+import { addServeSettings, readServeSettings } from "./serve-settings.ts";
+import { stopRequested } from "./signals.ts";
+import { devWelcome, firstKeyNotice } from "./welcome.ts";
+
+type Settings = ReturnType<typeof readServeSettings>;
+
+const EXAMPLES = `
+REKNOCK_API_KEY, if set, is accepted as an admin key.
+
+Examples:
+  reknock serve --dev
+  reknock serve --host 0.0.0.0 --database /var/lib/reknock/reknock.db
+  reknock serve --destination-defaults '{"retry":{"preset":"patient"}}'`;
+
+export function serveCommand(): Command {
+  return addServeSettings(new Command("serve"))
+    .description("run the gateway")
+    .addHelpText("after", EXAMPLES)
+    .action((_flags, command: Command) => serve(command));
+}
+
+async function serve(command: Command): Promise<void> {
+  const settings = readServeSettings(command);
+  const { host, port, publicUrl } = settings;
+  const logger = await createLogger(settings.logLevel);
+  const configuration = configure({ ...settings.gateway, logger }, wordingOf(command));
+
+  const stopping = stopRequested();
+  const gateway = await startRuntime(configuration);
+  const server = await buildServer(gateway, {
+    logger: logger.child({}, { level: settings.logLevel === "silent" ? "silent" : "error" }),
+    publicUrl,
+  });
+  if (settings.apiKey) gateway.keys.admit(settings.apiKey);
+
+  try {
+    await server.listen({ host, port }).catch((error) => explainListenError(error, host, port));
+    const url = urlOf(server.server);
+    await welcome(gateway, settings, publicUrl ?? url);
+    logger.info({ url, role: configuration.role }, "Reknock is ready");
+
+    const signal = await stopping;
+    logger.info({ signal }, "Stopping, once the requests in flight have finished");
+  } finally {
+    gateway.stopClaiming();
+    await server.close();
+    await gateway.close();
+  }
+  logger.info("Stopped");
+}
+
+/** Comes after listening, so that a start which fails cannot use up the key's one showing. */
+async function welcome(gateway: Runtime, settings: Settings, url: string): Promise<void> {
+  if (settings.dev) {
+    console.log(devWelcome(url, gateway.keys.admit()));
+  } else if (!settings.apiKey && gateway.configuration.role !== "worker") {
+    const key = await gateway.keys.createFirst();
+    if (key) console.log(firstKeyNotice(key));
+  }
+}
