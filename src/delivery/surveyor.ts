@@ -6,9 +6,8 @@ import { Trouble } from "./trouble.ts";
 
 export const SURVEY_INTERVAL_MS = 500;
 
-/** A slow survey is run less often, so that it takes about this share of the time. */
-const DUTY = 0.02;
-const LONGEST_INTERVAL_MS = 5000;
+/** A survey's cost grows with the lanes that have work, so many of them stretch the interval. */
+const INTERVAL_MS_PER_LANE = 0.25;
 
 /** Polls the store for lanes with work. This alone keeps deliveries going; wake-ups only hurry. */
 export async function keepSurveying(
@@ -20,12 +19,12 @@ export async function keepSurveying(
   const trouble = new Trouble(logger, "Polling for work");
 
   while (!signal.aborted) {
-    const startedAt = performance.now();
     let pauseMs: number;
     try {
-      onSightings(await store.surveyLanes());
+      const sightings = await store.surveyLanes();
+      onSightings(sightings);
       trouble.succeeded();
-      pauseMs = Math.min((performance.now() - startedAt) / DUTY, LONGEST_INTERVAL_MS);
+      pauseMs = sightings.length * INTERVAL_MS_PER_LANE;
     } catch (error) {
       pauseMs = trouble.failed(error);
     }

@@ -15,9 +15,11 @@ type Bound<Operations> = {
     : never;
 };
 
-type Operations = Bound<
-  typeof OPERATIONS.write & typeof OPERATIONS.lookup & typeof OPERATIONS.browse
->;
+type BoundMode<Name extends Mode> = Bound<(typeof OPERATIONS)[Name]>;
+type Operations = BoundMode<"write"> &
+  BoundMode<"lookup"> &
+  BoundMode<"poll"> &
+  BoundMode<"browse">;
 
 /**
  * The storage contract. Each operation is one transaction, and takes and returns plain data, so an
@@ -48,7 +50,7 @@ export async function openStore(options: StoreOptions): Promise<Store> {
     return value;
   }
 
-  const methods = (["write", "lookup", "browse"] as const).flatMap((mode) =>
+  const methods = (["write", "lookup", "poll", "browse"] as const).flatMap((mode) =>
     Object.keys(OPERATIONS[mode]).map((name) => [
       name,
       (...args: unknown[]) => run(mode, name, args),
@@ -67,12 +69,27 @@ export async function openStore(options: StoreOptions): Promise<Store> {
   };
 }
 
-async function openEngine(options: EngineOptions): Promise<Engine> {
-  if (/^(:memory:|[a-z][\w+.-]+:\/\/|(sqlite3?|file|jdbc):)/i.test(options.database)) {
+export function engineOf(database: string): "postgres" | "sqlite" {
+  if (/^postgres(ql)?:\/\//.test(database)) return "postgres";
+
+  // Taken as a path, any of these would quietly become a file with a strange name.
+  if (
+    /^(:memory:|.*:\/\/|(sqlite3?|file|jdbc|postgres(ql)?):|(host|dbname|user|server)=)/i.test(
+      database,
+    )
+  ) {
     throw new ReknockError(
       "invalid_configuration",
-      "--database must be a plain file path, such as reknock.db.",
+      "--database must be a plain file path, such as reknock.db, or a URL such as " +
+        "postgres://user:password@host:5432/name.",
     );
   }
-  return openSqlite(options);
+  return "sqlite";
+}
+
+/** Loads only the driver that is needed. */
+async function openEngine(options: EngineOptions): Promise<Engine> {
+  return engineOf(options.database) === "postgres"
+    ? (await import("./postgres/engine.ts")).openPostgres(options)
+    : openSqlite(options);
 }

@@ -18,7 +18,8 @@ export interface Front {
 /** The earliest due time in one stage of the lane that the outer query is on. */
 export function firstDue(stage: "new" | "retry" | "leased") {
   return sql<number | null>`(
-    select min(due_at) from queue where lane_id = lanes.id and stage = ${sql.lit(stage)})`;
+    select due_at from queue where lane_id = lanes.id and stage = ${sql.lit(stage)}
+    order by due_at limit 1)`;
 }
 
 export async function readFronts(session: Session, laneIds: number[]): Promise<Map<number, Front>> {
@@ -31,10 +32,10 @@ export async function readFronts(session: Session, laneIds: number[]): Promise<M
       ${firstDue("leased")} as first_lease_end,
       ${firstDue("new")} as first_new,
       ${firstDue("retry")} as first_retry,
-      (select min(due_at) from queue
-        where lane_id = lanes.id and stage = 'retry' and due_at > ${now}) as next_retry,
-      (select min(run_started_at) from queue
-        where lane_id = lanes.id and stage = 'retry') as oldest_retry
+      (select due_at from queue where lane_id = lanes.id and stage = 'retry' and due_at > ${now}
+        order by due_at limit 1) as next_retry,
+      (select run_started_at from queue where lane_id = lanes.id and stage = 'retry'
+        order by run_started_at limit 1) as oldest_retry
     from lanes
     where ${session.dialect.among("id", laneIds)}
   `.execute(session.db);

@@ -18,10 +18,10 @@ type Row = Omit<LaneRow, "state" | "statusSince"> &
 export async function surveyLanes({ db, now }: Session): Promise<Sighting[]> {
   const { rows } = await sql<Row>`
     with recursive busy (id) as (
-      select min(lane_id) from queue
+      select (select lane_id from queue order by lane_id limit 1)
       union all
-      select (select min(lane_id) from queue where lane_id > busy.id) from busy
-      where busy.id is not null
+      select (select lane_id from queue where lane_id > busy.id order by lane_id limit 1)
+      from busy where busy.id is not null
     )
     select id, status, blocked_until, disables_at,
       ${firstDue("leased")} as first_lease_end,

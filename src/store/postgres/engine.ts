@@ -1,0 +1,82 @@
+import { codeOf, messageOf, printable, ReknockError } from "../../model/errors.ts";
+import type { Committed, Engine, EngineOptions } from "../engine.ts";
+import { type Call, perform } from "../operations.ts";
+import type { News } from "../session.ts";
+import { begin, STATEMENT_TIMEOUT_MS } from "./begin.ts";
+import { Pool } from "./connection.ts";
+import { migrate } from "./migrate.ts";
+import { WakeUps } from "./wake-ups.ts";
+
+/** A duplicate key, a serialisation failure and a deadlock: the loser of a race runs again. */
+const CONFLICTS = ["23505", "40001", "40P01"];
+const MOST_TRIES = 20;
+
+export async function openPostgres(options: EngineOptions): Promise<Engine> {
+  const { database: url, defaults } = options;
+  await prepare(url, options.mustExist ?? false);
+
+  // Apart, so that slow reads can never take the connections that deliveries need.
+  const urgent = new Pool(url, 6, STATEMENT_TIMEOUT_MS + 5000);
+  const browsing = new Pool(url, 3, STATEMENT_TIMEOUT_MS + 5000);
+  const wakeUps = new WakeUps(url);
+
+  function runOnce(call: Call): Promise<Committed> {
+    return (call.mode === "browse" ? browsing : urgent).transact(async (connection) => {
+      const { db, dialect } = connection;
+      const databaseNow = await begin(connection, call.mode);
+      const news: News = { laneIds: [], transitions: [] };
+      const value = await perform(
+        { db, dialect, now: call.now ?? databaseNow, defaults, news },
+        call,
+      );
+      return { value, news };
+    });
+  }
+
+  return {
+    async run(call) {
+      for (let tries = 1; ; tries += 1) {
+        try {
+          const committed = await runOnce(call);
+          wakeUps.announce(committed.news.laneIds);
+          return committed;
+        } catch (error) {
+          if (!CONFLICTS.includes(codeOf(error)) || tries === MOST_TRIES) throw error;
+        }
+      }
+    },
+    listen: (onWork) => wakeUps.listen(onWork),
+    async close() {
+      await Promise.all([urgent.close(), browsing.close(), wakeUps.close()]);
+    },
+  };
+}
+
+async function prepare(url: string, mustExist: boolean): Promise<void> {
+  const pool = new Pool(url, 1);
+  try {
+    await pool.transact((connection) => migrate(connection, mustExist));
+  } catch (error) {
+    if (error instanceof ReknockError && error.code === "invalid_configuration") throw error;
+
+    // The URL stays out of the message, because it may hold a password.
+    const cause = error instanceof Error ? (error.cause ?? error) : error;
+    throw new ReknockError(
+      "invalid_configuration",
+      `Cannot use PostgreSQL: ${printable(messageOf(cause))}. ${remedyFor(codeOf(cause))}`,
+    );
+  } finally {
+    await pool.close();
+  }
+}
+
+function remedyFor(code: string): string {
+  if (code === "ERR_INVALID_URL") {
+    return "Write --database as postgres://user:password@host:5432/name, with any of @ : / # ? in the password percent-encoded.";
+  }
+  if (code.startsWith("28")) return "Check the user and the password in --database.";
+  if (code === "3D000") return "Create that database, or correct its name in --database.";
+  if (code === "42501") return 'Let the user create the schema "reknock", or make it its owner.';
+  if (code === "42P07") return 'Something else uses the schema "reknock". Use another database.';
+  return "Check that the server is running, and its host, port and password in --database.";
+}

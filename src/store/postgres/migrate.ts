@@ -1,0 +1,63 @@
+import { ReknockError } from "../../model/errors.ts";
+import { type Ddl, migrationsAfter, SCHEMA_VERSION } from "../migrations.ts";
+import type { Connection } from "./connection.ts";
+
+const DDL: Ddl = {
+  key: 'text collate "C"',
+  bytes: "bytea",
+  serialPrimaryKey: "bigint generated always as identity primary key",
+  narrow: "",
+  // Vacuumed by a count of dead rows, since a share of a large backlog would let them pile up.
+  churning: `with (
+    autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 5000,
+    autovacuum_vacuum_cost_delay = 0, vacuum_truncate = false)`,
+};
+
+/** "Rknk". */
+const MIGRATION_LOCK = 0x526b6e6b;
+
+const OLDEST_SERVER = 14;
+
+/** Brings the `reknock` schema up to date. Processes that start together take turns. */
+export async function migrate(connection: Connection, mustExist: boolean): Promise<void> {
+  const { query } = connection;
+  await query(`
+    begin isolation level read committed;
+    set local search_path = reknock;
+    set local idle_in_transaction_session_timeout = '30s';
+    select pg_advisory_xact_lock(${MIGRATION_LOCK})`);
+
+  const version = await readVersion(connection, mustExist);
+  const scripts = migrationsAfter(version, DDL);
+  for (const script of scripts) await query(script);
+  if (scripts.length > 0) await query("update schema_version set version = $1", [SCHEMA_VERSION]);
+}
+
+async function readVersion({ query }: Connection, mustExist: boolean): Promise<number> {
+  const { rows } = await query(`
+    select
+      current_setting('server_version_num')::integer / 10000 as major,
+      current_setting('server_encoding') as encoding,
+      exists (select from pg_namespace where nspname = 'reknock') as has_schema,
+      exists (select from pg_tables
+        where schemaname = 'reknock' and tablename = 'schema_version') as has_tables`);
+  const { major, encoding, has_schema: hasSchema, has_tables: hasTables } = rows[0];
+
+  if (major < OLDEST_SERVER) {
+    throw unfit(`The server is PostgreSQL ${major}. Use ${OLDEST_SERVER} or later.`);
+  }
+  if (encoding !== "UTF8" && encoding !== "SQL_ASCII") {
+    throw unfit(`The database's encoding, ${encoding}, cannot hold all text. Use one in UTF8.`);
+  }
+  if (hasTables) return (await query("select version from schema_version")).rows[0].version;
+  if (mustExist) throw unfit("Reknock has never run on this database. Check --database.");
+
+  // Not `if not exists`, which needs the right to create even where the schema was made for us.
+  if (!hasSchema) await query("create schema reknock");
+  await query("create table reknock.schema_version as select 0 as version");
+  return 0;
+}
+
+function unfit(message: string): ReknockError {
+  return new ReknockError("invalid_configuration", message);
+}
