@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import { ReknockError } from "../model/errors.ts";
 import { VERSION } from "../model/version.ts";
+import { backupCommand } from "./backup.ts";
 import { tidyEnvironment } from "./environment.ts";
 import { keysCommand } from "./keys.ts";
 import { listenCommand } from "./listen.ts";
@@ -11,7 +12,8 @@ const program = new Command("reknock")
   .version(VERSION)
   .addCommand(serveCommand())
   .addCommand(listenCommand())
-  .addCommand(keysCommand());
+  .addCommand(keysCommand())
+  .addCommand(backupCommand());
 
 tidyEnvironment(process.env);
 

@@ -8,16 +8,14 @@ import {
   eventList,
   eventQuery,
   MOST_EVENTS_PER_BATCH,
-  type NewEvent,
   type Payload,
   type Receipt,
 } from "../model/event.ts";
 import type { Page } from "../model/page.ts";
-import { DEFAULT_TENANT } from "../model/topics.ts";
 import { parse, parseId } from "../model/validation.ts";
 import type { Store } from "../store/store.ts";
 import type { Intake } from "./intake.ts";
-import { checkPayload } from "./payload-checks.ts";
+import { toNewEvent } from "./new-event.ts";
 
 export class Events {
   readonly #store: Store;
@@ -32,10 +30,8 @@ export class Events {
 
   /** Resolves once the event and its deliveries are on disk. */
   async send(input: EventInput): Promise<Receipt> {
-    const event = this.#toNewEvent(
-      parse(eventInput, input, { subject: "The event" }),
-      "The payload",
-    );
+    const parsed = parse(eventInput, input, { subject: "The event" });
+    const event = toNewEvent(parsed, this.#maxPayload, "The payload");
     const [receipt] = await this.#intake.submit([event]);
     if (!receipt) throw new Error("The store gave no receipt for an event.");
     return receipt;
@@ -46,7 +42,7 @@ export class Events {
     assertBatchSize(inputs);
     const { events } = parse(eventList, { events: inputs });
     return this.#intake.submit(
-      events.map((event, index) => this.#toNewEvent(event, `events[${index}].body`)),
+      events.map((event, index) => toNewEvent(event, this.#maxPayload, `events[${index}].body`)),
     );
   }
 
@@ -65,25 +61,6 @@ export class Events {
   /** Sends a stored event to a destination of its tenant that missed it. */
   async deliver(id: string, destinationId: string): Promise<Delivery> {
     return this.#store.routeEvent(parseId(id), parseId(destinationId));
-  }
-
-  #toNewEvent(input: z.output<typeof eventInput>, subject: string): NewEvent {
-    const payload = {
-      bytes: typeof input.body === "string" ? Buffer.from(input.body) : input.body,
-      contentType: input.contentType,
-      contentEncoding: input.contentEncoding ?? null,
-    };
-    checkPayload(payload, this.#maxPayload, subject);
-
-    return {
-      tenant: input.tenant ?? DEFAULT_TENANT,
-      source: "api",
-      type: input.type,
-      payload,
-      orderingKey: input.orderingKey ?? null,
-      destinationId: input.destinationId ?? null,
-      idempotencyKey: input.idempotencyKey ?? null,
-    };
   }
 }
 

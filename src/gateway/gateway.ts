@@ -1,15 +1,14 @@
-import { Dispatcher } from "../delivery/dispatcher.ts";
-import type { Resolve } from "../delivery/resolver.ts";
-import { Sender } from "../delivery/sender.ts";
+import { setTimeout as sleep } from "node:timers/promises";
 import { ReknockError } from "../model/errors.ts";
 import { SILENT } from "../model/logger.ts";
-import { openStore } from "../store/store.ts";
+import { openStore, type Store } from "../store/store.ts";
 import { Deliveries } from "./deliveries.ts";
 import { Destinations } from "./destinations.ts";
 import { Events } from "./events.ts";
 import { Intake } from "./intake.ts";
 import { Keys } from "./keys.ts";
 import { type Configuration, configure, type GatewayOptions } from "./options.ts";
+import { startWorker, type Worker, type WorkerSurroundings } from "./worker.ts";
 
 export interface Gateway {
   destinations: Destinations;
@@ -30,12 +29,11 @@ export interface Runtime extends Gateway {
 }
 
 /** What a caller inside this package may change, beyond the configuration. */
-export interface Surroundings {
+export interface Surroundings extends WorkerSurroundings {
   mustExist?: boolean;
-  clock?: () => number;
-  resolve?: Resolve;
-  surveyIntervalMs?: number;
 }
+
+const READY_WITHIN_MS = 3000;
 
 /** Opens the database and starts delivering, inside this process. */
 export async function createGateway(options: GatewayOptions = {}): Promise<Gateway> {
@@ -45,8 +43,9 @@ export async function createGateway(options: GatewayOptions = {}): Promise<Gatew
 
 export async function startRuntime(
   configuration: Configuration,
-  { mustExist, clock, resolve, surveyIntervalMs }: Surroundings = {},
+  surroundings: Surroundings = {},
 ): Promise<Runtime> {
+  const { mustExist, clock } = surroundings;
   const { database, destinationDefaults: defaults, minFreeDisk, logger = SILENT } = configuration;
   const store = await openStore({
     database,
@@ -60,16 +59,13 @@ export async function startRuntime(
     logger[level]({ destinationId, transition: type }, message);
   });
 
-  const sender = new Sender(configuration.allowNetwork, resolve);
-  const dispatcher =
-    configuration.role === "api"
-      ? null
-      : new Dispatcher({ store, sender, logger, clock, surveyIntervalMs });
+  const worker =
+    configuration.role === "api" ? null : startWorker(store, configuration, surroundings);
   const intake = new Intake(store);
   const events = new Events(store, intake, configuration.maxPayload);
 
   async function shutDown(): Promise<void> {
-    await Promise.all([intake.close(), dispatcher?.stop()]);
+    await Promise.all([intake.close(), worker?.stop()]);
     await store.close();
   }
   let closing: Promise<void> | undefined;
@@ -80,17 +76,28 @@ export async function startRuntime(
     events,
     deliveries: new Deliveries(store),
     keys: new Keys(store),
-    async assertReady() {
-      await store.currentTime();
-      if (dispatcher && !dispatcher.isTurning) {
-        const message = "Deliveries cannot be claimed or recorded. The log names the cause.";
-        throw new ReknockError("store_unavailable", message);
-      }
-    },
-    stopClaiming: () => dispatcher?.stopClaiming(),
+    assertReady: () => assertReady(store, worker),
+    stopClaiming: () => worker?.stopClaiming(),
     close() {
       closing ??= shutDown();
       return closing;
     },
   };
+}
+
+async function assertReady(store: Store, worker: Worker | null): Promise<void> {
+  const time = await Promise.race([
+    store.currentTime(),
+    sleep(READY_WITHIN_MS, null, { ref: false }),
+  ]);
+  if (time === null) {
+    throw new ReknockError(
+      "store_unavailable",
+      "The database does not answer. Check that it runs.",
+    );
+  }
+  if (worker && !worker.isTurning()) {
+    const message = "Deliveries cannot be claimed or recorded. The log names the cause.";
+    throw new ReknockError("store_unavailable", message);
+  }
 }

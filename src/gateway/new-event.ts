@@ -1,14 +1,40 @@
+import type { z } from "zod";
 import { messageOf, printable, ReknockError } from "../model/errors.ts";
-import type { Payload } from "../model/event.ts";
+import type { eventInput, NewEvent, Payload } from "../model/event.ts";
 import { formatSize } from "../model/size.ts";
+import { DEFAULT_TENANT } from "../model/topics.ts";
 
 const JSON_TYPE = /^application\/([\w.+-]+\+)?json\s*(;|$)/i;
 const FORM_TYPE = /^application\/x-www-form-urlencoded\s*(;|$)/i;
 
 const decoder = new TextDecoder();
 
+/** `subject` is what to call the payload if it is refused. */
+export function toNewEvent(
+  input: z.output<typeof eventInput>,
+  maxPayload: number,
+  subject: string,
+): NewEvent {
+  const payload = {
+    bytes: typeof input.body === "string" ? Buffer.from(input.body) : input.body,
+    contentType: input.contentType,
+    contentEncoding: input.contentEncoding ?? null,
+  };
+  checkPayload(payload, maxPayload, subject);
+
+  return {
+    tenant: input.tenant ?? DEFAULT_TENANT,
+    source: "api",
+    type: input.type,
+    payload,
+    orderingKey: input.orderingKey ?? null,
+    destinationId: input.destinationId ?? null,
+    idempotencyKey: input.idempotencyKey ?? null,
+  };
+}
+
 /** Refuses a payload that is too large, or whose label is plainly a slip. It is never altered. */
-export function checkPayload(payload: Payload, maxBytes: number, subject: string): void {
+function checkPayload(payload: Payload, maxBytes: number, subject: string): void {
   const { bytes, contentType, contentEncoding } = payload;
   if (bytes.length > maxBytes) throw payloadTooLarge(subject, maxBytes);
   if (!contentType || (contentEncoding && contentEncoding.toLowerCase() !== "identity")) return;

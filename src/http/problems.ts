@@ -2,7 +2,7 @@ import { maxHeaderSize, STATUS_CODES } from "node:http";
 import type { Socket } from "node:net";
 import type { FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
-import { payloadTooLarge } from "../gateway/payload-checks.ts";
+import { payloadTooLarge } from "../gateway/new-event.ts";
 import { codeOf, messageOf, quote, ReknockError, STATUS_OF_CODE } from "../model/errors.ts";
 import { formatSize } from "../model/size.ts";
 

@@ -5,6 +5,7 @@ export interface Ddl {
   /** Text that sorts by its bytes. */
   key: string;
   bytes: string;
+  /** Never gives the same number twice. */
   serialPrimaryKey: string;
   /** Options of a table of small rows that are found by primary key. */
   narrow: string;
@@ -139,6 +140,18 @@ const MIGRATIONS: ((ddl: Ddl) => string)[] = [
       id ${key} primary key,
       last_position bigint not null
     ) ${churning};
+
+    create table outbox (
+      id ${serialPrimaryKey},
+      type text not null,
+      payload text not null,
+      tenant text,
+      content_type text,
+      ordering_key text,
+      idempotency_key text,
+      problem text
+    );
+    create index outbox_waiting on outbox (id) where problem is null;
 
     create table api_keys (
       id ${key} primary key,

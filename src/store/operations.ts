@@ -8,6 +8,7 @@ import {
 } from "./destinations.ts";
 import { getEvent, getPayload, listEvents } from "./events.ts";
 import { createFirstKey, createKey, findKeyScope, listKeys, revokeKey } from "./keys.ts";
+import { drainOutbox, peekOutbox } from "./outbox.ts";
 import { acceptEvents } from "./queue/accept.ts";
 import { cancelDelivery } from "./queue/cancel.ts";
 import { deleteDestination, pauseDestination, resumeDestination } from "./queue/lane-status.ts";
@@ -22,6 +23,7 @@ export const OPERATIONS = {
   /** Durable before they answer. */
   write: {
     acceptEvents,
+    drainOutbox,
     takeTurn,
     sweepLane,
     createDestination,
@@ -43,9 +45,14 @@ export const OPERATIONS = {
     currentTime: async (session: Session) => session.now,
   },
 
+  /** Reads that workers repeat to find work. */
+  poll: {
+    surveyLanes,
+    peekOutbox,
+  },
+
   /** Reads that may be slow, and so must never hold up a write. */
   browse: {
-    surveyLanes,
     findDestination,
     listDestinations,
     listTransitions,

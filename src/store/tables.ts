@@ -18,6 +18,7 @@ export interface Tables {
   attempts: AttemptRow;
   queue: QueueRow;
   lines: { id: string; lastPosition: number };
+  outbox: OutboxRow;
   apiKeys: KeyRow;
 }
 
@@ -141,6 +142,19 @@ export interface QueueRow {
   cancelled: 0 | 1;
   line: string | null;
   position: number | null;
+}
+
+/** Applications insert these themselves, so the table's name and columns are public. */
+export interface OutboxRow {
+  id: number;
+  type: string;
+  payload: string;
+  tenant: string | null;
+  contentType: string | null;
+  orderingKey: string | null;
+  idempotencyKey: string | null;
+  /** Why it was set aside. Clearing this sends it again. */
+  problem: string | null;
 }
 
 export interface KeyRow {

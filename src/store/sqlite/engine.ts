@@ -25,7 +25,10 @@ export async function openSqlite(options: EngineOptions): Promise<Engine> {
   }
 
   return {
-    run: (call) => (call.mode === "browse" ? reader : writer).ask({ kind: "call", call }),
+    run(call) {
+      const isUrgent = call.mode === "write" || call.mode === "lookup";
+      return (isUrgent ? writer : reader).ask({ kind: "call", call });
+    },
     async close() {
       // The writer goes last, because the last connection folds the WAL into the main file.
       for (const thread of [reader, writer]) {

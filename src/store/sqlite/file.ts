@@ -10,18 +10,41 @@ const APPLICATION_ID = 0x526b6e6b;
 const DDL: Ddl = {
   key: "text",
   bytes: "blob",
-  serialPrimaryKey: "integer primary key",
+  serialPrimaryKey: "integer primary key autoincrement",
   narrow: "without rowid",
   churning: "without rowid",
 };
 
 /** Opens a database for writing, creating and migrating it as needed. */
 export function openForWriting(path: string, mustExist: boolean): Database.Database {
+  return open(path, mustExist, prepare);
+}
+
+/** Opens an existing database of any version, and changes nothing in it. */
+export function openAsItIs(path: string): Database.Database {
+  return open(path, true, () => {});
+}
+
+export function openForReading(path: string): Database.Database {
+  return new Database(path, { readonly: true });
+}
+
+function open(
+  path: string,
+  mustExist: boolean,
+  setUp: (connection: Database.Database) => void,
+): Database.Database {
   let connection: Database.Database | undefined;
   try {
     ensureFile(path, mustExist);
     connection = new Database(path);
-    prepare(connection, path);
+    if (
+      !isEmpty(connection) &&
+      connection.pragma("application_id", { simple: true }) !== APPLICATION_ID
+    ) {
+      throw cannotOpen(path, "it belongs to another program. Give --database a file of its own.");
+    }
+    setUp(connection);
     return connection;
   } catch (error) {
     connection?.close();
@@ -29,8 +52,8 @@ export function openForWriting(path: string, mustExist: boolean): Database.Datab
   }
 }
 
-export function openForReading(path: string): Database.Database {
-  return new Database(path, { readonly: true });
+function isEmpty(connection: Database.Database): boolean {
+  return connection.prepare("select 1 from sqlite_schema").get() === undefined;
 }
 
 function ensureFile(path: string, mustExist: boolean): void {
@@ -47,17 +70,12 @@ function ensureFile(path: string, mustExist: boolean): void {
   writeFileSync(path, "", { flag: "a", mode: 0o600 });
 }
 
-function prepare(connection: Database.Database, path: string): void {
+function prepare(connection: Database.Database): void {
   const version = () => Number(connection.pragma("user_version", { simple: true }));
-
-  // Look before changing anything, in case the file is not ours to change.
-  const isEmpty = connection.prepare("select 1 from sqlite_schema").get() === undefined;
-  if (!isEmpty && connection.pragma("application_id", { simple: true }) !== APPLICATION_ID) {
-    throw cannotOpen(path, "it belongs to another program. Give --database a file of its own.");
-  }
+  // First, so that a database from a newer version is refused untouched.
   const isCurrent = migrationsAfter(version(), DDL).length === 0;
 
-  if (isEmpty) connection.pragma("auto_vacuum = incremental");
+  if (isEmpty(connection)) connection.pragma("auto_vacuum = incremental");
   connection.pragma("journal_mode = wal");
   // The driver's default in WAL mode does not sync commits.
   connection.pragma("synchronous = full");

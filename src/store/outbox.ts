@@ -1,0 +1,100 @@
+import { sql } from "kysely";
+import type { NewEvent } from "../model/event.ts";
+import { MEGABYTE } from "../model/size.ts";
+import { acceptEvents } from "./queue/accept.ts";
+import type { Session } from "./session.ts";
+import type { OutboxRow } from "./tables.ts";
+
+/** A row as it is read. Its payload is null when too large to be worth reading. */
+export type OutboxEntry = Omit<OutboxRow, "payload" | "problem"> & { payload: string | null };
+
+export interface SetAside {
+  id: number;
+  problem: string;
+}
+
+const MOST_ROWS = 500;
+const MOST_BYTES = 4 * MEGABYTE;
+
+/** The oldest rows that are present. There is no cursor, since a low id can commit late. */
+export async function peekOutbox(session: Session, maxPayload: number): Promise<OutboxEntry[]> {
+  const ids = await firstIds(session);
+  if (ids.length === 0) return [];
+
+  return session.db
+    .selectFrom("outbox")
+    .select(["id", "type", "tenant", "contentType", "orderingKey", "idempotencyKey"])
+    .select(
+      sql<string | null>`case when octet_length(payload) <= ${maxPayload} then payload end`.as(
+        "payload",
+      ),
+    )
+    .where(session.dialect.among("id", ids))
+    .orderBy("id")
+    .execute();
+}
+
+/**
+ * Turns rows into events and deletes them, in one transaction, and returns those it set aside.
+ * Workers that peeked at the same rows queue for their locks, which keeps the rows in order, and
+ * each takes only what is still there.
+ */
+export async function drainOutbox(
+  session: Session,
+  good: { id: number; event: NewEvent }[],
+  bad: SetAside[],
+): Promise<SetAside[]> {
+  const { db, dialect } = session;
+  const locked = await lockRows(
+    session,
+    [...good, ...bad].map(({ id }) => id),
+  );
+  const taken = good.filter(({ id }) => locked.has(id));
+  const answers = await acceptEvents(
+    session,
+    taken.map(({ event }) => [event]),
+  );
+
+  const sent: number[] = [];
+  const setAside = bad.filter(({ id }) => locked.has(id));
+  taken.forEach(({ id }, index) => {
+    const answer = answers[index];
+    if (answer && "message" in answer) setAside.push({ id, problem: answer.message });
+    else sent.push(id);
+  });
+
+  await db.deleteFrom("outbox").where(dialect.among("id", sent)).execute();
+  await dialect.update("outbox", "id", setAside);
+  return setAside;
+}
+
+async function firstIds({ db }: Session): Promise<number[]> {
+  const rows = await db
+    .selectFrom("outbox")
+    .select(["id", sql<number>`octet_length(payload)`.as("size")])
+    .where("problem", "is", null)
+    .orderBy("id")
+    .limit(MOST_ROWS)
+    .execute();
+
+  const ids: number[] = [];
+  let bytes = 0;
+  for (const { id, size } of rows) {
+    if (bytes >= MOST_BYTES) break;
+    bytes += size;
+    ids.push(id);
+  }
+  return ids;
+}
+
+/** An update that changes nothing is the way to lock rows that every engine has. */
+async function lockRows({ db, dialect }: Session, ids: number[]): Promise<Set<number>> {
+  const rows = await db
+    .updateTable("outbox")
+    .set({ problem: null })
+    .where(dialect.among("id", ids))
+    .where("problem", "is", null)
+    .returning("id")
+    .execute();
+  return new Set(rows.map(({ id }) => id));
+}
