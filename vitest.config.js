@@ -1,10 +1,36 @@
 import { defineConfig } from "vitest/config";
+import { hasPostgres, hasServerPrograms, pgbouncer } from "./test/support/programs.js";
 
-export default defineConfig({
-  test: {
-    include: ["test/**/*.test.js"],
+const ON_EVERY_ENGINE = "test/{store,gateway,process,torture}/**/*.test.js";
+
+function project(name, test) {
+  const common = {
+    isolate: false,
     testTimeout: 60_000,
     hookTimeout: 60_000,
     expect: { requireAssertions: true },
+  };
+  return { test: { name, ...common, ...test } };
+}
+
+const projects = [
+  project("unit", { include: ["test/{policy,model,delivery,simulator,cli}/**/*.test.js"] }),
+  project("sqlite", { include: [ON_EVERY_ENGINE, "test/sqlite/**/*.test.js"] }),
+  hasPostgres &&
+    project("postgres", {
+      include: [ON_EVERY_ENGINE, "test/postgres/**/*.test.js"],
+      exclude: [
+        !hasServerPrograms && "test/{postgres/own-server,torture}/**",
+        !pgbouncer && "test/postgres/pgbouncer.test.js",
+      ].filter(Boolean),
+      globalSetup: "test/support/postgres-setup.js",
+    }),
+];
+
+export default defineConfig({
+  test: {
+    projects: projects.filter(Boolean),
+    globalSetup: "test/support/programs.js",
+    maxWorkers: 2,
   },
 });

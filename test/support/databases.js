@@ -1,0 +1,68 @@
+import { randomUUID } from "node:crypto";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import Sqlite from "better-sqlite3";
+import pg from "pg";
+import { inject, onTestFinished } from "vitest";
+
+const postgresUrl = inject("postgresUrl");
+
+/** The engine that this run of the suite is on. */
+export const engine = postgresUrl ? "postgres" : "sqlite";
+
+export function temporaryFolder() {
+  const folder = mkdtempSync(join(tmpdir(), "reknock-test-"));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+/** An empty database that lasts for one test, as `--database` would name it. */
+export async function newDatabase() {
+  if (engine === "sqlite") return join(temporaryFolder(), "reknock.db");
+
+  const name = `reknock_test_${randomUUID().replaceAll("-", "")}`;
+  await administer(`create database ${name}`);
+  onTestFinished(() => administer(`drop database ${name} with (force)`));
+  return Object.assign(new URL(postgresUrl), { pathname: name }).href;
+}
+
+/** An application's own connection, on which the gateway's tables are `reknock.NAME`. */
+export async function connectTo(database) {
+  if (database.startsWith("postgres")) {
+    const client = new pg.Client(database).on("error", () => {});
+    await client.connect();
+    onTestFinished(() => client.end());
+    return async (text, values) => (await client.query(text, values)).rows;
+  }
+
+  const connection = new Sqlite(":memory:");
+  connection.prepare("attach ? as reknock").run(database);
+  onTestFinished(() => connection.close());
+  return async (text, values = []) => {
+    const statement = connection.prepare(text.replace(/\$\d+/g, "?"));
+    return statement.reader ? statement.all(values) : statement.run(values);
+  };
+}
+
+/** Makes inserts into a table fail where `condition` holds of the row `new`. Returns the undo. */
+export async function breakInserts(database, table, condition = "true") {
+  const query = await connectTo(database);
+  if (engine === "sqlite") {
+    await query(`create trigger reknock.broken before insert on ${table} when ${condition}
+      begin select raise(abort, 'broken on purpose'); end`);
+    return () => query("drop trigger reknock.broken");
+  }
+
+  await query(`create function broken() returns trigger language plpgsql
+    as 'begin raise exception ''broken on purpose''; end'`);
+  await query(`create trigger broken before insert on reknock.${table}
+    for each row when (${condition}) execute function broken()`);
+  return () => query("drop function broken cascade");
+}
+
+export async function administer(statement) {
+  const client = new pg.Client(postgresUrl);
+  await client.connect();
+  await client.query(statement).finally(() => client.end());
+}

@@ -1,0 +1,62 @@
+import { onTestFinished } from "vitest";
+import { startRuntime } from "../../src/gateway/gateway.ts";
+import { configure } from "../../src/gateway/options.ts";
+import { buildServer } from "../../src/http/server.ts";
+import { parseDuration } from "../../src/model/duration.ts";
+import { clientOf, KEY } from "./client.js";
+import { newDatabase } from "./databases.js";
+import { launch, readyAt } from "./program.js";
+import { hangUp } from "./receiver.js";
+
+/** Retries that are over in milliseconds. */
+export const QUICK = { base: "5ms", cap: "20ms" };
+
+/** Retries that do not come round unless the test moves the clock. */
+export const SLOW = { base: "10m", jitter: "none" };
+
+/** Real time, which a test can push forward. */
+export function testClock() {
+  let aheadMs = 0;
+  const clock = () => Date.now() + aheadMs;
+  clock.advance = (duration) => {
+    aheadMs += parseDuration(duration);
+  };
+  return clock;
+}
+
+/** A whole gateway in this process, behind its real HTTP server. */
+export async function startGateway({ clock = testClock(), resolve, ...options } = {}) {
+  const database = options.database ?? (await newDatabase());
+  const logs = [];
+  const log = (level) => (fields, message) => logs.push({ level, ...fields, message });
+  const logger = { debug: log("debug"), info: log("info"), warn: log("warn"), error: log("error") };
+
+  const all = { allowNetwork: ["127.0.0.1/32"], minFreeDisk: "0B", logger, ...options, database };
+  const runtime = await startRuntime(configure(all), { clock, resolve, surveyIntervalMs: 25 });
+  runtime.keys.admit(KEY);
+  const server = await buildServer(runtime);
+  const url = await server.listen({ port: 0, host: "127.0.0.1" });
+
+  const stop = () => server.close().then(() => runtime.close());
+  onTestFinished(() => {
+    hangUp();
+    return stop();
+  });
+  return { ...clientOf(url), runtime, database, clock, logs, stop };
+}
+
+/** `reknock serve` as a process of its own. */
+export async function startProcess({ database, flags = [], env, ...options } = {}) {
+  const location = database ?? (await newDatabase());
+  const program = launch(["serve", "--port", "0", "--database", location, ...flags], {
+    ...options,
+    env: {
+      REKNOCK_API_KEY: KEY,
+      REKNOCK_ALLOW_NETWORK: "127.0.0.1/32",
+      REKNOCK_MIN_FREE_DISK: "0B",
+      ...env,
+    },
+  });
+  onTestFinished(() => program.stop());
+  return { ...clientOf(await readyAt(program)), program, database: location };
+}

@@ -1,0 +1,27 @@
+import { spawnSync } from "node:child_process";
+import { findPostgres } from "./postgres-cluster.js";
+
+export const hasServerPrograms = findPostgres() !== null;
+export const hasPostgres = hasServerPrograms || Boolean(process.env.REKNOCK_TEST_DATABASE);
+
+/** Debian keeps it in a folder that only root has on its PATH. */
+export const pgbouncer = ["pgbouncer", "/usr/sbin/pgbouncer"].find(
+  (program) => spawnSync(program, ["--version"]).status === 0,
+);
+
+/** Vitest's global set-up: says what cannot be tested on this machine, which CI does not allow. */
+export default function reportMissing() {
+  const missing = [
+    !hasPostgres &&
+      "every test on PostgreSQL. Install the server (on Debian: apt-get install postgresql), " +
+        "or set REKNOCK_TEST_DATABASE to the URL of a user who may create databases.",
+    hasPostgres &&
+      !hasServerPrograms &&
+      "the tests that restart PostgreSQL. Install the server, so that pg_config --bindir finds it.",
+    !pgbouncer && "the PgBouncer test. Install it (on Debian: apt-get install pgbouncer).",
+  ].filter(Boolean);
+  const report = missing.map((what) => `Left out: ${what}`).join("\n");
+
+  if (report && process.env.CI === "true") throw new Error(report);
+  return () => report && console.warn(`\n${report}\n`);
+}
