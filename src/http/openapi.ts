@@ -1,5 +1,5 @@
 import swagger, { type SwaggerTransform } from "@fastify/swagger";
-import { jsonSchemaTransform } from "fastify-type-provider-zod";
+import { createJsonSchemaTransform } from "fastify-type-provider-zod";
 import { VERSION } from "../model/version.ts";
 import type { Api } from "./api.ts";
 import { PROBLEM_TYPE, problemSchema } from "./problems.ts";
@@ -19,6 +19,22 @@ export async function describeApi(api: Api, publicUrl: string | undefined): Prom
   api.get("/openapi.json", { schema: { hide: true } }, async () => api.swagger());
 }
 
+/** Leaves out what zod says that would only mislead a generated client. */
+const toJsonSchema = createJsonSchemaTransform({
+  zodToJsonConfig: {
+    override({ zodSchema, jsonSchema }) {
+      const { def } = zodSchema._zod;
+      const isStrict = def.type === "object" && def.catchall !== undefined;
+      // An answer may gain fields.
+      if (!isStrict && jsonSchema.additionalProperties === false)
+        delete jsonSchema.additionalProperties;
+      if (jsonSchema.format?.startsWith("date")) delete jsonSchema.pattern;
+      if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+      if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+    },
+  },
+});
+
 /** Adds what all routes share: the problem that any error is, and the key that `/v1` needs. */
 const transform: SwaggerTransform = (document) => {
   const { schema: own = {}, url, route } = document;
@@ -27,7 +43,7 @@ const transform: SwaggerTransform = (document) => {
     content: { [PROBLEM_TYPE]: { schema: problemSchema } },
   };
   const response = { ...Object(own.response), default: problem };
-  const { schema } = jsonSchemaTransform({ ...document, schema: { ...own, response } });
+  const { schema } = toJsonSchema({ ...document, schema: { ...own, response } });
 
   if (url.startsWith("/v1/")) {
     const scopes = [route.config?.scope ?? [], "admin"].flat().join(" or ");

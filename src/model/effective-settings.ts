@@ -46,7 +46,8 @@ function overlay(below: EffectiveRetry, layer: Retry): EffectiveRetry {
   if (layer.schedule) return { ...below, maxAttempts: layer.schedule.length + 1, ...layer };
 
   const drawsCurve = (layer.base ?? layer.factor) !== undefined || layer.schedule === null;
-  return { ...below, ...layer, schedule: drawsCurve ? null : below.schedule };
+  if (!drawsCurve || !below.schedule) return { ...below, ...layer, schedule: below.schedule };
+  return { ...below, maxAttempts: DEFAULT_RETRY.maxAttempts, ...layer, schedule: null };
 }
 
 /** Refuses the one combination of valid fields that has no meaning. */
