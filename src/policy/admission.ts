@@ -3,6 +3,8 @@ import { available, nextTokenAt, take } from "./bucket.ts";
 import { type Lane, withBreaker } from "./lane.ts";
 import type { Rules } from "./rules.ts";
 
+const BATCH_FADE = 0.75;
+
 /** How many due deliveries may start now. While the breaker is not closed, they are probes. */
 export function admits(lane: Lane, rules: Rules, inFlight: number, now: number): number {
   if (now < blockedUntil(lane)) return 0;
@@ -18,6 +20,7 @@ export function admits(lane: Lane, rules: Rules, inFlight: number, now: number):
 export function start(lane: Lane, count: number, rules: Rules, now: number): Lane {
   return {
     ...withBreaker(lane, onTime(lane.breaker, now)),
+    batch: Math.min(lane.window, count + Math.floor(lane.batch * BATCH_FADE)),
     paceBucket: take(lane.paceBucket, count, lane.pace.perSecond, now),
     limitBucket: take(lane.limitBucket, count, rules.limits.perSecond, now),
   };

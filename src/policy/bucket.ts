@@ -4,8 +4,11 @@ export interface Bucket {
   at: number;
 }
 
-/** Shallow, so that a rate is spread evenly over a second rather than spent at its start. */
-const DEPTH_MS = 50;
+/**
+ * A bucket holds one token and this much time's worth more: enough that a late turn loses none of
+ * the rate, and little enough that a second's requests are spread over it.
+ */
+const SLACK_MS = 40;
 
 export const FULL_BUCKET: Bucket = { tokens: 1, at: 0 };
 
@@ -30,6 +33,6 @@ export function nextTokenAt(bucket: Bucket, perSecond: number | null, now: numbe
 function refill(bucket: Bucket, perSecond: number, now: number): Bucket {
   // A transaction that waited for the lane's lock has a `now` from before the last one's.
   const at = Math.max(now, bucket.at);
-  const depth = Math.max(1, (perSecond * DEPTH_MS) / 1000);
+  const depth = 1 + (perSecond * SLACK_MS) / 1000;
   return { tokens: Math.min(depth, bucket.tokens + ((at - bucket.at) * perSecond) / 1000), at };
 }

@@ -1,39 +1,132 @@
-/** How fast a lane may start requests, learned from the share that its receiver turns away. */
+import {
+  EMPTY_ROUND,
+  isWorse,
+  merge,
+  type Round,
+  refusedShare,
+  sentPerSecond,
+  takenPerSecond,
+} from "./round.ts";
+
+/**
+ * How fast a lane may start requests. It grows until refusals rise, and is then cut for one round
+ * as a trial: refusals that go away were caused by load, and those that stay were not.
+ */
 export interface Pace {
   /** Null is unlimited. */
   perSecond: number | null;
-  /** The share of refusals that does not go away when the load does. */
-  background: number;
-  phase: "slow-start" | "just-cut" | "growing";
-  round: { startedAt: number; results: number; refused: number } | null;
+  /** What each result of a good round adds to `perSecond`. */
+  growth: number;
+  /** The refusals that do not go away when the load does. */
+  background: Round;
+  /** While a cut is on trial: the round that caused it, and the pace before it. */
+  trial: { cause: Round; perSecond: number | null } | null;
+  round: Round;
+  lastResultAt: number | null;
 }
 
-const ROUND_MS = 1000;
-const ROUND_RESULTS = 20;
+/** Growing takes less evidence than cutting, because it is done in smaller steps. */
+const GOOD_ROUND = { busyMs: 250, results: 5 };
+const FULL_ROUND = { busyMs: 500, results: 20 };
+/** Nothing slows an unlimited lane whose requests are refused at once, so its round ends early. */
+const FLOOD = { busyMs: 50, refused: 100 };
+const LONGEST_BUSY_GAP_MS = 250;
 
-export const UNLIMITED: Pace = { perSecond: null, background: 0, phase: "slow-start", round: null };
-export const SLOW_START: Pace = { ...UNLIMITED, perSecond: 10 };
+const SLOW_PER_SECOND = 10;
+const FIRST_HOLD_PER_SECOND = 100;
+const FASTEST_GROWTH = 1;
+const GENTLEST_GROWTH = 0.01;
+/** How far a pace may grow past the rate in use, and so be untested when a backlog comes. */
+const HEADROOM = 1.6;
+const MOST_BACKGROUND_SHARE = 0.6;
+
+export const UNLIMITED: Pace = {
+  perSecond: null,
+  growth: FASTEST_GROWTH,
+  background: { results: 100, refused: 0, busyMs: 0 },
+  trial: null,
+  round: EMPTY_ROUND,
+  lastResultAt: null,
+};
+export const SLOW_START: Pace = { ...UNLIMITED, perSecond: SLOW_PER_SECOND };
 
 export function onResult(pace: Pace, refused: boolean, now: number): Pace {
-  const startedAt = pace.round?.startedAt ?? now;
-  const results = (pace.round?.results ?? 0) + 1;
-  const refusals = (pace.round?.refused ?? 0) + Number(refused);
+  const result = { results: 1, refused: Number(refused), busyMs: busyGapMs(pace, now) };
+  const round = merge(pace.round, result);
 
-  if (now - startedAt < ROUND_MS || results < ROUND_RESULTS) {
-    return { ...pace, round: { startedAt, results, refused: refusals } };
-  }
-  return endRound(pace, refusals / results, ((results - refusals) * 1000) / (now - startedAt));
+  if (!isComplete(round, pace)) return { ...pace, round, lastResultAt: now };
+  return endRound(restartRound(pace, now), round);
 }
 
-function endRound(pace: Pace, share: number, takenPerSecond: number): Pace {
-  const background = pace.phase === "just-cut" ? Math.min(share, 0.6) : pace.background;
+export function restartRound(pace: Pace, now: number): Pace {
+  return { ...pace, round: EMPTY_ROUND, lastResultAt: now };
+}
 
-  if (share > background + 0.1) {
-    const perSecond = Math.max(1, 0.9 * takenPerSecond);
-    return { perSecond, background, phase: "just-cut", round: null };
+/** A hold stops the lane at its first refusal, so no round would ever show the overload. */
+export function onHold(pace: Pace, now: number): Pace {
+  const held = { ...restartRound(pace, now), trial: null };
+  if (pace.perSecond === null) return { ...held, perSecond: FIRST_HOLD_PER_SECOND };
+
+  const lowest = Math.min(pace.perSecond, SLOW_PER_SECOND);
+  return { ...held, perSecond: Math.max(lowest, 0.8 * pace.perSecond), growth: GENTLEST_GROWTH };
+}
+
+function isComplete(round: Round, pace: Pace): boolean {
+  const isFlood = round.refused >= FLOOD.refused && round.busyMs >= FLOOD.busyMs;
+  if (isFlood && pace.perSecond === null) return true;
+
+  const looksGood = !pace.trial && refusedShare(round) <= refusedShare(pace.background);
+  const enough = looksGood ? GOOD_ROUND : FULL_ROUND;
+  return round.busyMs >= enough.busyMs && round.results >= enough.results;
+}
+
+/** A gap longer than the pace explains is idleness, which says nothing of what can be taken. */
+function busyGapMs({ perSecond, lastResultAt }: Pace, now: number): number {
+  const longestMs = Math.max(LONGEST_BUSY_GAP_MS, 2000 / (perSecond ?? Infinity));
+  return Math.max(0, Math.min(longestMs, now - (lastResultAt ?? now)));
+}
+
+function endRound(pace: Pace, round: Round): Pace {
+  // So many refusals may be a brief outage, which is no measure of capacity or of background.
+  if (refusedShare(round) > MOST_BACKGROUND_SHARE) {
+    return { ...pace, perSecond: cut(pace, round), growth: FASTEST_GROWTH, trial: null };
+  }
+  if (pace.trial) return endTrial(pace, pace.trial, round);
+  if (!isWorse(round, pace.background)) return grow(pace, round);
+
+  const trial = { cause: round, perSecond: pace.perSecond };
+  return { ...pace, perSecond: cut(pace, round), trial };
+}
+
+function cut(pace: Pace, round: Round): number {
+  const before = pace.perSecond ?? Infinity;
+  const lowest = Math.max(1, Math.min(SLOW_PER_SECOND, before / 10));
+  return Math.max(lowest, 0.9 * Math.min(before, takenPerSecond(round)));
+}
+
+function endTrial(pace: Pace, trial: NonNullable<Pace["trial"]>, round: Round): Pace {
+  const { cause } = trial;
+  if (!isWorse(cause, round)) {
+    return { ...pace, perSecond: trial.perSecond, background: merge(cause, round), trial: null };
   }
 
-  const phase = pace.phase === "slow-start" ? "slow-start" : "growing";
-  const grown = (pace.perSecond ?? Infinity) * (phase === "slow-start" ? 2 : 1.2);
-  return { perSecond: grown > 100_000 ? null : grown, background, phase, round: null };
+  // What fails at random used the receiver's capacity too.
+  const capacity = takenPerSecond(cause) / (1 - refusedShare(round));
+  const perSecond = Math.max(1, 0.95 * capacity);
+
+  // An unlimited lane's rate is set by its traffic and its window, so it is only a first guess.
+  const growth = trial.perSecond === null ? FASTEST_GROWTH : GENTLEST_GROWTH;
+  return { ...pace, perSecond, growth, background: round, trial: null };
+}
+
+/** Growth doubles every second, so the pace lingers near a known capacity and then moves on. */
+function grow(pace: Pace, round: Round): Pace {
+  if (pace.perSecond === null) return pace;
+
+  const grown = pace.perSecond + pace.growth * round.results;
+  return {
+    ...pace,
+    perSecond: Math.max(pace.perSecond, Math.min(grown, HEADROOM * sentPerSecond(round))),
+    growth: Math.min(FASTEST_GROWTH, pace.growth * 2 ** (round.busyMs / 1000)),
+  };
 }
