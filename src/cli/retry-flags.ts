@@ -1,0 +1,58 @@
+import type { Command } from "commander";
+import { z } from "zod";
+import { assertCoherent, effectiveSettings, toRules } from "../model/effective-settings.ts";
+import { messageOf, ReknockError } from "../model/errors.ts";
+import { PRESET_NAMES } from "../model/presets.ts";
+import { type EffectiveSettings, type Settings, settingsSchema } from "../model/settings.ts";
+import { parse } from "../model/validation.ts";
+import { JITTERS, type Rules } from "../policy/rules.ts";
+import { flagName } from "./flags.ts";
+import { numberFlag } from "./number-flag.ts";
+
+const fields = settingsSchema.shape.retry.unwrap().shape;
+
+const splitList = (value: unknown) => (typeof value === "string" ? value.split(",") : value);
+const noneToNull = (value: unknown) => (value === "none" ? null : value);
+
+const retryFlagsSchema = z
+  .object({
+    ...fields,
+    factor: numberFlag(fields.factor),
+    schedule: z.preprocess(splitList, fields.schedule),
+    jitterRatio: numberFlag(fields.jitterRatio),
+    maxAttempts: numberFlag(fields.maxAttempts),
+    maxAge: z.preprocess(noneToNull, fields.maxAge),
+  })
+  .partial();
+
+/** Adds a flag for each field of a destination's `retry` that shapes its waits. */
+export function withRetryFlags(command: Command): Command {
+  return command
+    .optionsGroup("Retry policy:")
+    .option("--preset <name>", `a named policy to start from: ${PRESET_NAMES.join(", ")}`)
+    .option("--base <duration>", "the first wait, before jitter")
+    .option("--factor <number>", "what each wait is multiplied by")
+    .option("--cap <duration>", "the longest wait, before jitter")
+    .option("--schedule <waits>", "the waits outright, such as 5s,5m,30m")
+    .option("--jitter <kind>", JITTERS.join(", "))
+    .option("--jitter-ratio <share>", "the most that proportional jitter adds")
+    .option("--max-attempts <count>", "includes the first attempt")
+    .option("--max-age <duration>", 'how long to keep trying, or "none"');
+}
+
+/** The rules of a destination that has the retry policy in `options`. */
+export function rulesFromFlags(options: unknown, limits: Settings["limits"] = {}): Rules {
+  const retry = parse(retryFlagsSchema, options, { rename: flagName });
+  const settings = effectiveSettings({ retry, limits });
+  assertCoherentFlags(settings);
+  return toRules(settings);
+}
+
+function assertCoherentFlags(settings: EffectiveSettings): void {
+  try {
+    assertCoherent(settings);
+  } catch (cause) {
+    const message = messageOf(cause).replace(/retry\.(\w+)/g, (_, key: string) => flagName(key));
+    throw new ReknockError("invalid_request", message, { cause });
+  }
+}

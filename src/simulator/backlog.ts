@@ -1,0 +1,91 @@
+import TinyQueue from "tinyqueue";
+import type { Traffic } from "./traffic.ts";
+import type { Delivery } from "./world.ts";
+
+export interface LaneDelivery extends Delivery {
+  firstFailedAt: number | null;
+  lastAttemptAt: number;
+  /** The time that `Retry-After` named, or 0. */
+  notBefore: number;
+}
+
+const byDueTime = (a: Delivery, b: Delivery) => a.dueAt - b.dueAt;
+
+/** A lane's queue. Deliveries never tried are a range of event numbers, and take no memory. */
+export class Backlog {
+  readonly #traffic: Traffic;
+  #retries = new TinyQueue<LaneDelivery>([], byDueTime);
+  #oldestUntried: LaneDelivery;
+  #acceptedCount = 0;
+  /** Events that were taken out of the range as probes. */
+  readonly #probed = new Set<number>();
+
+  constructor(traffic: Traffic) {
+    this.#traffic = traffic;
+    this.#oldestUntried = this.#untried(0);
+  }
+
+  acceptUntil(now: number, onAccepted: (createdAt: number) => void): void {
+    while (this.#traffic(this.#acceptedCount) <= now) {
+      onAccepted(this.#traffic(this.#acceptedCount++));
+    }
+  }
+
+  /** The delivery that is due first. It may be an event that is still to come. */
+  peek(): LaneDelivery {
+    const retry = this.#retries.peek();
+    return retry && retry.dueAt <= this.#oldestUntried.dueAt ? retry : this.#oldestUntried;
+  }
+
+  takeOldestDue(now: number): LaneDelivery | undefined {
+    const delivery = this.peek();
+    if (delivery.dueAt > now) return undefined;
+    return delivery === this.#oldestUntried ? this.#takeOldestUntried() : this.#retries.pop();
+  }
+
+  takeNewestUntried(): LaneDelivery | undefined {
+    let event = this.#acceptedCount - 1;
+    while (this.#probed.has(event)) event--;
+
+    if (event < this.#oldestUntried.event) return undefined;
+    if (event === this.#oldestUntried.event) return this.#takeOldestUntried();
+    this.#probed.add(event);
+    return this.#untried(event);
+  }
+
+  putBack(delivery: LaneDelivery): void {
+    this.#retries.push(delivery);
+  }
+
+  /** Makes due the deliveries whose last attempt started at or after `since`. */
+  release(since: number, now: number): void {
+    for (const delivery of this.#retries.data) {
+      if (delivery.lastAttemptAt < since) continue;
+      delivery.dueAt = Math.min(delivery.dueAt, Math.max(now, delivery.notBefore));
+    }
+    this.#retries = new TinyQueue(this.#retries.data, byDueTime);
+  }
+
+  #takeOldestUntried(): LaneDelivery {
+    const delivery = this.#oldestUntried;
+    let next = delivery.event + 1;
+    while (this.#probed.delete(next)) next++;
+
+    this.#oldestUntried = this.#untried(next);
+    return delivery;
+  }
+
+  #untried(event: number): LaneDelivery {
+    const createdAt = this.#traffic(event);
+    return {
+      event,
+      startedAt: createdAt,
+      attempts: 0,
+      lastWaitMs: null,
+      dueAt: createdAt,
+      firstFailedAt: null,
+      lastAttemptAt: 0,
+      notBefore: 0,
+    };
+  }
+}
