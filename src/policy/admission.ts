@@ -1,6 +1,6 @@
 import { onTime } from "./breaker.ts";
 import { available, nextTokenAt, take } from "./bucket.ts";
-import { type Lane, withBreaker } from "./lane.ts";
+import { afterRequest, type Lane, withBreaker } from "./lane.ts";
 import type { Rules } from "./rules.ts";
 
 const BATCH_FADE = 0.75;
@@ -18,12 +18,11 @@ export function admits(lane: Lane, rules: Rules, inFlight: number, now: number):
 
 /** Records that `count` admitted requests start. Their results carry the returned lane's epoch. */
 export function start(lane: Lane, count: number, rules: Rules, now: number): Lane {
-  return {
-    ...withBreaker(lane, onTime(lane.breaker, now)),
+  return afterRequest(withBreaker(lane, onTime(lane.breaker, now)), {
     batch: Math.min(lane.window, count + Math.floor(lane.batch * BATCH_FADE)),
     paceBucket: take(lane.paceBucket, count, lane.pace.perSecond, now),
     limitBucket: take(lane.limitBucket, count, rules.limits.perSecond, now),
-  };
+  });
 }
 
 /** When the lane next admits a request. Infinity when that takes a result rather than time. */

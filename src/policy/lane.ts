@@ -32,6 +32,7 @@ export interface LaneResult {
   firstFailedAt: number | null;
 }
 
+type RareField = "breaker" | "breakerEpoch" | "heldUntil" | "proven";
 type Failure = Extract<Verdict, { kind: "retry" }>;
 
 const FIRST_WINDOW = 4;
@@ -64,7 +65,7 @@ export function observe(lane: Lane, result: LaneResult, rules: Rules, now: numbe
   switch (verdict.kind) {
     case "succeeded": {
       const window = Math.min(held.window + 1, rules.limits.concurrency);
-      return observeAlive({ ...held, window, lastSuccessAt: now }, result, rules, now);
+      return observeAlive(afterRequest(held, { window, lastSuccessAt: now }), result, rules, now);
     }
     case "dead":
       return verdict.reason === "blocked" ? held : observeAlive(held, result, rules, now);
@@ -81,6 +82,23 @@ export function withBreaker(lane: Lane, breaker: Breaker): Lane {
   const epoch = lane.epoch + 1;
   const fresh = { window: FIRST_WINDOW, batch: 0, pace: SLOW_START };
   return { ...lane, ...fresh, breaker, epoch, breakerEpoch: epoch };
+}
+
+/** For the changes that every request makes. Spreading made a simulated lane four times slower. */
+export function afterRequest(lane: Lane, change: Partial<Omit<Lane, RareField>>): Lane {
+  return {
+    breaker: lane.breaker,
+    epoch: change.epoch ?? lane.epoch,
+    breakerEpoch: lane.breakerEpoch,
+    heldUntil: lane.heldUntil,
+    window: change.window ?? lane.window,
+    batch: change.batch ?? lane.batch,
+    pace: change.pace ?? lane.pace,
+    paceBucket: change.paceBucket ?? lane.paceBucket,
+    limitBucket: change.limitBucket ?? lane.limitBucket,
+    lastSuccessAt: change.lastSuccessAt ?? lane.lastSuccessAt,
+    proven: lane.proven,
+  };
 }
 
 function hold(lane: Lane, holdMs: number, now: number): Lane {
@@ -133,7 +151,7 @@ function countForPace(lane: Lane, result: LaneResult, refused: boolean, now: num
 
   const pace = onResult(lane.pace, refused, now);
   const wasCut = (pace.perSecond ?? Infinity) < (lane.pace.perSecond ?? Infinity);
-  return { ...lane, pace, epoch: lane.epoch + Number(wasCut) };
+  return afterRequest(lane, { pace, epoch: lane.epoch + Number(wasCut) });
 }
 
 function countForBreaker(lane: Lane, { breaker: rules }: Rules, now: number): Lane {

@@ -54,8 +54,10 @@ export function onResult(pace: Pace, refused: boolean, now: number): Pace {
   const result = { results: 1, refused: Number(refused), busyMs: busyGapMs(pace, now) };
   const round = merge(pace.round, result);
 
-  if (!isComplete(round, pace)) return { ...pace, round, lastResultAt: now };
-  return endRound(restartRound(pace, now), round);
+  if (isComplete(round, pace)) return endRound(restartRound(pace, now), round);
+
+  const { perSecond, growth, background, trial } = pace;
+  return { perSecond, growth, background, trial, round, lastResultAt: now };
 }
 
 export function restartRound(pace: Pace, now: number): Pace {

@@ -1,0 +1,43 @@
+import { expect, test } from "vitest";
+import { admits, blockedUntil, nextAdmissionAt, start } from "../../src/policy/admission.ts";
+import { NEW_LANE } from "../../src/policy/lane.ts";
+import { rulesWith, settle } from "./lane-fixtures.js";
+
+const rules = rulesWith();
+const healthy = settle(NEW_LANE, 200, 0, { times: 100 });
+const opened = settle(healthy, 500, 1000, { times: 20 });
+
+test("a lane admits what its window has room for", () => {
+  expect(admits(NEW_LANE, rules, 1, 0)).toBe(3);
+  expect(admits(healthy, rules, 4, 0)).toBe(60);
+});
+
+test("a lowered concurrency applies at once, and a full lane waits for a result", () => {
+  const lowered = rulesWith({ limits: { concurrency: 5 } });
+  expect(admits(healthy, lowered, 0, 0)).toBe(5);
+  expect(admits(healthy, lowered, 9, 0)).toBe(0);
+  expect(nextAdmissionAt(healthy, lowered, 9, 0)).toBe(Infinity);
+});
+
+test("an open breaker admits nothing until its cooldown ends, and then one probe", () => {
+  expect(admits(opened, rules, 0, 2999)).toBe(0);
+  expect(nextAdmissionAt(opened, rules, 0, 1500)).toBe(3000);
+  expect(admits(opened, rules, 0, 3000)).toBe(1);
+
+  const probing = start(opened, 1, rules, 3000);
+  expect(probing.breaker.state).toBe("half-open");
+  expect(admits(probing, rules, 1, 9000)).toBe(0);
+});
+
+test("a hold that outlasts the cooldown delays the probe", () => {
+  const held = settle(opened, 503, 1000, { retryAfter: ["60"] });
+  expect(blockedUntil(held)).toBe(61_000);
+  expect([60_999, 61_000].map((now) => admits(held, rules, 0, now))).toEqual([0, 1]);
+});
+
+test("starting requests spends the rate limit", () => {
+  const limited = rulesWith({ limits: { perSecond: 100 } });
+  const spent = start(healthy, admits(healthy, limited, 0, 1000), limited, 1000);
+  expect(admits(spent, limited, 0, 1009)).toBe(0);
+  expect(nextAdmissionAt(spent, limited, 0, 1000)).toBe(1010);
+});

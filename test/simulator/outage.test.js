@@ -1,0 +1,138 @@
+import { describe, expect, test } from "vitest";
+import { Peak } from "../../src/simulator/peak.ts";
+import { randomAt, seededRandom } from "../../src/simulator/random.ts";
+import { modelReceiver } from "../../src/simulator/receiver.ts";
+import { spareCapacity } from "../../src/simulator/scenario.ts";
+import { run } from "../../src/simulator/simulate.ts";
+import { strategiesFor } from "../../src/simulator/strategies.ts";
+import { steadyTraffic } from "../../src/simulator/traffic.ts";
+import { rulesWith } from "../policy/lane-fixtures.js";
+import { answer, backlogOf, record, scenarioWith } from "./scenarios.js";
+
+const LANE = strategiesFor(rulesWith()).find((strategy) => strategy.id === "lane");
+const SEEDS = [1, 2, 3];
+
+function recover(changes) {
+  const scenario = scenarioWith(changes);
+  const result = run(scenario, LANE);
+  const leastMs = (1000 * result.backlogAtFirstSuccess) / spareCapacity(scenario);
+  return { ...result, timesLeast: (result.clearedAfterMs - result.firstSuccessAfterMs) / leastMs };
+}
+
+function longestFirstTryMs({ successes }) {
+  const firstTries = successes.filter((success) => success.attempts === 1);
+  return firstTries.reduce((longest, { delayMs }) => Math.max(longest, delayMs), 0);
+}
+
+function flaky(seed, success, failure) {
+  const random = seededRandom(seed + 1000);
+  return () => (random() < 0.2 ? failure : success);
+}
+
+describe.each([1, 20, 200])("with default settings and a latency of %i ms", (latencyMs) => {
+  test.each([
+    [503, 600_000],
+    [429, 600_000],
+    [503, 60_000],
+    [429, 60_000],
+  ])("a receiver that refuses with %i is spared in and after %i ms down", (status, outageMs) => {
+    for (const seed of SEEDS) {
+      const result = recover({ latencyMs, refusalStatus: status, outageMs, seed });
+
+      expect(result.requestsWhileDown).toBeLessThanOrEqual(100);
+      expect(result).toMatchObject({ deadLetters: 0, breakerOpenings: 1 });
+      expect(result.timesLeast).toBeGreaterThan(0.95);
+      expect(result.timesLeast).toBeLessThan(1.5);
+      expect(result.failedAfter / result.requestsAfter).toBeLessThan(0.15);
+      expect(result.peakPerSecondAfter).toBeLessThan(400);
+    }
+  });
+
+  test.each([
+    [500, latencyMs],
+    [503, latencyMs],
+    [500, 1],
+    [503, 1],
+  ])(
+    "20%% of random %i after %i ms leave 60%% of the rate and no open breaker",
+    (status, afterMs) => {
+      const success = answer(200, latencyMs);
+      const standing = { traffic: backlogOf(1e6), forMs: latencyMs === 200 ? 30_000 : 10_000 };
+      const healthy = record({ ...standing, receiver: () => success });
+
+      for (const seed of SEEDS) {
+        const receiver = flaky(seed, success, answer(status, afterMs));
+        const log = record({ ...standing, receiver, seed });
+
+        expect(log.hasOpened).toBe(false);
+        expect(log.successes.length / healthy.successes.length).toBeGreaterThan(0.6);
+      }
+    },
+  );
+
+  test.each(SEEDS)("1%% of poison payloads delay no other, across a pause (seed %i)", (seed) => {
+    const steady = steadyTraffic(50, seed);
+    const log = record({
+      traffic: (event) => steady(event) + (event < 10_000 ? 0 : 1_800_000),
+      receiver: (_now, event) => answer(randomAt(seed, event) < 0.01 ? 500 : 200, latencyMs),
+      forMs: 2_100_000,
+    });
+
+    expect(log.hasOpened).toBe(false);
+    expect(log.successes.length).toBeGreaterThan(14_500);
+    // A new lane's window takes one round trip to open.
+    expect(longestFirstTryMs(log)).toBeLessThan(2 * latencyMs + 30);
+  });
+});
+
+test("deliveries that wait out an outage have made no attempt", () => {
+  const receiver = modelReceiver(scenarioWith(), seededRandom(1));
+  const { successes } = record({ traffic: steadyTraffic(50, 1), receiver, forMs: 900_000 });
+
+  const waited = successes.filter((success) => success.delayMs > 60_000);
+  expect(waited.length).toBeGreaterThan(25_000);
+  expect(waited.filter(({ attempts }) => attempts === 1).length / waited.length).toBeGreaterThan(
+    0.95,
+  );
+});
+
+test("a capacity limit is found through random 503s", () => {
+  const scenario = scenarioWith({ outageMs: 300_000, failureShare: 0.2, failureStatus: 503 });
+  for (const seed of SEEDS) {
+    const { timeline } = run({ ...scenario, seed }, LANE);
+    const busy = timeline.filter((step) => step.requestsPerSecond > 20 && step.waiting > 1000);
+    const average = busy.reduce((sum, step) => sum + step.requestsPerSecond, 0) / busy.length;
+
+    expect(average).toBeGreaterThan(0.85 * scenario.capacity);
+    expect(average).toBeLessThan(1.15 * scenario.capacity);
+  }
+});
+
+test("a receiver that refuses with Retry-After is not held over and over", () => {
+  const result = recover({ outageMs: 60_000, refusalStatus: 429, retryAfterMs: 1000 });
+  expect(result.timesLeast).toBeGreaterThan(1);
+  expect(result.timesLeast).toBeLessThan(2);
+  expect(result.breakerOpenings).toBe(1);
+});
+
+test.each([2, 10, 50])("random 503s barely delay a lane with %i events a second", (rate) => {
+  for (const seed of SEEDS) {
+    const receiver = flaky(seed, answer(200, 20), answer(503, 20));
+    const log = record({ traffic: steadyTraffic(rate, seed), receiver, forMs: 600_000 });
+    expect(longestFirstTryMs(log)).toBeLessThan(5000);
+  }
+});
+
+test.each([1, 10, 100, 1000])("a limit of %i a second is reached and kept", (perSecond) => {
+  const { requestsAt } = record({
+    traffic: backlogOf(1e6),
+    receiver: () => answer(200, 5),
+    rules: rulesWith({ limits: { perSecond } }),
+    forMs: 30_000,
+  });
+  const peak = new Peak(1000);
+  for (const at of requestsAt) peak.add(at);
+
+  expect(requestsAt.length / 30).toBeGreaterThan(0.99 * perSecond);
+  expect(peak.most).toBeLessThanOrEqual(1.06 * perSecond + 1);
+});
