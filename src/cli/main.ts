@@ -5,7 +5,9 @@ import { backupCommand } from "./backup.ts";
 import { tidyEnvironment } from "./environment.ts";
 import { keysCommand } from "./keys.ts";
 import { listenCommand } from "./listen.ts";
+import { scheduleCommand } from "./schedule.ts";
 import { serveCommand } from "./serve.ts";
+import { simulateCommand } from "./simulate.ts";
 
 const program = new Command("reknock")
   .description("A webhook gateway that stores, signs, retries and replays.")
@@ -13,7 +15,9 @@ const program = new Command("reknock")
   .addCommand(serveCommand())
   .addCommand(listenCommand())
   .addCommand(keysCommand())
-  .addCommand(backupCommand());
+  .addCommand(backupCommand())
+  .addCommand(scheduleCommand())
+  .addCommand(simulateCommand());
 
 tidyEnvironment(process.env);
 
