@@ -30,14 +30,16 @@ export function verify(
   body: Uint8Array,
   secret: string,
   now: number,
+  toleranceSeconds = TOLERANCE_SECONDS,
 ): Verification {
   const { "webhook-id": id, "webhook-signature": signatures } = headers;
   const timestamp = Number(headers["webhook-timestamp"]);
   if (typeof id !== "string" || typeof signatures !== "string" || !Number.isInteger(timestamp)) {
     return { ok: false, problem: "webhook-id, webhook-timestamp or webhook-signature is missing" };
   }
-  if (Math.abs(now / 1000 - timestamp) > TOLERANCE_SECONDS) {
-    return { ok: false, problem: "webhook-timestamp is over five minutes from this clock" };
+  if (Math.abs(now / 1000 - timestamp) > toleranceSeconds) {
+    const problem = `webhook-timestamp is over ${toleranceSeconds} seconds from this clock`;
+    return { ok: false, problem };
   }
 
   const expected = Buffer.from(sign({ id, timestamp, body }, secret));
