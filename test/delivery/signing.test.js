@@ -25,6 +25,6 @@ test("verifies the reference library's signature, and no altered or stale one", 
   expect(verify(headers, Buffer.from("{}"), secret, +at).ok).toBe(false);
   expect(verify(headers, body, newSecret(), +at).ok).toBe(false);
   expect(verify({ ...headers, "webhook-id": "msg_2" }, body, secret, +at).ok).toBe(false);
-  expect(verify(headers, body, secret, +at + 301_000).problem).toContain("five minutes");
+  expect(verify(headers, body, secret, +at + 301_000).problem).toContain("300 seconds");
   expect(verify({}, body, secret, +at).problem).toContain("missing");
 });
