@@ -5,3 +5,4 @@ export type { Destination, DestinationInput, DestinationPatch } from "./model/de
 export { type ErrorCode, ReknockError } from "./model/errors.ts";
 export type { Event, EventInput, Receipt } from "./model/event.ts";
 export type { Page } from "./model/page.ts";
+export type { Replay } from "./model/replay.ts";

@@ -1,16 +1,7 @@
-import type { AddressInfo, Server } from "node:net";
 import { codeOf, messageOf, quote, ReknockError } from "../model/errors.ts";
 
 export function explainListenError(error: unknown, host: string, port: number): never {
   throw new ReknockError("invalid_configuration", listenProblem(error, host, port));
-}
-
-/** The URL at which this machine reaches a server that is listening. */
-export function urlOf(server: Server): string {
-  // It is a string only for a pipe, and null only before listening.
-  const { address, family, port } = server.address() as AddressInfo;
-  if (address === "0.0.0.0" || address === "::") return `http://localhost:${port}`;
-  return `http://${family === "IPv6" ? `[${address}]` : address}:${port}`;
 }
 
 function listenProblem(error: unknown, host: string, port: number): string {

@@ -30,7 +30,9 @@ export function databaseSetting(): Option {
 
 /** Names a wrong value by where it came from: its flag, or its variable. */
 export function wordingOf(command: Command): Wording {
-  const isFromEnvironment = (key: string) => command.getOptionValueSource(key) === "env";
+  // A secret has no flag, since other users of a machine can read a command line.
+  const isFromEnvironment = (key: string) =>
+    key === "encryptionKey" || command.getOptionValueSource(key) === "env";
   return {
     code: "invalid_configuration",
     noun: "setting",

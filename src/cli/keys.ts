@@ -1,6 +1,6 @@
 import { Command } from "commander";
-import { startRuntime } from "../gateway/gateway.ts";
-import type { Keys } from "../gateway/keys.ts";
+import { Keys } from "../gateway/keys.ts";
+import { openConfiguredStore } from "../gateway/open-store.ts";
 import { configure } from "../gateway/options.ts";
 import { type ApiKey, keyInput } from "../model/key.ts";
 import { parse } from "../model/validation.ts";
@@ -72,7 +72,7 @@ async function withKeys<Result>(
   mustExist: boolean,
   use: (keys: Keys) => Promise<Result>,
 ): Promise<Result> {
-  const options = { database: command.opts().database, role: "api" };
-  const gateway = await startRuntime(configure(options, wordingOf(command)), { mustExist });
-  return use(gateway.keys).finally(() => gateway.close());
+  const configuration = configure({ database: command.opts().database }, wordingOf(command));
+  const store = await openConfiguredStore(configuration, { mustExist });
+  return use(new Keys(store)).finally(() => store.close());
 }

@@ -3,13 +3,14 @@ import { createServer, type IncomingMessage, STATUS_CODES } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { Command } from "commander";
 import { z } from "zod";
+import { urlOf } from "../http/own-url.ts";
 import { printable } from "../model/errors.ts";
 import { integerOrText, line } from "../model/fields.ts";
 import { formatSize } from "../model/size.ts";
 import { headerValue, secret } from "../model/target-fields.ts";
 import { parse } from "../model/validation.ts";
 import { verify } from "../signing/standard-webhooks.ts";
-import { explainListenError, urlOf } from "./binding.ts";
+import { explainListenError } from "./binding.ts";
 import { wordingOf } from "./environment.ts";
 
 export const DEFAULT_LISTEN_PORT = 9000;

@@ -42,10 +42,17 @@ export function withRetryFlags(command: Command): Command {
 
 /** The rules of a destination that has the retry policy in `options`. */
 export function rulesFromFlags(options: unknown, limits: Settings["limits"] = {}): Rules {
+  return toRules(settingsFromFlags(options, limits));
+}
+
+export function settingsFromFlags(
+  options: unknown,
+  limits: Settings["limits"] = {},
+): EffectiveSettings {
   const retry = parse(retryFlagsSchema, options, { rename: flagName });
   const settings = effectiveSettings({ retry, limits });
   assertCoherentFlags(settings);
-  return toRules(settings);
+  return settings;
 }
 
 function assertCoherentFlags(settings: EffectiveSettings): void {

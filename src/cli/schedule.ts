@@ -1,14 +1,16 @@
 import { Command } from "commander";
-import { formatDuration } from "../model/duration.ts";
+import { formatDuration, formatRange } from "../model/duration.ts";
+import { toMarkdown } from "../model/retry-page.ts";
+import { describeRetryPolicy } from "../model/retry-policy.ts";
 import type { RetryRules } from "../policy/rules.ts";
 import { type Course, type TimetableRow, timetable } from "../policy/timetable.ts";
-import { rulesFromFlags, withRetryFlags } from "./retry-flags.ts";
+import { rulesFromFlags, settingsFromFlags, withRetryFlags } from "./retry-flags.ts";
 import { formatTable } from "./table.ts";
 
 const EXAMPLES = `
 Examples:
   reknock schedule
-  reknock schedule --preset standard-webhooks
+  reknock schedule --preset standard-webhooks --markdown > retries.md
   reknock schedule --base 5s --factor 3 --cap 10m --jitter equal --max-attempts 12`;
 
 const HEADER = ["Attempt", "Wait before it", "Time since the first", "Typically"];
@@ -16,8 +18,13 @@ const HEADER = ["Attempt", "Wait before it", "Time since the first", "Typically"
 export function scheduleCommand(): Command {
   return withRetryFlags(new Command("schedule"))
     .description("show when a retry policy makes each attempt, and when it gives up")
+    .optionsGroup("Output:")
+    .option("--markdown", "print the whole policy as a page for the receivers of your webhooks")
     .addHelpText("after", EXAMPLES)
-    .action((options: unknown) => console.log(formatSchedule(rulesFromFlags(options).retry)));
+    .action((options: { markdown?: boolean }) => {
+      if (!options.markdown) return console.log(formatSchedule(rulesFromFlags(options).retry));
+      console.log(toMarkdown(describeRetryPolicy(settingsFromFlags(options))).trimEnd());
+    });
 }
 
 function formatSchedule(rules: RetryRules): string {
@@ -38,8 +45,8 @@ function formatSchedule(rules: RetryRules): string {
 function formatRow({ attempt, wait, earliestMs, typicalMs, latestMs }: TimetableRow): string[] {
   return [
     String(attempt),
-    wait ? range(wait.minMs, wait.maxMs) : "-",
-    range(earliestMs, latestMs),
+    wait ? formatRange(wait.minMs, wait.maxMs) : "-",
+    formatRange(earliestMs, latestMs),
     typicalMs === null ? "expired" : span(typicalMs),
   ];
 }
@@ -49,10 +56,6 @@ function ending({ attemptsAtMs, endedBy }: Course, { maxAgeMs }: RetryRules): st
   if (endedBy === "attempts") return `${last}: maxAttempts is reached`;
   if (maxAgeMs === null) return `${last}: the next would be over a year away`;
   return `${last}: the next would fall after maxAge (${span(maxAgeMs)})`;
-}
-
-function range(minMs: number, maxMs: number): string {
-  return span(minMs) === span(maxMs) ? span(minMs) : `${span(minMs)} to ${span(maxMs)}`;
 }
 
 function span(ms: number): string {

@@ -30,6 +30,10 @@ export function addServeSettings(command: Command): Command {
     setting("--destination-defaults <json>", "default timeout, retry, breaker and limits"),
     setting("--role <role>", "all, api (sends nothing) or worker (no API)").default("all"),
     setting("--public-url <url>", "where clients reach this gateway (default: from host and port)"),
+    setting("--retention <duration>", "how long to keep delivered and cancelled history").default(
+      "30d",
+    ),
+    setting("--dead-retention <duration>", "how long to keep dead letters").default("forever"),
     setting("--min-free-disk <size>", "SQLite: refuse new events below this").default("500MB"),
     setting("--max-payload <size>", "the largest payload to accept").default("25MB"),
     setting("--log-level <level>", `${LOG_LEVELS.join(", ")} (default: info; debug with --dev)`),
@@ -88,7 +92,7 @@ export function readServeSettings(command: Command) {
     publicUrl,
     logLevel: logLevel ?? (dev ? "debug" : "info"),
     apiKey: parse(apiKey, process.env.REKNOCK_API_KEY, { subject: "REKNOCK_API_KEY" }),
-    gateway,
+    gateway: { ...gateway, encryptionKey: process.env.REKNOCK_ENCRYPTION_KEY },
   };
 }
 

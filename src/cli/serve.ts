@@ -1,8 +1,9 @@
 import { Command } from "commander";
 import { type Runtime, startRuntime } from "../gateway/gateway.ts";
 import { configure } from "../gateway/options.ts";
+import { urlOf } from "../http/own-url.ts";
 import { buildServer } from "../http/server.ts";
-import { explainListenError, urlOf } from "./binding.ts";
+import { explainListenError } from "./binding.ts";
 import { wordingOf } from "./environment.ts";
 import { createLogger } from "./logger.ts";
 import { addServeSettings, readServeSettings } from "./serve-settings.ts";
@@ -13,6 +14,7 @@ type Settings = ReturnType<typeof readServeSettings>;
 
 const EXAMPLES = `
 REKNOCK_API_KEY, if set, is accepted as an admin key.
+REKNOCK_ENCRYPTION_KEY, if set, encrypts secrets and header values in the database.
 
 Examples:
   reknock serve --dev

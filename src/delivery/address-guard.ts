@@ -5,6 +5,9 @@ import { ReknockError } from "../model/errors.ts";
 type Address = ipaddr.IPv4 | ipaddr.IPv6;
 export type Network = [Address, number];
 
+/** The private networks that a URL may reach. Null for one that a tenant set: none, ever. */
+export type Allowance = readonly Network[] | null;
+
 /** The only IPv6 block in public use. Others can embed an IPv4 address, as `::7f00:1` does. */
 const GLOBAL_IPV6 = ipaddr.parseCIDR("2000::/3");
 
@@ -19,20 +22,29 @@ export function parseNetwork(text: string): Network | null {
 }
 
 /** Whether a destination may connect to an IP address. */
-export function isPermitted(ip: string, allowed: readonly Network[]): boolean {
+export function isPermitted(ip: string, allowed: Allowance): boolean {
   const address = ipaddr.process(ip);
-  return isPublic(address) || allowed.some((network) => contains(network, address));
+  return isPublic(address) || (allowed ?? []).some((network) => contains(network, address));
 }
 
 /** Refuses a URL's host if it is forbidden on its face. Other names are judged when resolved. */
-export function assertPermittedHost(hostname: string, allowed: readonly Network[]): void {
+export function assertPermittedHost(hostname: string, allowed: Allowance): void {
   const addresses = evidentAddresses(hostname);
   if (addresses.length > 0 && !addresses.some((ip) => isPermitted(ip, allowed))) {
-    throw forbiddenAddress(hostname, addresses);
+    throw forbiddenAddress(hostname, addresses, allowed);
   }
 }
 
-export function forbiddenAddress(hostname: string, [ip = ""]: string[]): ReknockError {
+export function forbiddenAddress(
+  hostname: string,
+  [ip = ""]: string[],
+  allowed: Allowance,
+): ReknockError {
+  if (allowed === null) {
+    const message = `${hostname} is not a public address. Use a URL that the internet can reach.`;
+    return new ReknockError("forbidden_address", message);
+  }
+
   const address = ipaddr.process(ip);
   const subject = hostname === `${address}` ? hostname : `${hostname} (${address})`;
   const network = `${address}/${address.kind() === "ipv4" ? 32 : 128}`;

@@ -7,11 +7,10 @@ import type { Sighting } from "../store/queue/survey.ts";
 import type { Store } from "../store/store.ts";
 import { Agenda } from "./agenda.ts";
 import { Alarm } from "./alarm.ts";
-import { logAttempts } from "./attempt-log.ts";
+import { Chore } from "./chore.ts";
 import { Flights } from "./flights.ts";
 import { Quarantine } from "./quarantine.ts";
 import type { Sender } from "./sender.ts";
-import { keepSurveying, SURVEY_INTERVAL_MS } from "./surveyor.ts";
 import { Sweeper } from "./sweeper.ts";
 import { Trouble } from "./trouble.ts";
 
@@ -23,6 +22,10 @@ export interface DispatcherOptions {
   clock?: () => number;
   surveyIntervalMs?: number;
 }
+
+const SURVEY_INTERVAL_MS = 500;
+/** A survey's cost grows with the lanes that have work, so many of them stretch the interval. */
+const SURVEY_INTERVAL_MS_PER_LANE = 0.25;
 
 const MOST_LANES_PER_TURN = 128;
 const LOCKED_LANE_RETRY_MS = 20;
@@ -44,6 +47,7 @@ export class Dispatcher {
   readonly #logger: Logger;
   readonly #clock: () => number;
   readonly #sweeper: Sweeper;
+  readonly #surveyor: Chore;
   readonly #trouble: Trouble;
   readonly #running: Promise<unknown>;
 
@@ -67,12 +71,14 @@ export class Dispatcher {
     this.#trouble = new Trouble(logger, "Delivering");
 
     store.onWork((laneIds) => this.#lookAt(laneIds, 0));
-    const surveying = keepSurveying(store, (sightings) => this.#noteSightings(sightings), {
-      logger,
-      intervalMs: surveyIntervalMs ?? SURVEY_INTERVAL_MS,
-      signal: this.#stopping.signal,
+    // Polling alone keeps deliveries going. Wake-ups only hurry them.
+    this.#surveyor = new Chore("Polling for work", logger, async () => {
+      const sightings = await store.surveyLanes();
+      this.#noteSightings(sightings);
+      const stretchedMs = sightings.length * SURVEY_INTERVAL_MS_PER_LANE;
+      return Math.max(surveyIntervalMs ?? SURVEY_INTERVAL_MS, stretchedMs);
     });
-    this.#running = Promise.all([this.#run(), surveying]);
+    this.#running = this.#run();
   }
 
   get isTurning(): boolean {
@@ -87,7 +93,7 @@ export class Dispatcher {
   /** Resolves when the requests in flight are on record. */
   async stop(): Promise<void> {
     this.stopClaiming();
-    await Promise.all([this.#running, this.#sweeper.stop()]);
+    await Promise.all([this.#running, this.#surveyor.stop(), this.#sweeper.stop()]);
     await this.#sender.close();
   }
 
@@ -143,7 +149,7 @@ export class Dispatcher {
   async #turn(results: Result[], laneIds: number[]): Promise<void> {
     const startedAt = performance.now();
     this.#turnStartedAt = startedAt;
-    const { settled, leases, outlooks } = await this.#store
+    const { leases, outlooks } = await this.#store
       .takeTurn({ results, laneIds, occupancy: this.#flights.occupancy(laneIds) })
       .finally(() => {
         this.#turnStartedAt = Infinity;
@@ -155,7 +161,6 @@ export class Dispatcher {
         this.#land({ ticket: lease.ticket, exchange: null });
       else this.#launch(lease);
     }
-    logAttempts(this.#logger, settled);
     this.#noteOutlooks(laneIds, outlooks);
   }
 

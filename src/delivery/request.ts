@@ -1,8 +1,11 @@
 import { unescape as percentDecode } from "node:querystring";
+import { secretsAt } from "../model/keyring.ts";
 import { formatTime } from "../model/time.ts";
 import { VERSION } from "../model/version.ts";
+import { PROVIDERS } from "../signing/providers/providers.ts";
 import { signedHeaders } from "../signing/standard-webhooks.ts";
 import type { Lease } from "../store/queue/lease.ts";
+import type { LeasedEvent } from "../store/queue/leased-events.ts";
 
 export interface WebhookRequest {
   url: URL;
@@ -17,12 +20,12 @@ export function buildRequest({ target, event, attempt, leasedAt }: Lease): Webho
   const password = percentDecode(url.password);
   const custom = { ...lowerCaseNames(target.headers), ...basicAuthorization(url, password) };
 
-  const retiring = target.retiring.filter(({ until }) => until > leasedAt);
-  const secrets = [target, ...retiring].map(({ secret }) => secret);
+  const secrets = secretsAt(target, leasedAt);
   const message = { id: event.id, timestamp: Math.floor(leasedAt / 1000), body: event.payload };
 
   const headers: Record<string, string> = {
     "user-agent": `Reknock/${VERSION}`,
+    ...providerHeaders(event, leasedAt),
     ...custom,
     ...signedHeaders(message, secrets),
     "reknock-event-type": event.type,
@@ -35,6 +38,14 @@ export function buildRequest({ target, event, attempt, leasedAt }: Lease): Webho
   const credential = password || percentDecode(url.username);
   const confidential = [...Object.values(custom), credential, ...secrets];
   return { url, headers, body: event.payload, confidential };
+}
+
+function providerHeaders({ inbound, payload }: LeasedEvent, now: number): Record<string, string> {
+  if (!inbound?.signer) return inbound?.headers ?? {};
+
+  const { headers, signer } = inbound;
+  const request = { headers, body: payload };
+  return { ...headers, ...PROVIDERS[signer.provider].signAgain?.(request, signer.secrets, now) };
 }
 
 function basicAuthorization(url: URL, password: string): Record<string, string> {

@@ -1,7 +1,7 @@
 import type { LookupAddress } from "node:dns";
 import { lookup } from "node:dns/promises";
 import type { LookupFunction } from "node:net";
-import { forbiddenAddress, isPermitted, type Network } from "./address-guard.ts";
+import { type Allowance, forbiddenAddress, isPermitted } from "./address-guard.ts";
 
 export type Resolve = (hostname: string) => Promise<LookupAddress[]>;
 
@@ -39,14 +39,14 @@ export function isolated(resolve: Resolve): Resolve {
 }
 
 /** A socket dials what its lookup returns, so a name cannot change its answer after this check. */
-export function guardedLookup(resolve: Resolve, allowed: readonly Network[]): LookupFunction {
+export function guardedLookup(resolve: Resolve, allowed: Allowance): LookupFunction {
   async function permitted(hostname: string): Promise<LookupAddress[]> {
     const addresses = await resolve(hostname);
     const kept = addresses.filter(({ address }) => isPermitted(address, allowed));
     if (kept.length > 0) return kept;
 
     const refused = addresses.map(({ address }) => address);
-    throw forbiddenAddress(hostname, refused);
+    throw forbiddenAddress(hostname, refused, allowed);
   }
 
   // Always a list, which is what a socket with `autoSelectFamily` asks for.

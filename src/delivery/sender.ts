@@ -1,8 +1,7 @@
-import type { LookupFunction } from "node:net";
 import { Agent } from "undici";
 import type { Exchange } from "../model/delivery.ts";
 import type { Lease } from "../store/queue/lease.ts";
-import { assertPermittedHost, type Network } from "./address-guard.ts";
+import { type Allowance, assertPermittedHost, type Network } from "./address-guard.ts";
 import { describeFailure } from "./failure.ts";
 import { buildRequest } from "./request.ts";
 import { guardedLookup, isolated, type Resolve, systemResolve } from "./resolver.ts";
@@ -11,22 +10,23 @@ import { ResponseReader } from "./response-reader.ts";
 /** Makes the HTTP request of an attempt. A receiver's failure is a result, never an exception. */
 export class Sender {
   readonly #allowed: readonly Network[];
-  readonly #lookup: LookupFunction;
-  readonly #agents = new Map<number, Agent>();
+  readonly #resolve: Resolve;
+  readonly #agents = new Map<string, Agent>();
 
   constructor(allowed: readonly Network[], resolve: Resolve = systemResolve) {
     this.#allowed = allowed;
-    this.#lookup = guardedLookup(isolated(resolve), allowed);
+    this.#resolve = isolated(resolve);
   }
 
   async send(lease: Lease): Promise<Exchange> {
     try {
       const { url, headers, body, confidential } = buildRequest(lease);
+      const allowed = lease.target.publicOnly ? null : this.#allowed;
       // A literal address never reaches the lookup.
-      assertPermittedHost(url.hostname, this.#allowed);
+      assertPermittedHost(url.hostname, allowed);
 
       return await new Promise((onResult) => {
-        this.#agentFor(lease.timeoutMs).dispatch(
+        this.#agentFor(lease.timeoutMs, allowed).dispatch(
           { origin: url.origin, path: url.pathname + url.search, method: "POST", headers, body },
           new ResponseReader(lease.timeoutMs, confidential, onResult),
         );
@@ -42,22 +42,24 @@ export class Sender {
 
   /**
    * A request cannot be aborted while it connects, so only the agent's own connect timeout frees
-   * that socket. There is an agent for each timeout in use, to the second.
+   * that socket. So there is an agent for each timeout in use, to the second. Tenants' URLs have
+   * their own, or they could reuse a connection that only the operator's may open.
    */
-  #agentFor(timeoutMs: number): Agent {
+  #agentFor(timeoutMs: number, allowed: Allowance): Agent {
     const seconds = Math.ceil(timeoutMs / 1000);
-    const agent = this.#agents.get(seconds) ?? this.#newAgent((seconds + 1) * 1000);
-    this.#agents.set(seconds, agent);
+    const key = `${seconds} ${allowed === null}`;
+    const agent = this.#agents.get(key) ?? this.#newAgent((seconds + 1) * 1000, allowed);
+    this.#agents.set(key, agent);
     return agent;
   }
 
-  #newAgent(connectTimeoutMs: number): Agent {
+  #newAgent(connectTimeoutMs: number, allowed: Allowance): Agent {
     return new Agent({
       headersTimeout: 0,
       bodyTimeout: 0,
       connect: {
         timeout: connectTimeoutMs,
-        lookup: this.#lookup,
+        lookup: guardedLookup(this.#resolve, allowed),
         autoSelectFamily: true,
         // Node's 250 ms gives up on an address that is merely far away.
         autoSelectFamilyAttemptTimeout: 1000,

@@ -1,8 +1,6 @@
 import type { Logger } from "../model/logger.ts";
 import type { Store } from "../store/store.ts";
-import { Alarm } from "./alarm.ts";
-import { logAttempts } from "./attempt-log.ts";
-import { Trouble } from "./trouble.ts";
+import { Chore } from "./chore.ts";
 
 /**
  * Sweeps the lanes that it is given, one batch each in turn. A sweep ends by waking its lane, and
@@ -10,47 +8,33 @@ import { Trouble } from "./trouble.ts";
  */
 export class Sweeper {
   readonly #lanes = new Set<number>();
-  readonly #alarm = new Alarm();
-  readonly #running: Promise<void>;
-  #isStopping = false;
+  readonly #chore: Chore;
 
   constructor(store: Pick<Store, "sweepLane">, logger: Logger) {
-    this.#running = this.#run(store, logger);
+    this.#chore = new Chore("Sweeping", logger, () => this.#sweepNext(store, logger));
   }
 
   add(laneId: number): void {
     this.#lanes.add(laneId);
-    if (this.#lanes.size === 1) this.#alarm.ring();
+    if (this.#lanes.size === 1) this.#chore.wake();
   }
 
   stop(): Promise<void> {
-    this.#isStopping = true;
-    this.#alarm.ring();
-    return this.#running;
+    return this.#chore.stop();
   }
 
-  async #run(store: Pick<Store, "sweepLane">, logger: Logger): Promise<void> {
-    const trouble = new Trouble(logger, "Sweeping");
+  async #sweepNext(store: Pick<Store, "sweepLane">, logger: Logger): Promise<number> {
+    const [laneId] = this.#lanes;
+    if (laneId === undefined) return Infinity;
 
-    while (!this.#isStopping) {
-      const [laneId] = this.#lanes;
-      if (laneId === undefined) {
-        await this.#alarm.sleep(Infinity);
-        continue;
-      }
-
-      this.#lanes.delete(laneId);
-      try {
-        const { interrupted, finished, destinationId } = await store.sweepLane(laneId);
-        trouble.succeeded();
-        logAttempts(logger, interrupted);
-        if (finished > 0 && destinationId) {
-          logger.warn({ destinationId, count: finished }, "Waiting deliveries became dead letters");
-        }
-      } catch (error) {
-        this.#lanes.add(laneId);
-        await this.#alarm.sleep(trouble.failed(error));
-      }
+    this.#lanes.delete(laneId);
+    const { finished, destinationId } = await store.sweepLane(laneId).catch((error) => {
+      this.#lanes.add(laneId);
+      throw error;
+    });
+    if (finished > 0 && destinationId) {
+      logger.warn({ destinationId, count: finished }, "Waiting deliveries became dead letters");
     }
+    return 0;
   }
 }

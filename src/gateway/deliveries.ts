@@ -1,8 +1,21 @@
 import type { z } from "zod";
-import { type Delivery, type DeliveryDetail, deliveryQuery } from "../model/delivery.ts";
+import {
+  type BulkCancelInput,
+  bulkCancelInput,
+  type Cause,
+  type Delivery,
+  type DeliveryDetail,
+  type DeliveryFilter,
+  deliveryFilter,
+  deliveryQuery,
+  type Total,
+} from "../model/delivery.ts";
 import type { Page } from "../model/page.ts";
 import { parse, parseId } from "../model/validation.ts";
 import type { Store } from "../store/store.ts";
+import { inBatches } from "./batches.ts";
+
+const CANCEL_BATCH = 200;
 
 export class Deliveries {
   readonly #store: Store;
@@ -20,6 +33,16 @@ export class Deliveries {
     return this.#store.listDeliveries(parse(deliveryQuery, query));
   }
 
+  /** Dead letters counted by destination, reason and last status, the commonest first. */
+  async deadLetterSummary(filter: DeliveryFilter = {}): Promise<Cause[]> {
+    return this.#store.summariseDeadLetters(parse(deliveryFilter, filter));
+  }
+
+  /** Ends the backoff that a pending delivery is waiting out. */
+  async retry(id: string): Promise<Delivery> {
+    return this.#store.retryDelivery(parseId(id));
+  }
+
   /** Starts a finished delivery again, under the same id and with its history kept. */
   async replay(id: string): Promise<Delivery> {
     return this.#store.replayDelivery(parseId(id));
@@ -28,5 +51,22 @@ export class Deliveries {
   /** Stops a pending delivery, or discards a dead letter. */
   async cancel(id: string): Promise<Delivery> {
     return this.#store.cancelDelivery(parseId(id));
+  }
+
+  /** The same for every match of a filter. If it is interrupted, repeating it does the rest. */
+  async cancelMany(input: BulkCancelInput): Promise<Total> {
+    const store = this.#store;
+    const { filter, dryRun } = parse(bulkCancelInput, input);
+    if (dryRun) return { total: (await store.countMatches(filter)).total };
+
+    const selection = { filter, began: await store.currentTime() };
+    let total = 0;
+    await inBatches(
+      (after) => store.nextMatches(selection, after, CANCEL_BATCH),
+      async (ids) => {
+        total += await store.cancelDeliveries(ids, filter.status);
+      },
+    );
+    return { total };
   }
 }

@@ -3,6 +3,7 @@ import { assertPermittedHost } from "../delivery/address-guard.ts";
 import type { Destination, destinationInput, Target } from "../model/destination.ts";
 import { assertCoherent, effectiveSettings } from "../model/effective-settings.ts";
 import { quote, ReknockError } from "../model/errors.ts";
+import { withSecret } from "../model/keyring.ts";
 import type { Settings } from "../model/settings.ts";
 import { formatTime } from "../model/time.ts";
 import { DEFAULT_TENANT, subscriptionOf } from "../model/topics.ts";
@@ -10,10 +11,9 @@ import { newSecret } from "../signing/standard-webhooks.ts";
 import type { DestinationDraft, StoredDestination } from "../store/destinations.ts";
 import { mask, spellingIn, unmask } from "./masking.ts";
 import type { Configuration } from "./options.ts";
+import { unmaskForPortal } from "./portal-limits.ts";
 
 type Input = z.output<typeof destinationInput>;
-
-const MOST_RETIRING_SECRETS = 4;
 
 /** What to store for a destination, given what was stored under its id before. */
 export function toDraft(
@@ -21,17 +21,20 @@ export function toDraft(
   input: Input,
   before: DestinationDraft | null,
   { allowNetwork, destinationDefaults }: Configuration,
+  portal: string | null,
 ): DestinationDraft {
-  const tenant = input.tenant ?? before?.tenant ?? DEFAULT_TENANT;
+  const tenant = input.tenant ?? before?.tenant ?? portal ?? DEFAULT_TENANT;
   if (before && tenant !== before.tenant) {
     throw invalid(
       `tenant cannot change from ${quote(before.tenant)}. Create a new destination instead.`,
     );
   }
 
-  const target = toTarget(input, before?.target);
+  const target = toTarget(input, before?.target, portal !== null);
   const url = new URL(target.url);
-  if (target.url !== before?.target.url) assertPermittedHost(url.hostname, allowNetwork);
+  if (!isSameUrl(target, before?.target)) {
+    assertPermittedHost(url.hostname, target.publicOnly ? null : allowNetwork);
+  }
   if ((url.username || url.password) && spellingIn(target.headers, "authorization")) {
     throw invalid("url has credentials and headers has Authorization. Remove one of them.");
   }
@@ -40,20 +43,6 @@ export function toDraft(
   const config = { description, sources, eventTypes, timeout, retry, breaker, limits };
   assertCoherent(effectiveSettings(config, destinationDefaults));
   return { id, tenant, config, target };
-}
-
-/** No earlier secret outlasts the overlap, so an overlap of zero shuts out a leaked one at once. */
-export function withRotatedSecret(
-  target: Target,
-  secret: string,
-  overlapMs: number,
-  now: number,
-): Target {
-  const retiring = [{ secret: target.secret, until: Infinity }, ...target.retiring]
-    .map((old) => ({ secret: old.secret, until: Math.min(old.until, now + overlapMs) }))
-    .filter((old) => old.until > now && old.secret !== secret)
-    .slice(0, MOST_RETIRING_SECRETS);
-  return { ...target, secret, retiring };
 }
 
 /** A destination as it is read back: settings filled in, and secrets masked or left out. */
@@ -74,10 +63,20 @@ export function toView(stored: StoredDestination, defaults: Settings): Destinati
   };
 }
 
-function toTarget({ url, headers = {}, secret }: Input, before: Target | undefined): Target {
-  const credentials = unmask({ url, headers }, before);
-  if (before && (secret ?? before.secret) === before.secret) return { ...before, ...credentials };
-  return { ...credentials, secret: secret ?? newSecret(), retiring: [] };
+function toTarget(input: Input, before: Target | undefined, isByPortal: boolean): Target {
+  const { url, headers = {}, secret = before?.secret ?? newSecret() } = input;
+  const credentials =
+    isByPortal && before
+      ? unmaskForPortal({ url, headers }, before)
+      : unmask({ url, headers }, before);
+
+  // Sending a URL back as it was read is not setting it.
+  const publicOnly = isSameUrl(credentials, before) ? before?.publicOnly : isByPortal;
+  return { ...credentials, ...withSecret(before, secret), publicOnly };
+}
+
+function isSameUrl({ url }: { url: string }, before: Target | undefined): boolean {
+  return before !== undefined && new URL(url).href === new URL(before.url).href;
 }
 
 function invalid(message: string): ReknockError {

@@ -1,13 +1,13 @@
 import type { z } from "zod";
 import { destinationInput, type destinationPatch } from "../model/destination.ts";
 import { ReknockError } from "../model/errors.ts";
+import { MASK } from "../model/mask.ts";
 import { parse } from "../model/validation.ts";
 import type { DestinationDraft } from "../store/destinations.ts";
 import { spellingIn } from "./masking.ts";
+import { mergePatch } from "./merge-patch.ts";
 
-type Json = Record<string, unknown>;
-
-/** The whole destination that results from a JSON merge patch (RFC 7396). */
+/** The whole destination that results from a JSON merge patch. Headers that it keeps are masked. */
 export function applyPatch(
   { tenant, config, target }: DestinationDraft,
   patch: z.output<typeof destinationPatch>,
@@ -20,25 +20,11 @@ export function applyPatch(
   const preset = patch.retry?.preset;
   const retry = preset && preset !== config.retry?.preset ? undefined : config.retry;
   const headers = Object.fromEntries(
-    Object.entries(target.headers).map(([name, value]) => [
+    Object.keys(target.headers).map((name) => [
       spellingIn(patch.headers ?? {}, name) ?? name,
-      value,
+      MASK,
     ]),
   );
   const current = { ...config, tenant, url: target.url, headers, retry };
-  return parse(destinationInput, merge(current, patch));
-}
-
-function merge(current: unknown, patch: Json): Json {
-  const merged = new Map(isObject(current) ? Object.entries(current) : []);
-  for (const [name, value] of Object.entries(patch)) {
-    if (value === null) merged.delete(name);
-    else if (isObject(value)) merged.set(name, merge(merged.get(name), value));
-    else if (value !== undefined) merged.set(name, value);
-  }
-  return Object.fromEntries(merged);
-}
-
-function isObject(value: unknown): value is Json {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
+  return parse(destinationInput, mergePatch(current, patch));
 }

@@ -7,23 +7,29 @@ import {
   destinationInput,
   destinationPatch,
   destinationQuery,
-  ownDestinationId,
   rotationInput,
   type Transition,
 } from "../model/destination.ts";
 import { parseDuration } from "../model/duration.ts";
-import { notFound } from "../model/errors.ts";
+import { effectiveSettings } from "../model/effective-settings.ts";
+import { notFound, quote, ReknockError } from "../model/errors.ts";
 import type { Receipt } from "../model/event.ts";
+import { ownId } from "../model/fields.ts";
 import { newId } from "../model/ids.ts";
+import { rotated } from "../model/keyring.ts";
 import { type Page, pageQuery } from "../model/page.ts";
+import { describeRetryPolicy, type RetryPolicy } from "../model/retry-policy.ts";
+import { isInbound } from "../model/source.ts";
+import type { LaneReport } from "../model/status.ts";
 import { parse, parseId } from "../model/validation.ts";
 import { newSecret } from "../signing/standard-webhooks.ts";
 import type { DestinationDraft, StoredDestination } from "../store/destinations.ts";
 import type { Store } from "../store/store.ts";
-import { toDraft, toView, withRotatedSecret } from "./destination-draft.ts";
+import { toDraft, toView } from "./destination-draft.ts";
 import { applyPatch } from "./destination-patch.ts";
 import type { Events } from "./events.ts";
 import type { Configuration } from "./options.ts";
+import { assertPortalMaySet } from "./portal-limits.ts";
 
 /** A deletion cancels this many batches itself, and leaves a larger backlog to the workers. */
 const SWEEPS_ON_DELETE = 20;
@@ -46,7 +52,7 @@ export class Destinations {
 
   /** Creates or replaces under the caller's own id. The answer has `secret` only if it created. */
   async put(id: string, input: DestinationInput): Promise<Destination | CreatedDestination> {
-    const stored = await this.#put(parse(ownDestinationId, id, { subject: "The id" }), input);
+    const stored = await this.#put(parse(ownId, id, { subject: "The id" }), input);
     const view = this.#view(stored);
     return stored.version === 1 ? { ...view, secret: stored.target.secret } : view;
   }
@@ -54,9 +60,12 @@ export class Destinations {
   /** Applies a JSON merge patch, in which `null` removes a header or restores a default. */
   async update(id: string, input: DestinationPatch): Promise<Destination> {
     const patch = parse(destinationPatch, input);
+    const { portal } = this.#store;
+    if (portal !== null) assertPortalMaySet(patch, portal);
+
     const stored = await this.#save(parseId(id), (before) => {
       if (!before) throw notFound("destination", id);
-      return toDraft(id, applyPatch(before, patch), before, this.#configuration);
+      return toDraft(id, applyPatch(before, patch), before, this.#configuration, portal);
     });
     return this.#view(stored);
   }
@@ -75,7 +84,7 @@ export class Destinations {
     const laneId = await this.#store.deleteDestination(parseId(id));
     for (let sweeps = 0; sweeps < SWEEPS_ON_DELETE; sweeps += 1) {
       const { finished, interrupted } = await this.#store.sweepLane(laneId);
-      if (finished + interrupted.length === 0) return;
+      if (finished + interrupted === 0) return;
     }
   }
 
@@ -86,6 +95,21 @@ export class Destinations {
   /** Also enables a disabled destination, and resets its breaker. */
   async resume(id: string): Promise<Destination> {
     return this.#view(await this.#store.resumeDestination(parseId(id)));
+  }
+
+  /** Ends its deliveries' backoffs and its breaker's cooldown. A `Retry-After` stands. */
+  async retry(id: string): Promise<Destination> {
+    return this.#view(await this.#store.retryDestination(parseId(id)));
+  }
+
+  /** Its breaker, pace and backlog, and what they mean in plain words. */
+  async lane(id: string): Promise<LaneReport> {
+    return this.#store.reportLane(parseId(id));
+  }
+
+  async retryPolicy(id: string): Promise<RetryPolicy> {
+    const { config } = await this.#find(id);
+    return describeRetryPolicy(effectiveSettings(config, this.#configuration.destinationDefaults));
   }
 
   async secret(id: string): Promise<{ secret: string }> {
@@ -101,8 +125,8 @@ export class Destinations {
 
     await this.#save(parseId(id), (before) => {
       if (!before) throw notFound("destination", id);
-      const target = withRotatedSecret(before.target, secret, parseDuration(overlap), now);
-      return { ...before, target };
+      const keyring = rotated(before.target, secret, parseDuration(overlap), now);
+      return { ...before, target: { ...before.target, ...keyring } };
     });
     return { secret };
   }
@@ -122,7 +146,9 @@ export class Destinations {
 
   #put(id: string, input: DestinationInput): Promise<StoredDestination> {
     const parsed = parse(destinationInput, input);
-    return this.#save(id, (before) => toDraft(id, parsed, before, this.#configuration));
+    const { portal } = this.#store;
+    if (portal !== null) assertPortalMaySet(parsed, portal);
+    return this.#save(id, (before) => toDraft(id, parsed, before, this.#configuration, portal));
   }
 
   /** Starts again whenever another writer got in between the read and the write. */
@@ -132,6 +158,7 @@ export class Destinations {
   ): Promise<StoredDestination> {
     const before = await this.#store.findDestination(id);
     const draft = draftFrom(before);
+    await assertOwnSources(this.#store, draft, before);
     const saved = before
       ? await this.#store.updateDestination(draft, before)
       : await this.#store.createDestination(draft);
@@ -147,4 +174,28 @@ export class Destinations {
   #view(stored: StoredDestination): Destination {
     return toView(stored, this.#configuration.destinationDefaults);
   }
+}
+
+/** Only those that are being added, since a source may be deleted from under its destinations. */
+async function assertOwnSources(
+  store: Store,
+  { tenant, config }: DestinationDraft,
+  before: DestinationDraft | null,
+): Promise<void> {
+  const added = config.sources?.filter(
+    (id) => isInbound(id) && !before?.config.sources?.includes(id),
+  );
+  if (!added?.length) return;
+
+  const sources = await store.findSources(added);
+  const unknown = added.find(
+    (id) => !sources.some((one) => one.id === id && one.tenant === tenant),
+  );
+  if (unknown === undefined) return;
+
+  throw new ReknockError(
+    "invalid_request",
+    `sources names ${quote(unknown)}, which is not a source of the tenant ${quote(tenant)}. ` +
+      'Use "api", "system", or the id of one of its sources.',
+  );
 }

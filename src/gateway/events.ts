@@ -12,10 +12,12 @@ import {
   type Receipt,
 } from "../model/event.ts";
 import type { Page } from "../model/page.ts";
+import type { Purge, PurgeInput } from "../model/purge.ts";
 import { parse, parseId } from "../model/validation.ts";
 import type { Store } from "../store/store.ts";
 import type { Intake } from "./intake.ts";
 import { toNewEvent } from "./new-event.ts";
+import { purge } from "./purge.ts";
 
 export class Events {
   readonly #store: Store;
@@ -31,10 +33,7 @@ export class Events {
   /** Resolves once the event and its deliveries are on disk. */
   async send(input: EventInput): Promise<Receipt> {
     const parsed = parse(eventInput, input, { subject: "The event" });
-    const event = toNewEvent(parsed, this.#maxPayload, "The payload");
-    const [receipt] = await this.#intake.submit([event]);
-    if (!receipt) throw new Error("The store gave no receipt for an event.");
-    return receipt;
+    return this.#intake.submitOne(toNewEvent(parsed, this.#maxPayload, "The payload"));
   }
 
   /** Stores all of the events or none, and keeps their order. */
@@ -61,6 +60,11 @@ export class Events {
   /** Sends a stored event to a destination of its tenant that missed it. */
   async deliver(id: string, destinationId: string): Promise<Delivery> {
     return this.#store.routeEvent(parseId(id), parseId(destinationId));
+  }
+
+  /** Erases matching events with their history, and gives the space back to the disk. */
+  purge(input: PurgeInput): Promise<Purge> {
+    return purge(this.#store, input);
   }
 }
 

@@ -1,6 +1,6 @@
 import { setImmediate as nextTick } from "node:timers/promises";
 import { isTemporary, ReknockError } from "../model/errors.ts";
-import type { Receipt } from "../model/event.ts";
+import type { NewEvent, Receipt } from "../model/event.ts";
 import { MEGABYTE } from "../model/size.ts";
 import type { Submission } from "../store/queue/accept.ts";
 import type { Store } from "../store/store.ts";
@@ -50,6 +50,12 @@ export class Intake {
       this.#waitingWeight += weight;
       this.#writing ??= this.#drain();
     });
+  }
+
+  async submitOne(event: NewEvent): Promise<Receipt> {
+    const [receipt] = await this.submit([event]);
+    if (!receipt) throw new Error("The store gave no receipt for an event.");
+    return receipt;
   }
 
   async close(): Promise<void> {

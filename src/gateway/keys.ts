@@ -71,7 +71,7 @@ function newKey(): string {
   return `rk_${randomBytes(24).toString("hex")}`;
 }
 
-function hashOf(key: string): string {
+export function hashOf(key: string): string {
   return createHash("sha256").update(key).digest("hex");
 }
 

@@ -2,7 +2,7 @@ import type { Target } from "../model/destination.ts";
 import { ReknockError } from "../model/errors.ts";
 import { MASK } from "../model/mask.ts";
 
-type Credentials = Pick<Target, "url" | "headers">;
+export type Credentials = Pick<Target, "url" | "headers">;
 
 export function mask({ url, headers }: Credentials): Credentials {
   const parsed = new URL(url);

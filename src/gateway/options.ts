@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { parseNetwork } from "../delivery/address-guard.ts";
+import { parseDuration } from "../model/duration.ts";
 import { assertCoherent, effectiveSettings } from "../model/effective-settings.ts";
-import { size } from "../model/fields.ts";
+import { duration, size } from "../model/fields.ts";
 import type { Logger } from "../model/logger.ts";
 import { type Settings, settingsSchema } from "../model/settings.ts";
 import { parseSize } from "../model/size.ts";
@@ -20,6 +21,12 @@ export interface GatewayOptions {
   maxPayload?: string;
   /** SQLite refuses new events below this. Default: `500MB`. */
   minFreeDisk?: string;
+  /** How long to keep succeeded and cancelled deliveries, or `forever`. Default: `30d`. */
+  retention?: string;
+  /** The same for dead letters. Default: `forever`. */
+  deadRetention?: string;
+  /** Encrypts secrets and header values in the database. Default: they are stored in plain. */
+  encryptionKey?: string;
   /** Default: nothing is logged. */
   logger?: Logger;
 }
@@ -33,6 +40,12 @@ const network = z.string().transform((text, context) => {
   return z.NEVER;
 });
 
+const retention = z
+  .union([z.literal("forever"), duration("0ms", "36500d")], {
+    error: 'must be a duration with a unit, such as "12h" or "30d", or "forever"',
+  })
+  .transform((text) => (text === "forever" ? Infinity : parseDuration(text)));
+
 const optionsSchema = z.strictObject({
   database: z.string().trim().min(1).default(DEFAULT_DATABASE),
   allowNetwork: z.array(network).default([]),
@@ -43,6 +56,13 @@ const optionsSchema = z.strictObject({
   role: z.enum(["all", "api", "worker"]).default("all"),
   maxPayload: size("1B", "200MB").default("25MB").transform(parseSize),
   minFreeDisk: size("0B", "1000TB").default("500MB").transform(parseSize),
+  retention: retention.prefault("30d"),
+  deadRetention: retention.prefault("forever"),
+  encryptionKey: z
+    .string()
+    .trim()
+    .min(16, "must be at least 16 characters; `openssl rand -hex 32` makes a good one")
+    .optional(),
   logger: z.custom<Logger>().optional(),
 });
 

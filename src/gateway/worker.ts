@@ -1,8 +1,12 @@
+import { Chore } from "../delivery/chore.ts";
 import { Dispatcher } from "../delivery/dispatcher.ts";
 import type { Resolve } from "../delivery/resolver.ts";
 import { Sender } from "../delivery/sender.ts";
 import { SILENT } from "../model/logger.ts";
 import type { Store } from "../store/store.ts";
+import { alertRaising } from "./chores/alerts.ts";
+import { replaying } from "./chores/replays.ts";
+import { retaining } from "./chores/retention.ts";
 import type { Configuration } from "./options.ts";
 import { keepDrainingOutbox } from "./outbox.ts";
 
@@ -17,25 +21,36 @@ export interface Worker {
 export interface WorkerSurroundings {
   clock?: () => number;
   resolve?: Resolve;
+  /** Replaces the interval at which each loop looks for work. */
   surveyIntervalMs?: number;
 }
 
 export function startWorker(
   store: Store,
-  { allowNetwork, maxPayload, logger = SILENT }: Configuration,
+  configuration: Configuration,
   { clock, resolve, surveyIntervalMs }: WorkerSurroundings,
 ): Worker {
+  const { allowNetwork, maxPayload, logger = SILENT } = configuration;
   const sender = new Sender(allowNetwork, resolve);
   const dispatcher = new Dispatcher({ store, sender, logger, clock, surveyIntervalMs });
   const stopping = new AbortController();
   const draining = keepDrainingOutbox(store, { maxPayload, logger, signal: stopping.signal });
+
+  const pollMs = surveyIntervalMs && 4 * surveyIntervalMs;
+  const replays = new Chore("Replaying", logger, replaying(store, pollMs));
+  const chores = [
+    replays,
+    new Chore("Raising alerts", logger, alertRaising(store, pollMs)),
+    new Chore("Deleting old history", logger, retaining(store, configuration)),
+  ];
+  store.onNews((news) => news.hasStartedReplay && replays.wake());
 
   return {
     isTurning: () => dispatcher.isTurning,
     stopClaiming: () => dispatcher.stopClaiming(),
     async stop() {
       stopping.abort();
-      await Promise.all([dispatcher.stop(), draining]);
+      await Promise.all([dispatcher.stop(), draining, ...chores.map((chore) => chore.stop())]);
     },
   };
 }

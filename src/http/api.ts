@@ -7,8 +7,10 @@ import type {
 } from "fastify";
 import type { ZodTypeProvider } from "fastify-type-provider-zod";
 import { z } from "zod";
+import type { UseCases } from "../gateway/gateway.ts";
 import { anyId } from "../model/fields.ts";
 import type { Scope } from "../model/key.ts";
+import type { Caller } from "../model/portal-link.ts";
 
 /** A server whose routes take their types from their zod schemas. */
 export type Api = FastifyInstance<
@@ -25,6 +27,14 @@ declare module "fastify" {
     scope?: Scope;
     /** The body is an event's payload, so the handler gets its bytes. */
     rawBody?: boolean;
+    /** A portal token may use the route. Its handler must work through `request.gateway`. */
+    portal?: boolean;
+  }
+
+  interface FastifyRequest {
+    caller: Caller;
+    /** Confined to the tenant, if the caller has a portal token. */
+    gateway: UseCases;
   }
 }
 

@@ -1,25 +1,55 @@
 import type { FastifyRequest } from "fastify";
-import type { Keys } from "../gateway/keys.ts";
+import type { Runtime } from "../gateway/gateway.ts";
+import { isPortalToken } from "../gateway/portal-links.ts";
 import { ReknockError } from "../model/errors.ts";
+import type { Caller } from "../model/portal-link.ts";
+import type { Api } from "./api.ts";
 
-/** A route that names no scope is for admin keys alone. */
-export async function authorize(request: FastifyRequest, keys: Keys): Promise<void> {
-  const key = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? "")?.[1];
-  if (!key) {
-    throw new ReknockError("unauthorized", "Send an API key as `Authorization: Bearer KEY`.");
+/**
+ * Admits only callers whom the route names, and hands the route a gateway in which only what that
+ * caller may see exists. A route that names nobody is for admin keys alone.
+ */
+export function requireKey(api: Api, gateway: Runtime): void {
+  api.decorateRequest("caller");
+  api.decorateRequest("gateway");
+
+  api.addHook("onRequest", async (request) => {
+    const caller = await identify(request, gateway);
+    if (!request.is404) assertAllowed(caller, request);
+
+    request.caller = caller;
+    request.gateway = caller.tenant === null ? gateway : gateway.confinedTo(caller.tenant);
+  });
+}
+
+async function identify({ headers }: FastifyRequest, gateway: Runtime): Promise<Caller> {
+  const key = /^Bearer +(\S+)$/i.exec(headers.authorization ?? "")?.[1];
+  if (!key) throw unauthorized("Send an API key as `Authorization: Bearer KEY`.");
+
+  if (isPortalToken(key)) {
+    const link = await gateway.portalLinks.find(key);
+    if (!link)
+      throw unauthorized("This portal link has expired or was revoked. Ask for a new one.");
+    return { scope: "portal", tenant: link.tenant, expiresAt: link.expiresAt };
   }
 
-  const scope = await keys.scopeOf(key);
-  if (!scope) {
-    throw new ReknockError(
-      "unauthorized",
-      "This API key is unknown or revoked. Check it, or make one with `reknock keys create`.",
-    );
+  const scope = await gateway.keys.scopeOf(key);
+  if (scope) return { scope, tenant: null, expiresAt: null };
+  throw unauthorized(
+    "This API key is unknown or revoked. Check it, or make one with `reknock keys create`.",
+  );
+}
+
+function assertAllowed({ scope }: Caller, { routeOptions: { config } }: FastifyRequest): void {
+  if (scope === "admin" || scope === config.scope || (scope === "portal" && config.portal)) return;
+  if (scope === "portal") {
+    throw new ReknockError("forbidden", "A portal link cannot do this. Ask the operator.");
   }
 
-  const allowed = request.routeOptions.config.scope;
-  if (scope !== "admin" && scope !== allowed && !request.is404) {
-    const needed = allowed ? `"${allowed}" or "admin"` : '"admin"';
-    throw new ReknockError("forbidden", `This key's scope is "${scope}". Use one with ${needed}.`);
-  }
+  const needed = config.scope ? `"${config.scope}" or "admin"` : '"admin"';
+  throw new ReknockError("forbidden", `This key's scope is "${scope}". Use one with ${needed}.`);
+}
+
+function unauthorized(message: string): ReknockError {
+  return new ReknockError("unauthorized", message);
 }

@@ -1,8 +1,9 @@
-import type { FastifyRequest } from "fastify";
+import type { FastifyRequest, FastifySchemaCompiler } from "fastify";
 import { z } from "zod";
 import { messageOf, printable, ReknockError } from "../model/errors.ts";
 import { parse } from "../model/validation.ts";
 import type { Api } from "./api.ts";
+import { Uploads } from "./uploads.ts";
 
 const NOTHING = z.strictObject({});
 
@@ -10,6 +11,12 @@ const decoder = new TextDecoder("utf-8", { fatal: true });
 
 /** Reads bodies, and holds every part of a request to its route's schema. */
 export function readInput(api: Api): void {
+  const uploads = new Uploads();
+  api.addHook("preParsing", (request, reply, payload, done) => {
+    uploads.meter(request.raw, reply.raw);
+    done(null, payload);
+  });
+
   api.removeAllContentTypeParsers();
   // Whatever its label, so that a bare `curl -d` works. A bearer key rules out forged forms.
   api.addContentTypeParser(
@@ -19,22 +26,24 @@ export function readInput(api: Api): void {
       request.routeOptions.config.rawBody ? bytes : parseJson(bytes),
   );
 
-  api.setValidatorCompiler<z.ZodType>(({ schema, httpPart }) => (input) => {
-    const noun = httpPart === "querystring" ? "query parameter" : "field";
-    try {
-      return { value: parse(schema, input, { noun }) };
-    } catch (error) {
-      if (error instanceof ReknockError) return { error };
-      throw error;
-    }
-  });
-
   api.addHook("preValidation", async ({ routeOptions: { schema, config }, query, body, is404 }) => {
     if (is404) return;
     if (!schema?.querystring) parse(NOTHING, query, { noun: "query parameter" });
     if (!schema?.body && !config.rawBody) parse(NOTHING, body ?? {});
   });
 }
+
+export const validatorCompiler: FastifySchemaCompiler<z.ZodType> = ({ schema, httpPart }) => {
+  const noun = httpPart === "querystring" ? "query parameter" : "field";
+  return (input) => {
+    try {
+      return { value: parse(schema, input, { noun }) };
+    } catch (error) {
+      if (error instanceof ReknockError) return { error };
+      throw error;
+    }
+  };
+};
 
 function parseJson(bytes: Buffer): unknown {
   try {

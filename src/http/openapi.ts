@@ -45,10 +45,11 @@ const transform: SwaggerTransform = (document) => {
   const response = { ...Object(own.response), default: problem };
   const { schema } = toJsonSchema({ ...document, schema: { ...own, response } });
 
-  if (url.startsWith("/v1/")) {
+  if (url.startsWith("/v1/") || url === "/metrics") {
     const scopes = [route.config?.scope ?? [], "admin"].flat().join(" or ");
     schema.security = [{ apiKey: [] }];
-    schema.description = `${schema.description ?? ""} Needs a key with the scope ${scopes}.`.trim();
+    const needs = `Needs a key with the scope ${scopes}${route.config?.portal ? ", or a portal token" : ""}.`;
+    schema.description = `${schema.description ?? ""} ${needs}`.trim();
   }
   if (route.config?.rawBody) {
     schema.body = { content: { "*/*": { schema: { type: "string", format: "binary" } } } };

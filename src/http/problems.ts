@@ -23,6 +23,7 @@ export function sendProblem(thrown: unknown, request: FastifyRequest, reply: Fas
 
   if (status === 500) request.log.error({ err: thrown }, "A request failed unexpectedly");
   if (status === 503) reply.header("retry-after", error.code === "store_full" ? 30 : 1);
+  if (status === 408) reply.header("connection", "close");
   if (status === 401) reply.header("www-authenticate", "Bearer");
   // Closing under a client that is still uploading would cost it this answer.
   if (status === 413) reply.removeHeader("connection");
@@ -54,7 +55,7 @@ function parserProblem(thrown: Error): [number, ReknockError] {
       return [431, new ReknockError("too_large", message)];
     }
     case "ERR_HTTP_REQUEST_TIMEOUT":
-      return [408, invalid("The request took too long to arrive. Send it again.")];
+      return [408, new ReknockError("too_slow", "The request took too long. Send it again.")];
     default:
       return [400, invalid("This is not valid HTTP/1.1. Check the URL's scheme and its escaping.")];
   }

@@ -2,15 +2,23 @@ import Fastify, { type FastifyBaseLogger, LogController } from "fastify";
 import { serializerCompiler, type ZodTypeProvider } from "fastify-type-provider-zod";
 import type { Runtime } from "../gateway/gateway.ts";
 import type { Api } from "./api.ts";
-import { authorize } from "./auth.ts";
-import { readInput } from "./input.ts";
+import { requireKey } from "./auth.ts";
+import { readInput, validatorCompiler } from "./input.ts";
 import { describeApi } from "./openapi.ts";
+import { urlOf } from "./own-url.ts";
 import { noSuchRoute, sendParserProblem, sendProblem } from "./problems.ts";
 import { deliveryRoutes } from "./routes/deliveries.ts";
+import { destinationActionRoutes } from "./routes/destination-actions.ts";
+import { destinationReportRoutes } from "./routes/destination-reports.ts";
 import { destinationRoutes } from "./routes/destinations.ts";
 import { eventRoutes } from "./routes/events.ts";
-import { healthRoutes } from "./routes/health.ts";
+import { healthRoutes, metricsRoute } from "./routes/health.ts";
+import { inboundRoute } from "./routes/inbound.ts";
+import { portalLinkRoutes } from "./routes/portal-links.ts";
+import { replayRoutes } from "./routes/replays.ts";
+import { reportRoutes } from "./routes/reports.ts";
 import { sendingRoutes } from "./routes/sending.ts";
+import { sourceRoutes } from "./routes/sources.ts";
 
 export interface ServerOptions {
   logger?: FastifyBaseLogger;
@@ -36,6 +44,7 @@ export async function buildServer(gateway: Runtime, options: ServerOptions = {})
     clientErrorHandler: sendParserProblem,
   }).withTypeProvider<ZodTypeProvider>();
 
+  api.setValidatorCompiler(validatorCompiler);
   api.setSerializerCompiler(serializerCompiler);
   api.setErrorHandler(sendProblem);
   api.setNotFoundHandler(noSuchRoute);
@@ -47,21 +56,33 @@ export async function buildServer(gateway: Runtime, options: ServerOptions = {})
       name: "Reknock",
       api: "/openapi.json",
     }));
-    await api.register(async (v1: Api) => addVersion1(v1, gateway), { prefix: "/v1" });
+    const publicUrl = () => options.publicUrl ?? urlOf(api.server);
+    await api.register(async (v1: Api) => addVersion1(v1, gateway, publicUrl), { prefix: "/v1" });
+    await api.register(async (open: Api) => inboundRoute(open, gateway));
   }
+  await api.register(async (keyed: Api) => {
+    requireKey(keyed, gateway);
+    metricsRoute(keyed, gateway);
+  });
   healthRoutes(api, gateway);
   return api;
 }
 
-function addVersion1(v1: Api, gateway: Runtime): void {
-  v1.addHook("onRequest", (request) => authorize(request, gateway.keys));
+function addVersion1(v1: Api, gateway: Runtime, publicUrl: () => string): void {
+  requireKey(v1, gateway);
   v1.setNotFoundHandler(noSuchRoute);
   readInput(v1);
 
-  destinationRoutes(v1, gateway);
   sendingRoutes(v1, gateway);
-  eventRoutes(v1, gateway);
-  deliveryRoutes(v1, gateway);
+  eventRoutes(v1);
+  destinationRoutes(v1);
+  destinationActionRoutes(v1);
+  destinationReportRoutes(v1);
+  deliveryRoutes(v1);
+  replayRoutes(v1);
+  sourceRoutes(v1, gateway, publicUrl);
+  portalLinkRoutes(v1, gateway, publicUrl);
+  reportRoutes(v1);
 }
 
 /** Closing waits for connections, which would otherwise idle on for their keep-alive time. */

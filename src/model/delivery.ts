@@ -1,13 +1,13 @@
 import { z } from "zod";
 import { DEAD_REASONS } from "../policy/decision.ts";
 import { ERROR_KINDS } from "../policy/verdict.ts";
-import { anyId, eventType, instant, integerOrText, tenant, timestamp } from "./fields.ts";
+import { anyId, dryRun, eventType, instant, integerOrText, tenant, timestamp } from "./fields.ts";
 import { pageFields } from "./page.ts";
 
 const status = z.enum(["pending", "succeeded", "dead", "cancelled"]);
 const reason = z.enum(DEAD_REASONS);
 
-export const deliveryQuery = z
+export const deliveryFilter = z
   .strictObject({
     tenant,
     destinationId: anyId,
@@ -15,12 +15,39 @@ export const deliveryQuery = z
     eventType,
     status,
     reason,
-    lastStatusCode: integerOrText(100, 999),
+    lastStatusCode: z
+      .union([integerOrText(100, 999), z.literal("none"), z.null()], {
+        error: 'must be a status from 100 to 999, or "none" for no answer',
+      })
+      .describe("`none` or null where no answer came."),
     since: instant.describe("Inclusive; of `finishedAt` when set, otherwise of `createdAt`."),
     until: instant.describe("Exclusive; of the same time as `since`."),
   })
-  .partial()
-  .extend(pageFields);
+  .partial();
+
+export const deliveryQuery = deliveryFilter.extend(pageFields);
+
+export const bulkFilter = deliveryFilter.extend({
+  ids: z.array(anyId).min(1).max(1000).optional().describe("Only these deliveries."),
+});
+
+export const bulkCancelInput = z.strictObject({
+  filter: bulkFilter.extend({
+    status: z
+      .enum(["dead", "pending"], { error: "must be dead, to discard, or pending, to cancel" })
+      .default("dead"),
+  }),
+  dryRun,
+});
+
+export const totalSchema = z.object({ total: z.int() });
+
+export const causeSchema = z.object({
+  destinationId: anyId,
+  reason,
+  lastStatusCode: z.int().nullable(),
+  count: z.int(),
+});
 
 export const deliverySchema = z.object({
   id: anyId,
@@ -57,6 +84,7 @@ const waitingSchema = z.object({
     "hold",
     "retry-after",
     "backoff",
+    "replay",
     "turn",
   ]),
   until: timestamp.nullable(),
@@ -69,6 +97,11 @@ export const deliveryDetailSchema = deliverySchema.extend({
 });
 
 export type DeliveryStatus = z.output<typeof status>;
+export type DeliveryFilter = z.input<typeof deliveryFilter>;
+export type BulkFilter = z.output<typeof bulkFilter>;
+export type BulkCancelInput = z.input<typeof bulkCancelInput>;
+export type Total = z.output<typeof totalSchema>;
+export type Cause = z.output<typeof causeSchema>;
 export type Delivery = z.output<typeof deliverySchema>;
 export type DeliveryDetail = z.output<typeof deliveryDetailSchema>;
 export type Attempt = z.output<typeof attemptSchema>;

@@ -1,5 +1,15 @@
 import { z } from "zod";
-import { anyId, duration, tenant, timestamp } from "./fields.ts";
+import {
+  anyId,
+  booleanOrText,
+  duration,
+  line,
+  ownId,
+  readOnly,
+  tenant,
+  timestamp,
+} from "./fields.ts";
+import type { Keyring } from "./keyring.ts";
 import { pageFields } from "./page.ts";
 import {
   effectiveSettingsSchema,
@@ -9,10 +19,6 @@ import {
   settingsSchema,
 } from "./settings.ts";
 import { headerName, headers, headerValue, secret, url } from "./target-fields.ts";
-
-export const ownDestinationId = z
-  .string()
-  .regex(/^[A-Za-z0-9_-]{1,64}$/, "must be 1 to 64 letters, digits, _ or -");
 
 const typePattern = z
   .string()
@@ -30,16 +36,15 @@ const fields = {
     .max(1000)
     .refine((text) => !/[\0\p{Cs}]/u.test(text), "must be well-formed text with no NUL"),
   sources: z
-    .array(z.enum(["api", "system"]))
+    .array(ownId)
     .min(1)
-    .max(100),
+    .max(100)
+    .describe("`api`, `system` for alerts, or ids of the tenant's sources."),
   eventTypes: z.array(typePattern).min(1).max(500),
   headers,
 };
 
-/** Accepted and ignored, so that an answer can be edited and sent back. */
-const readOnly = z.unknown().meta({ readOnly: true });
-export const READ_ONLY_FIELDS = {
+const READ_ONLY_FIELDS = {
   id: readOnly,
   status: readOnly,
   health: readOnly,
@@ -70,6 +75,8 @@ const status = z.enum(["active", "paused", "disabled"]);
 export const destinationQuery = z.strictObject({
   tenant: tenant.optional(),
   status: status.optional(),
+  troubled: booleanOrText.optional().describe("Disabled, held, or with its breaker not closed."),
+  search: line(200).optional().describe("Part of its id, host, tenant or description."),
   ...pageFields,
 });
 
@@ -125,10 +132,9 @@ export interface DestinationConfig extends Settings {
 }
 
 /** Everything that goes into a request and may be secret. */
-export interface Target {
+export interface Target extends Keyring {
   url: string;
   headers: Record<string, string>;
-  secret: string;
-  /** Earlier secrets that still sign, until their overlap ends. */
-  retiring: { secret: string; until: number }[];
+  /** A portal token set the URL, so `--allow-network` does not apply to it. */
+  publicOnly?: boolean;
 }

@@ -35,3 +35,8 @@ export function formatDuration(ms: number): string {
   }
   return parts.join(" ");
 }
+
+export function formatRange(minMs: number, maxMs: number): string {
+  const [min, max] = [minMs, maxMs].map((ms) => (ms === 0 ? "0s" : formatDuration(ms)));
+  return min === max ? `${min}` : `${min} to ${max}`;
+}

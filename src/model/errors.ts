@@ -6,6 +6,7 @@ export const STATUS_OF_CODE = {
   unauthorized: 401,
   forbidden: 403,
   not_found: 404,
+  too_slow: 408,
   wrong_state: 409,
   too_large: 413,
   idempotency_mismatch: 422,

@@ -51,7 +51,7 @@ export const batchInput = z.strictObject({
 
 export const routingInput = z.strictObject({ destinationId: anyId });
 
-export const eventQuery = z
+export const eventFilter = z
   .strictObject({
     tenant,
     source: anyId,
@@ -61,8 +61,9 @@ export const eventQuery = z
     since: instant.describe("Inclusive."),
     until: instant.describe("Exclusive."),
   })
-  .partial()
-  .extend(pageFields);
+  .partial();
+
+export const eventQuery = eventFilter.extend(pageFields);
 
 export const receiptSchema = z.object({
   id: anyId,
@@ -77,7 +78,8 @@ export const eventSchema = z.object({
   contentType: z.string().nullable(),
   contentEncoding: z.string().nullable(),
   orderingKey: z.string().nullable(),
-  idempotencyKey: z.string().nullable(),
+  idempotencyKey: z.string().nullable().describe("For an inbound event, the provider's id."),
+  query: z.string().nullable().describe("The query string that an inbound event came with."),
   size: z.int().describe("Of the payload, in bytes."),
   deliveries: z.int(),
   unrouted: z.boolean(),
@@ -103,4 +105,6 @@ export interface NewEvent {
   orderingKey: string | null;
   destinationId: string | null;
   idempotencyKey: string | null;
+  /** The rest of the request that a provider made. */
+  inbound?: { headers: Record<string, string>; query: string | null };
 }

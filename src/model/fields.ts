@@ -66,3 +66,12 @@ export const eventType = z
   .string()
   .max(200)
   .regex(/^[\w.:/@+-]+$/, 'must be letters, digits and . _ - : / @ +, such as "invoice.paid"');
+
+export const ownId = z
+  .string()
+  .regex(/^[A-Za-z0-9_-]{1,64}$/, "must be 1 to 64 letters, digits, _ or -");
+
+/** Accepted and ignored, so that an answer can be edited and sent back. */
+export const readOnly = z.unknown().meta({ readOnly: true });
+
+export const dryRun = z.boolean().default(false).describe("Only count, and change nothing.");

@@ -1,9 +1,13 @@
 import { randomFillSync } from "node:crypto";
 
-export type IdPrefix = "evt" | "dst" | "dlv" | "key" | "trn";
+export type IdPrefix = "evt" | "dst" | "dlv" | "src" | "rpl" | "lnk" | "key" | "trn";
 
 const STAMPS_PER_MS = 1024;
+const STAMP_LENGTH = 11;
 const RANDOM_BYTES = 10;
+
+/** An id's time is never before the `now` that made it, and never further ahead than this. */
+const MOST_DRIFT_MS = 1000;
 
 const entropy = Buffer.alloc(RANDOM_BYTES * 256);
 let entropyUsed = entropy.length;
@@ -11,8 +15,28 @@ let lastStamp = 0;
 
 /** An id of time, a counter that keeps one process's ids in order, and 80 random bits. */
 export function newId(prefix: IdPrefix, now: number): string {
-  lastStamp = Math.max(lastStamp + 1, now * STAMPS_PER_MS);
-  return `${prefix}_${lastStamp.toString(32).padStart(11, "0")}${randomText()}`;
+  const hasClockGoneBack = lastStamp + 1 >= (now + MOST_DRIFT_MS) * STAMPS_PER_MS;
+  lastStamp = Math.max(hasClockGoneBack ? 0 : lastStamp + 1, now * STAMPS_PER_MS);
+  return stamped(prefix, lastStamp) + randomText();
+}
+
+/** Sorts before every id that was made at `time` or later. */
+export function idFloor(prefix: IdPrefix, time: number): string {
+  return stamped(prefix, Math.max(0, time) * STAMPS_PER_MS);
+}
+
+/** Sorts after every id that was made at `time` or earlier. */
+export function idCeiling(prefix: IdPrefix, time: number): string {
+  return idFloor(prefix, time + MOST_DRIFT_MS);
+}
+
+export function timeOfId(id: string): number {
+  return Math.floor(Number.parseInt(id.slice(4, 4 + STAMP_LENGTH), 32) / STAMPS_PER_MS);
+}
+
+function stamped(prefix: IdPrefix, stamp: number): string {
+  const latest = 32 ** STAMP_LENGTH - STAMPS_PER_MS;
+  return `${prefix}_${Math.min(stamp, latest).toString(32).padStart(STAMP_LENGTH, "0")}`;
 }
 
 function randomText(): string {
@@ -20,7 +44,6 @@ function randomText(): string {
     randomFillSync(entropy);
     entropyUsed = 0;
   }
-  const half = (offset: number) => entropy.readUIntBE(offset, 5).toString(32).padStart(8, "0");
   entropyUsed += RANDOM_BYTES;
-  return half(entropyUsed - 10) + half(entropyUsed - 5);
+  return entropy.toString("hex", entropyUsed - RANDOM_BYTES, entropyUsed);
 }

@@ -24,10 +24,14 @@ export const url = z
   )
   .describe("Credentials in it become Basic authentication.");
 
-export const headerName = z
+export const anyHeaderName = z
   .string()
-  .regex(/^[\w!#$%&'*+.^`|~-]{1,200}$/, "is not a header name; use letters, digits and hyphens")
-  .refine((name) => !RESERVED_HEADER.test(name), "is set by the gateway; remove it");
+  .regex(/^[\w!#$%&'*+.^`|~-]{1,200}$/, "is not a header name; use letters, digits and hyphens");
+
+export const headerName = anyHeaderName.refine(
+  (name) => !RESERVED_HEADER.test(name),
+  "is set by the gateway; remove it",
+);
 
 export const headerValue = z
   .string()

@@ -22,7 +22,12 @@ export function topicsOfEvent({ tenant, source, type }: NewEvent): string[] {
   return ["*", ...prefixes, type].map((pattern) => topic(tenant, source, pattern));
 }
 
-/** Only the tenant can contain a space, and it comes last. */
+/** Whether a tenant's portal shows the destination. */
+export function isApiOnly(config: DestinationConfig): boolean {
+  return subscriptionOf(config).sources.every((source) => source === "api");
+}
+
+/** Only the tenant can contain a space, and it comes last. Alerts cross tenants. */
 function topic(tenant: string, source: string, pattern: string): string {
-  return `${source} ${pattern} ${tenant}`;
+  return `${source} ${pattern} ${source === "system" ? "" : tenant}`;
 }

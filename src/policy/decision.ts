@@ -29,7 +29,7 @@ export type Decision =
 
 type RetryVerdict = Extract<Verdict, { kind: "retry" }>;
 
-const RETRY_AFTER_JITTER = 0.1;
+export const RETRY_AFTER_JITTER = 0.1;
 
 /** What becomes of a delivery after an attempt, which `run` already counts. */
 export function decide(

@@ -1,14 +1,21 @@
+import { sql } from "kysely";
 import type { z } from "zod";
 import type { Attempt, Delivery, DeliveryDetail, deliveryQuery } from "../model/delivery.ts";
 import { notFound } from "../model/errors.ts";
+import { idFloor } from "../model/ids.ts";
 import type { Page } from "../model/page.ts";
 import { formatTime } from "../model/time.ts";
+import { matching } from "./delivery-filter.ts";
 import { checkedCursor, toPage } from "./paging.ts";
 import { readLane } from "./queue/lanes.ts";
 import { findQueueRow } from "./queue/rows.ts";
 import { waitingFor } from "./queue/waiting.ts";
-import type { Session } from "./session.ts";
+import { ANY_TIME, type Session } from "./session.ts";
 import type { AttemptRow, DeliveryRow, Stage } from "./tables.ts";
+import { visible } from "./visibility.ts";
+
+/** As in the index `deliveries_finished_late`. */
+const LATE_MS = 60_000;
 
 export async function getDelivery(session: Session, id: string): Promise<DeliveryDetail> {
   const delivery = await readDelivery(session, id);
@@ -21,29 +28,45 @@ export async function getDelivery(session: Session, id: string): Promise<Deliver
 }
 
 export async function readDelivery(session: Session, id: string): Promise<Delivery> {
-  const row = await selectDeliveries(session).where("id", "=", id).executeTakeFirst();
+  const row = await selectDeliveries(session)
+    .where("id", "=", id)
+    .where(visible(session, "deliveries"))
+    .executeTakeFirst();
   if (!row) throw notFound("delivery", id);
   return toDelivery(row);
 }
 
 export async function listDeliveries(
   session: Session,
-  { limit, cursor, since, until, eventId, ...equal }: z.output<typeof deliveryQuery>,
+  { limit, cursor, ...filter }: z.output<typeof deliveryQuery>,
 ): Promise<Page<Delivery>> {
-  const time = session.db.fn.coalesce("deliveries.finishedAt", "deliveries.createdAt");
-
-  let query = selectDeliveries(session).where((eb) =>
-    eb.and({ ...equal, "deliveries.eventId": eventId }),
-  );
-  if (since) query = query.where(time, ">=", Date.parse(since));
-  if (until) query = query.where(time, "<", Date.parse(until));
-  if (cursor) query = query.where("id", "<", checkedCursor(cursor, /^dlv_\w+$/));
-
-  const rows = await query
+  let query = selectDeliveries(session)
+    .where(matching(session, filter))
     .orderBy("id", "desc")
-    .limit(limit + 1)
-    .execute();
-  return toPage(rows, limit, (row) => row.id, toDelivery);
+    .limit(limit + 1);
+  if (cursor) query = query.where("id", "<", checkedCursor(cursor, /^dlv_\w+$/));
+  if (!filter.since) return toPage(await query.execute(), limit, (row) => row.id, toDelivery);
+
+  // Nearly every delivery finishes soon after its id was made, so the ids bound the search. The
+  // rest have an index of their own, which costs the quick ones nothing.
+  const since = Date.parse(filter.since);
+  const floor = idFloor("dlv", since - LATE_MS);
+  const recent = await query.where("id", ">=", floor).execute();
+  const late =
+    recent.length > limit
+      ? []
+      : await query.where("id", "in", finishedLate(session, since, filter.until, floor)).execute();
+  return toPage([...recent, ...late], limit, (row) => row.id, toDelivery);
+}
+
+function finishedLate({ db }: Session, since: number, until: string | undefined, floor: string) {
+  return db
+    .selectFrom("deliveries")
+    .select("id")
+    .where(sql<boolean>`finished_at > created_at + ${sql.lit(LATE_MS)}`)
+    .where("finishedAt", ">=", since)
+    .where("finishedAt", "<", until ? Date.parse(until) : ANY_TIME)
+    .where(sql`id || ''`, "<", floor);
 }
 
 async function listAttempts({ db }: Session, deliveryId: string): Promise<Attempt[]> {
@@ -65,10 +88,11 @@ function selectDeliveries({ db }: Session) {
 }
 
 function toDelivery(row: DeliveryRow & { stage: Stage | null; dueAt: number | null }): Delivery {
-  const { stage, dueAt, createdAt, finishedAt, ...rest } = row;
+  const { stage, dueAt, createdAt, finishedAt, apiOnly: _, ...rest } = row;
+  const isWaiting = stage !== null && stage !== "blocked" && stage !== "leased";
   return {
     ...rest,
-    nextAttemptAt: stage === "new" || stage === "retry" ? formatTime(dueAt) : null,
+    nextAttemptAt: isWaiting ? formatTime(dueAt) : null,
     createdAt: formatTime(createdAt),
     finishedAt: formatTime(finishedAt),
   };

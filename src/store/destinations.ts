@@ -1,3 +1,4 @@
+import { sql } from "kysely";
 import type { z } from "zod";
 import type {
   Destination,
@@ -7,15 +8,17 @@ import type {
   Target,
   Transition,
 } from "../model/destination.ts";
-import { notFound } from "../model/errors.ts";
+import { notFound, ReknockError } from "../model/errors.ts";
 import type { Page, PageQuery } from "../model/page.ts";
 import { formatTime } from "../model/time.ts";
-import { topicsOfDestination } from "../model/topics.ts";
+import { isApiOnly, topicsOfDestination } from "../model/topics.ts";
 import { type Lane, NEW_LANE } from "../policy/lane.ts";
+import { lockMark } from "./marks.ts";
 import { checkedCursor, toPage } from "./paging.ts";
 import { lockLane, saveLanes } from "./queue/lanes.ts";
 import type { Session } from "./session.ts";
 import type { DestinationRow } from "./tables.ts";
+import { visible } from "./visibility.ts";
 
 export interface DestinationDraft {
   id: string;
@@ -33,6 +36,8 @@ export interface StoredDestination extends DestinationDraft {
   updatedAt: number;
 }
 
+const MOST_PER_PORTAL = 50;
+
 /** Null if the id is taken. */
 export async function createDestination(
   session: Session,
@@ -40,6 +45,7 @@ export async function createDestination(
 ): Promise<StoredDestination | null> {
   const { db, now } = session;
   if (await findDestination(session, draft.id)) return null;
+  if (session.portal !== null) await assertPortalHasRoom(session);
 
   const lane = await db
     .insertInto("lanes")
@@ -47,13 +53,20 @@ export async function createDestination(
       status: "active",
       statusSince: now,
       state: JSON.stringify(NEW_LANE),
+      breaker: "closed",
       blockedUntil: 0,
     })
     .returning("id")
     .executeTakeFirstOrThrow();
   await db
     .insertInto("destinations")
-    .values({ ...toColumns(draft), laneId: lane.id, version: 1, createdAt: now, updatedAt: now })
+    .values({
+      ...toColumns(session, draft),
+      laneId: lane.id,
+      version: 1,
+      createdAt: now,
+      updatedAt: now,
+    })
     .execute();
   await subscribe(session, lane.id, draft);
   return getDestination(session, draft.id);
@@ -70,7 +83,7 @@ export async function updateDestination(
 
   const { numUpdatedRows } = await session.db
     .updateTable("destinations")
-    .set({ ...toColumns(draft), version: version + 1, updatedAt: session.now })
+    .set({ ...toColumns(session, draft), version: version + 1, updatedAt: session.now })
     .where("laneId", "=", laneId)
     .where("version", "=", version)
     .executeTakeFirstOrThrow();
@@ -91,7 +104,7 @@ export async function findDestination(
   const row = await selectDestinations(session)
     .where("destinations.id", "=", id)
     .executeTakeFirst();
-  return row ? toStored(row, session.now) : null;
+  return row ? toStored(session, row) : null;
 }
 
 export async function getDestination(session: Session, id: string): Promise<StoredDestination> {
@@ -102,9 +115,18 @@ export async function getDestination(session: Session, id: string): Promise<Stor
 
 export async function listDestinations(
   session: Session,
-  { limit, cursor, ...equal }: z.output<typeof destinationQuery>,
+  { limit, cursor, search, troubled, ...equal }: z.output<typeof destinationQuery>,
 ): Promise<Page<StoredDestination>> {
   let query = selectDestinations(session).where((eb) => eb.and(equal));
+  if (search) {
+    const pattern = `%${search.trim().toLowerCase().replace(/[!%_]/g, "!$&")}%`;
+    query = query.where(sql<boolean>`search_text like ${pattern} escape '!'`);
+  }
+  if (troubled !== undefined) {
+    const trouble = sql<boolean>`
+      (status = 'disabled' or breaker <> 'closed' or blocked_until > ${session.now})`;
+    query = query.where((eb) => (troubled ? trouble : eb.not(trouble)));
+  }
   if (cursor) query = query.where("laneId", "<", Number(checkedCursor(cursor, /^\d{1,15}$/)));
 
   const rows = await query
@@ -115,7 +137,7 @@ export async function listDestinations(
     rows,
     limit,
     (row) => String(row.laneId),
-    (row) => toStored(row, session.now),
+    (row) => toStored(session, row),
   );
 }
 
@@ -150,29 +172,47 @@ function subscribe(session: Session, laneId: number, draft: DestinationDraft): P
   return session.dialect.insert("subscriptions", rows);
 }
 
+async function assertPortalHasRoom(session: Session): Promise<void> {
+  await lockMark(session, "portal-quotas");
+  const existing = await selectDestinations(session).limit(MOST_PER_PORTAL).execute();
+  if (existing.length < MOST_PER_PORTAL) return;
+
+  const message = `A tenant may have at most ${MOST_PER_PORTAL} destinations. Delete one first.`;
+  throw new ReknockError("wrong_state", message);
+}
+
 /** A lane that still has its destination is not `deleted`. */
-function selectDestinations({ db }: Session) {
-  return db
+function selectDestinations(session: Session) {
+  return session.db
     .selectFrom("destinations")
     .innerJoin("lanes", "lanes.id", "destinations.laneId")
     .selectAll("destinations")
     .select(["lanes.status", "lanes.state"])
+    .where(visible(session, "destinations"))
     .$narrowType<{ status: DestinationStatus }>();
 }
 
-function toColumns({ id, tenant, config, target }: DestinationDraft) {
-  return { id, tenant, config: JSON.stringify(config), target: JSON.stringify(target) };
+function toColumns({ vault }: Session, { id, tenant, config, target }: DestinationDraft) {
+  return {
+    id,
+    tenant,
+    config: JSON.stringify(config),
+    target: vault.seal(target),
+    apiOnly: isApiOnly(config) ? (1 as const) : (0 as const),
+    // Not the URL's path, which may be a secret.
+    searchText: [id, tenant, new URL(target.url).host, config.description].join("\n").toLowerCase(),
+  };
 }
 
 function toStored(
+  { vault, now }: Session,
   { state, ...row }: DestinationRow & { status: DestinationStatus; state: string },
-  now: number,
 ): StoredDestination {
   const { breaker, heldUntil }: Lane = JSON.parse(state);
   return {
     ...row,
     config: JSON.parse(row.config),
-    target: JSON.parse(row.target),
+    target: vault.open(row.target),
     health: { breaker: breaker.state, heldUntil: heldUntil > now ? formatTime(heldUntil) : null },
   };
 }

@@ -1,12 +1,14 @@
 import type { Settings } from "../model/settings.ts";
+import type { News } from "./news.ts";
 import type { Call } from "./operations.ts";
-import type { News } from "./session.ts";
 
 export interface EngineOptions {
   /** A file path, or a `postgres://` URL. */
   database: string;
   defaults: Settings;
   minFreeDiskBytes: number;
+  /** 32 bytes, if secrets are to be encrypted. */
+  encryptionKey?: Uint8Array;
   /** Refuse to create a database, so that a mistyped path is noticed. */
   mustExist?: boolean;
 }
@@ -18,6 +20,9 @@ export interface Engine {
 
   /** Tells of lanes that other processes gave work. Only a hint: any may be missed. */
   listen?(onWork: (laneIds: number[]) => void): void;
+
+  /** Gives back to the disk the space of deleted rows, beyond `keptShare` of the database. */
+  shrink?(keptShare: number): Promise<void>;
 
   close(): Promise<void>;
 }

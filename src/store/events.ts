@@ -1,24 +1,30 @@
-import { sql } from "kysely";
+import { type Expression, expressionBuilder, type SqlBool, sql } from "kysely";
 import type { z } from "zod";
 import { notFound } from "../model/errors.ts";
-import type { Event, eventQuery, Payload } from "../model/event.ts";
+import type { Event, eventFilter, eventQuery, Payload } from "../model/event.ts";
+import { idCeiling, idFloor } from "../model/ids.ts";
 import type { Page } from "../model/page.ts";
 import { formatTime } from "../model/time.ts";
 import { checkedCursor, toPage } from "./paging.ts";
 import type { Session } from "./session.ts";
-import type { EventRow } from "./tables.ts";
+import type { EventRow, Tables } from "./tables.ts";
+import { visible } from "./visibility.ts";
 
 export async function getEvent(session: Session, id: string): Promise<Event> {
-  const row = await selectEvents(session).where("id", "=", id).executeTakeFirst();
+  const row = await selectEvents(session)
+    .where("id", "=", id)
+    .where(visible(session, "events"))
+    .executeTakeFirst();
   if (!row) throw notFound("event", id);
   return toEvent(row);
 }
 
-export async function getPayload({ db }: Session, id: string): Promise<Payload> {
-  const row = await db
+export async function getPayload(session: Session, id: string): Promise<Payload> {
+  const row = await session.db
     .selectFrom("events")
     .select(["payload as bytes", "contentType", "contentEncoding"])
     .where("id", "=", id)
+    .where(visible(session, "events"))
     .executeTakeFirst();
   if (!row) throw notFound("event", id);
   return row;
@@ -26,13 +32,9 @@ export async function getPayload({ db }: Session, id: string): Promise<Payload> 
 
 export async function listEvents(
   session: Session,
-  { limit, cursor, since, until, unrouted, ...equal }: z.output<typeof eventQuery>,
+  { limit, cursor, ...filter }: z.output<typeof eventQuery>,
 ): Promise<Page<Event>> {
-  let query = selectEvents(session).where((eb) => eb.and(equal));
-  // A literal, because only then does the partial index apply.
-  if (unrouted !== undefined) query = query.where("deliveries", unrouted ? "=" : ">", sql.lit(0));
-  if (since) query = query.where("createdAt", ">=", Date.parse(since));
-  if (until) query = query.where("createdAt", "<", Date.parse(until));
+  let query = selectEvents(session).where(matchingEvents(session, filter));
   if (cursor) query = query.where("id", "<", checkedCursor(cursor, /^evt_\w+$/));
 
   const rows = await query
@@ -42,13 +44,34 @@ export async function listEvents(
   return toPage(rows, limit, (row) => row.id, toEvent);
 }
 
+/** The visible events that match. Literals are there for the partial indexes that need them. */
+export function matchingEvents(
+  session: Session,
+  { since, until, unrouted, ...equal }: z.output<typeof eventFilter>,
+): Expression<SqlBool> {
+  const eb = expressionBuilder<Tables, "events">();
+  const conditions = [visible(session, "events"), eb.and(equal)];
+
+  if (unrouted !== undefined) conditions.push(eb("deliveries", unrouted ? "=" : ">", sql.lit(0)));
+  if (equal.source && equal.source !== "api") conditions.push(eb("source", "<>", sql.lit("api")));
+  if (since) {
+    const time = Date.parse(since);
+    conditions.push(eb("createdAt", ">=", time), eb("id", ">=", idFloor("evt", time)));
+  }
+  if (until) {
+    const time = Date.parse(until);
+    conditions.push(eb("createdAt", "<", time), eb("id", "<", idCeiling("evt", time)));
+  }
+  return eb.and(conditions);
+}
+
 function selectEvents({ db }: Session) {
   return db
     .selectFrom("events")
     .select(["id", "tenant", "source", "type", "contentType", "contentEncoding"])
-    .select(["orderingKey", "idempotencyKey", "size", "deliveries", "createdAt"]);
+    .select(["orderingKey", "idempotencyKey", "query", "size", "deliveries", "createdAt"]);
 }
 
-function toEvent({ createdAt, ...row }: Omit<EventRow, "payload">): Event {
+function toEvent({ createdAt, ...row }: Omit<EventRow, "payload" | "headers">): Event {
   return { ...row, unrouted: row.deliveries === 0, createdAt: formatTime(createdAt) };
 }

@@ -1,3 +1,4 @@
+import { hasAlertsDue, raiseAlerts } from "./alerts/raise.ts";
 import { getDelivery, listDeliveries } from "./deliveries.ts";
 import {
   createDestination,
@@ -6,17 +7,49 @@ import {
   listTransitions,
   updateDestination,
 } from "./destinations.ts";
+import { checkEncryptionKey, sealSecrets } from "./encryption.ts";
+import type { Committed } from "./engine.ts";
 import { getEvent, getPayload, listEvents } from "./events.ts";
+import { findPurgeable, purgeEvents, weighEvents } from "./history/purge.ts";
+import {
+  deleteExpired,
+  deleteOldRecords,
+  findExpired,
+  hasOldRecords,
+} from "./history/retention.ts";
 import { createFirstKey, createKey, findKeyScope, listKeys, revokeKey } from "./keys.ts";
+import { countMatches, nextMatches, summariseDeadLetters } from "./matches.ts";
+import { noNews } from "./news.ts";
 import { drainOutbox, peekOutbox } from "./outbox.ts";
+import {
+  createPortalLink,
+  deletePortalLink,
+  findPortalLink,
+  listPortalLinks,
+} from "./portal-links.ts";
 import { acceptEvents } from "./queue/accept.ts";
-import { cancelDelivery } from "./queue/cancel.ts";
+import { cancelDeliveries, cancelDelivery } from "./queue/cancel.ts";
 import { deleteDestination, pauseDestination, resumeDestination } from "./queue/lane-status.ts";
-import { replayDelivery, routeEvent } from "./queue/restart.ts";
+import { replayDelivery } from "./queue/restart.ts";
+import { retryDelivery, retryDestination } from "./queue/retry-now.ts";
+import { routeEvent } from "./queue/route-event.ts";
 import { surveyLanes } from "./queue/survey.ts";
 import { sweepLane } from "./queue/sweep.ts";
 import { takeTurn } from "./queue/turn.ts";
+import { cancelReplay, createReplay, getReplay, listReplays } from "./replays/replays.ts";
+import { nextReplay, planStep, takeStep } from "./replays/steps.ts";
+import { addCounts, readCounts } from "./reports/counts.ts";
+import { reportLane } from "./reports/lane-report.ts";
+import { readStatus } from "./reports/status.ts";
 import type { Session } from "./session.ts";
+import {
+  countRefusals,
+  createSource,
+  deleteSource,
+  findSources,
+  listSources,
+  updateSource,
+} from "./sources.ts";
 
 /** Everything that a store can do, by the kind of connection that it needs. */
 export const OPERATIONS = {
@@ -24,24 +57,51 @@ export const OPERATIONS = {
   write: {
     acceptEvents,
     drainOutbox,
+    routeEvent,
     takeTurn,
     sweepLane,
+
     createDestination,
     updateDestination,
     deleteDestination,
     pauseDestination,
     resumeDestination,
+    retryDestination,
+
     replayDelivery,
+    retryDelivery,
     cancelDelivery,
-    routeEvent,
+    cancelDeliveries,
+
+    createReplay,
+    takeStep,
+    cancelReplay,
+
+    createSource,
+    updateSource,
+    deleteSource,
+    countRefusals,
+
+    raiseAlerts,
+    addCounts,
+    deleteExpired,
+    deleteOldRecords,
+    purgeEvents,
+
     createKey,
     createFirstKey,
     revokeKey,
+    createPortalLink,
+    deletePortalLink,
+    sealSecrets,
   },
 
   /** Quick reads that must never queue behind a slow one. */
   lookup: {
     findKeyScope,
+    findPortalLink,
+    findSources,
+    checkEncryptionKey,
     currentTime: async (session: Session) => session.now,
   },
 
@@ -49,6 +109,8 @@ export const OPERATIONS = {
   poll: {
     surveyLanes,
     peekOutbox,
+    nextReplay,
+    hasAlertsDue,
   },
 
   /** Reads that may be slow, and so must never hold up a write. */
@@ -56,12 +118,31 @@ export const OPERATIONS = {
     findDestination,
     listDestinations,
     listTransitions,
+    reportLane,
+
     getEvent,
     getPayload,
     listEvents,
     getDelivery,
     listDeliveries,
+    summariseDeadLetters,
+    countMatches,
+    nextMatches,
+
+    getReplay,
+    listReplays,
+    planStep,
+
+    readStatus,
+    readCounts,
+    findExpired,
+    hasOldRecords,
+    findPurgeable,
+    weighEvents,
+
+    listSources,
     listKeys,
+    listPortalLinks,
   },
 };
 
@@ -72,12 +153,22 @@ export interface Call {
   mode: Mode;
   name: string;
   args: unknown[];
+  portal: string | null;
   /** Replaces the database's clock. */
   now?: number;
 }
 
-export function perform(session: Session, { mode, name, args }: Call): Promise<unknown> {
+/** Runs a call inside the transaction that an engine has begun. */
+export async function perform(
+  { db, dialect, defaults, vault }: Pick<Session, "db" | "dialect" | "defaults" | "vault">,
+  { mode, name, args, portal, ...call }: Call,
+  databaseNow: number,
+): Promise<Committed> {
+  const now = call.now ?? databaseNow;
+  const news = noNews(now);
+
   // `Store` has already matched the arguments to the name.
   const operation = Reflect.get(OPERATIONS[mode], name) as (...all: unknown[]) => Promise<unknown>;
-  return operation(session, ...args);
+  const value = await operation({ db, dialect, defaults, vault, portal, now, news }, ...args);
+  return { value, news };
 }

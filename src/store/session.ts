@@ -1,7 +1,8 @@
 import type { Expression, Insertable, Kysely, Selectable, SqlBool } from "kysely";
-import type { Transition } from "../model/destination.ts";
 import type { Settings } from "../model/settings.ts";
+import type { News } from "./news.ts";
 import type { QueueRow, Stage, Tables } from "./tables.ts";
+import type { Vault } from "./vault.ts";
 
 /** One transaction, as a store operation sees it. */
 export interface Session {
@@ -10,14 +11,11 @@ export interface Session {
   /** By the database's clock, so that workers on different hosts agree. */
   now: number;
   defaults: Settings;
+  vault: Vault;
+  /** The tenant that a portal token confines this transaction to. See `visibility.ts`. */
+  portal: string | null;
   /** Filled in by the operation, and published once it has committed. */
   news: News;
-}
-
-export interface News {
-  /** Lanes that may have new work. */
-  laneIds: number[];
-  transitions: Transition[];
 }
 
 /** The statements that cannot be written once for every engine. */

@@ -1,8 +1,8 @@
 import { EventEmitter } from "node:events";
-import type { Transition } from "../model/destination.ts";
 import { ReknockError } from "../model/errors.ts";
 import type { Engine, EngineOptions } from "./engine.ts";
-import { type Mode, OPERATIONS } from "./operations.ts";
+import type { News } from "./news.ts";
+import { type Call, type Mode, OPERATIONS } from "./operations.ts";
 import type { Session } from "./session.ts";
 import { openSqlite } from "./sqlite/engine.ts";
 
@@ -28,8 +28,13 @@ type Operations = BoundMode<"write"> &
 export interface Store extends Operations {
   /** Calls back when lanes may have new work, from this process or, if it can tell, another. */
   onWork(listener: (laneIds: number[]) => void): void;
-  /** Calls back with each transition that this process has committed. */
-  onTransition(listener: (transition: Transition) => void): void;
+  /** Calls back with what each of this process's writes has committed. */
+  onNews(listener: (news: News) => void): void;
+  /** The tenant that this store is confined to, if any. */
+  readonly portal: string | null;
+  /** The same store, in which only what a tenant's portal may see exists. */
+  confinedTo(tenant: string): Store;
+  shrink(keptShare: number): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -43,30 +48,36 @@ export async function openStore(options: StoreOptions): Promise<Store> {
   const engine = await openEngine(engineOptions);
   const emitter = new EventEmitter();
 
-  async function run(mode: Mode, name: string, args: unknown[]): Promise<unknown> {
-    const { value, news } = await engine.run({ mode, name, args, now: clock?.() });
+  async function run(call: Call): Promise<unknown> {
+    const { value, news } = await engine.run(call);
     if (news.laneIds.length > 0) emitter.emit("work", news.laneIds);
-    for (const transition of news.transitions) emitter.emit("transition", transition);
+    if (call.mode === "write") emitter.emit("news", news);
     return value;
   }
 
-  const methods = (["write", "lookup", "poll", "browse"] as const).flatMap((mode) =>
-    Object.keys(OPERATIONS[mode]).map((name) => [
-      name,
-      (...args: unknown[]) => run(mode, name, args),
-    ]),
-  );
+  function storeFor(portal: string | null): Store {
+    const methods = (["write", "lookup", "poll", "browse"] as const).flatMap((mode) =>
+      Object.keys(OPERATIONS[mode]).map((name) => [
+        name,
+        (...args: unknown[]) => run({ mode, name, args, portal, now: clock?.() }),
+      ]),
+    );
 
-  return {
-    // `Object.fromEntries` forgets which signature belongs to which name.
-    ...(Object.fromEntries(methods) as Operations),
-    onWork(listener) {
-      emitter.on("work", listener);
-      engine.listen?.(listener);
-    },
-    onTransition: (listener) => void emitter.on("transition", listener),
-    close: () => engine.close(),
-  };
+    return {
+      // `Object.fromEntries` forgets which signature belongs to which name.
+      ...(Object.fromEntries(methods) as Operations),
+      onWork(listener) {
+        emitter.on("work", listener);
+        engine.listen?.(listener);
+      },
+      onNews: (listener) => void emitter.on("news", listener),
+      portal,
+      confinedTo: storeFor,
+      shrink: async (keptShare) => engine.shrink?.(keptShare),
+      close: () => engine.close(),
+    };
+  }
+  return storeFor(null);
 }
 
 export function engineOf(database: string): "postgres" | "sqlite" {

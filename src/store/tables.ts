@@ -2,6 +2,10 @@ import type { Generated } from "kysely";
 import type { DeliveryStatus } from "../model/delivery.ts";
 import type { DestinationStatus, Transition } from "../model/destination.ts";
 import type { Scope } from "../model/key.ts";
+import type { Replay } from "../model/replay.ts";
+import type { Tally } from "../model/status.ts";
+import type { Happening } from "../policy/alerts.ts";
+import type { Breaker } from "../policy/breaker.ts";
 import type { DeadReason } from "../policy/decision.ts";
 import type { ErrorKind } from "../policy/verdict.ts";
 
@@ -12,6 +16,7 @@ export interface Tables {
   destinations: DestinationRow;
   subscriptions: { topic: string; laneId: number };
   transitions: TransitionRow;
+  sources: SourceRow;
   events: EventRow;
   idempotencyKeys: IdempotencyRow;
   deliveries: DeliveryRow;
@@ -20,6 +25,14 @@ export interface Tables {
   lines: { id: string; lastPosition: number };
   outbox: OutboxRow;
   apiKeys: KeyRow;
+  portalLinks: PortalLinkRow;
+  replays: ReplayRow;
+  /** What alerts will be made of. Append-only, so that noting one waits for no lock. */
+  happenings: { id: Generated<number>; laneId: number; kind: Happening; count: number };
+  /** `state` is JSON of `AlertState`. */
+  alertStates: { laneId: number; state: string; dueAt: number | null };
+  counts: { subject: string; minute: number } & Tally;
+  marks: { name: string; value: string };
 }
 
 export type LaneStatus = DestinationStatus | "deleted";
@@ -32,9 +45,12 @@ export interface LaneRow {
   id: number;
   status: LaneStatus;
   statusSince: number;
+  /** Stays set if the destination is disabled meanwhile. */
+  pausedBy: "admin" | "portal" | null;
   /** JSON of `Lane`. */
   state: string;
-  /** These two are copied out of `state` for the survey. */
+  /** These three are copied out of `state`, to be searched. */
+  breaker: Breaker["state"];
   blockedUntil: number;
   disablesAt: number | null;
 }
@@ -45,8 +61,10 @@ export interface DestinationRow {
   tenant: string;
   /** JSON of `DestinationConfig`. */
   config: string;
-  /** JSON of `Target`. */
+  /** `Target`, through the vault. */
   target: string;
+  apiOnly: 0 | 1;
+  searchText: string;
   version: number;
   createdAt: number;
   updatedAt: number;
@@ -58,6 +76,23 @@ export interface TransitionRow {
   type: Transition["type"];
   message: string;
   at: number;
+}
+
+export interface SourceRow {
+  id: string;
+  /** Sorts by creation, which an id of the caller's own does not. */
+  position: string;
+  tenant: string;
+  /** JSON of `SourceConfig`. */
+  config: string;
+  /** `Keyring`, through the vault. */
+  keyring: string | null;
+  version: number;
+  refusals: number;
+  lastRefusal: string | null;
+  lastRefusalAt: number | null;
+  createdAt: number;
+  updatedAt: number;
 }
 
 export interface EventRow {
@@ -72,6 +107,9 @@ export interface EventRow {
   size: number;
   deliveries: number;
   createdAt: number;
+  query: string | null;
+  /** The provider's headers, through the vault. */
+  headers: string | null;
   payload: Uint8Array;
 }
 
@@ -81,7 +119,7 @@ export interface IdempotencyRow {
   fingerprint: string;
   eventId: string;
   deliveries: number;
-  createdAt: number;
+  expiresAt: number;
 }
 
 export interface DeliveryRow {
@@ -90,6 +128,8 @@ export interface DeliveryRow {
   eventType: string;
   destinationId: string;
   tenant: string;
+  /** Of an `api` event, to a destination that then subscribed to nothing else. */
+  apiOnly: 0 | 1;
   status: DeliveryStatus;
   reason: DeadReason | null;
   attemptCount: number;
@@ -115,10 +155,11 @@ export interface AttemptRow {
 /**
  * - `blocked`: behind another delivery with the same ordering key.
  * - `new`: not yet tried in this run, and due since `dueAt`, the start of the run.
+ * - `replay`: the same for a bulk replay's, which goes behind all others and at the replay's pace.
  * - `retry`: due at `dueAt`.
  * - `leased`: a worker may be sending it until `dueAt`.
  */
-export type Stage = "blocked" | "new" | "retry" | "leased";
+export type Stage = "blocked" | "new" | "replay" | "retry" | "leased";
 
 /** An unfinished delivery. Once inserted, it changes only under its lane's lock. */
 export interface QueueRow {
@@ -140,6 +181,7 @@ export interface QueueRow {
   leaseToken: number | null;
   /** Cancelled while leased: the row stays until its request is on record. */
   cancelled: 0 | 1;
+  replayId: string | null;
   line: string | null;
   position: number | null;
 }
@@ -165,4 +207,32 @@ export interface KeyRow {
   scope: Scope;
   createdAt: number;
   revokedAt: number | null;
+}
+
+export interface PortalLinkRow {
+  id: string;
+  hash: string;
+  tenant: string;
+  expiresAt: number;
+  createdAt: number;
+}
+
+export interface ReplayRow {
+  id: string;
+  status: Replay["status"];
+  /** Set if a portal token started it. */
+  tenant: string | null;
+  /** JSON of `ReplayFilter`. */
+  filter: string;
+  perSecond: number;
+  total: number;
+  replayed: number;
+  skipped: number;
+  /** The last delivery that it has dealt with. */
+  cursor: string;
+  nextStepAt: number;
+  /** JSON of the `Bucket` that paces its first attempts. */
+  bucket: string;
+  createdAt: number;
+  finishedAt: number | null;
 }

@@ -1,15 +1,23 @@
-import type { Gateway } from "../../gateway/gateway.ts";
-import { deliveryDetailSchema, deliveryQuery, deliverySchema } from "../../model/delivery.ts";
+import { z } from "zod";
+import {
+  bulkCancelInput,
+  causeSchema,
+  deliveryDetailSchema,
+  deliveryFilter,
+  deliveryQuery,
+  deliverySchema,
+  totalSchema,
+} from "../../model/delivery.ts";
 import { pageOf } from "../../model/page.ts";
 import { type Api, idParams } from "../api.ts";
 
 const tags = ["Deliveries"];
 
-export function deliveryRoutes(api: Api, { deliveries }: Gateway): void {
+export function deliveryRoutes(api: Api): void {
   api.get(
     "/deliveries",
     {
-      config: { scope: "read" },
+      config: { scope: "read", portal: true },
       schema: {
         tags,
         operationId: "listDeliveries",
@@ -18,13 +26,28 @@ export function deliveryRoutes(api: Api, { deliveries }: Gateway): void {
         response: { 200: pageOf(deliverySchema) },
       },
     },
-    ({ query }) => deliveries.list(query),
+    ({ gateway, query }) => gateway.deliveries.list(query),
+  );
+
+  api.get(
+    "/dead-letters/summary",
+    {
+      config: { scope: "read", portal: true },
+      schema: {
+        tags,
+        operationId: "summariseDeadLetters",
+        summary: "Count dead letters by cause, the commonest first",
+        querystring: deliveryFilter,
+        response: { 200: z.object({ data: z.array(causeSchema) }) },
+      },
+    },
+    async ({ gateway, query }) => ({ data: await gateway.deliveries.deadLetterSummary(query) }),
   );
 
   api.get(
     "/deliveries/:id",
     {
-      config: { scope: "read" },
+      config: { scope: "read", portal: true },
       schema: {
         tags,
         operationId: "getDelivery",
@@ -33,12 +56,13 @@ export function deliveryRoutes(api: Api, { deliveries }: Gateway): void {
         response: { 200: deliveryDetailSchema },
       },
     },
-    ({ params }) => deliveries.get(params.id),
+    ({ gateway, params }) => gateway.deliveries.get(params.id),
   );
 
   api.post(
     "/deliveries/:id/replay",
     {
+      config: { portal: true },
       schema: {
         tags,
         operationId: "replayDelivery",
@@ -47,7 +71,22 @@ export function deliveryRoutes(api: Api, { deliveries }: Gateway): void {
         response: { 202: deliverySchema },
       },
     },
-    async ({ params }, reply) => reply.status(202).send(await deliveries.replay(params.id)),
+    async ({ gateway, params }, reply) =>
+      reply.status(202).send(await gateway.deliveries.replay(params.id)),
+  );
+
+  api.post(
+    "/deliveries/:id/retry",
+    {
+      schema: {
+        tags,
+        operationId: "retryDelivery",
+        summary: "End the backoff that a delivery is waiting out",
+        params: idParams,
+        response: { 200: deliverySchema },
+      },
+    },
+    ({ gateway, params }) => gateway.deliveries.retry(params.id),
   );
 
   api.post(
@@ -61,6 +100,20 @@ export function deliveryRoutes(api: Api, { deliveries }: Gateway): void {
         response: { 200: deliverySchema },
       },
     },
-    ({ params }) => deliveries.cancel(params.id),
+    ({ gateway, params }) => gateway.deliveries.cancel(params.id),
+  );
+
+  api.post(
+    "/deliveries/cancel",
+    {
+      schema: {
+        tags,
+        operationId: "cancelDeliveries",
+        summary: "Discard dead letters, or cancel pending deliveries, by filter",
+        body: bulkCancelInput,
+        response: { 200: totalSchema },
+      },
+    },
+    ({ gateway, body }) => gateway.deliveries.cancelMany(body),
   );
 }

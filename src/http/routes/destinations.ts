@@ -1,25 +1,21 @@
 import { z } from "zod";
-import type { Gateway } from "../../gateway/gateway.ts";
 import {
   createdDestinationSchema,
   destinationInput,
   destinationPatch,
   destinationQuery,
   destinationSchema,
-  rotationInput,
-  secretSchema,
-  transitionSchema,
 } from "../../model/destination.ts";
-import { receiptSchema } from "../../model/event.ts";
-import { pageOf, pageQuery } from "../../model/page.ts";
+import { pageOf } from "../../model/page.ts";
 import { type Api, idParams } from "../api.ts";
 
 const tags = ["Destinations"];
 
-export function destinationRoutes(api: Api, { destinations }: Gateway): void {
+export function destinationRoutes(api: Api): void {
   api.post(
     "/destinations",
     {
+      config: { portal: true },
       schema: {
         tags,
         operationId: "createDestination",
@@ -28,13 +24,14 @@ export function destinationRoutes(api: Api, { destinations }: Gateway): void {
         response: { 201: createdDestinationSchema },
       },
     },
-    async ({ body }, reply) => reply.status(201).send(await destinations.create(body)),
+    async ({ gateway, body }, reply) =>
+      reply.status(201).send(await gateway.destinations.create(body)),
   );
 
   api.get(
     "/destinations",
     {
-      config: { scope: "read" },
+      config: { scope: "read", portal: true },
       schema: {
         tags,
         operationId: "listDestinations",
@@ -43,13 +40,13 @@ export function destinationRoutes(api: Api, { destinations }: Gateway): void {
         response: { 200: pageOf(destinationSchema) },
       },
     },
-    ({ query }) => destinations.list(query),
+    ({ gateway, query }) => gateway.destinations.list(query),
   );
 
   api.get(
     "/destinations/:id",
     {
-      config: { scope: "read" },
+      config: { scope: "read", portal: true },
       schema: {
         tags,
         operationId: "getDestination",
@@ -58,7 +55,7 @@ export function destinationRoutes(api: Api, { destinations }: Gateway): void {
         response: { 200: destinationSchema },
       },
     },
-    ({ params }) => destinations.get(params.id),
+    ({ gateway, params }) => gateway.destinations.get(params.id),
   );
 
   api.put(
@@ -73,8 +70,8 @@ export function destinationRoutes(api: Api, { destinations }: Gateway): void {
         response: { 200: destinationSchema, 201: createdDestinationSchema },
       },
     },
-    async ({ params, body }, reply) => {
-      const destination = await destinations.put(params.id, body);
+    async ({ gateway, params, body }, reply) => {
+      const destination = await gateway.destinations.put(params.id, body);
       return reply.status("secret" in destination ? 201 : 200).send(destination);
     },
   );
@@ -82,6 +79,7 @@ export function destinationRoutes(api: Api, { destinations }: Gateway): void {
   api.patch(
     "/destinations/:id",
     {
+      config: { portal: true },
       schema: {
         tags,
         operationId: "updateDestination",
@@ -91,12 +89,13 @@ export function destinationRoutes(api: Api, { destinations }: Gateway): void {
         response: { 200: destinationSchema },
       },
     },
-    ({ params, body }) => destinations.update(params.id, body),
+    ({ gateway, params, body }) => gateway.destinations.update(params.id, body),
   );
 
   api.delete(
     "/destinations/:id",
     {
+      config: { portal: true },
       schema: {
         tags,
         operationId: "deleteDestination",
@@ -105,96 +104,9 @@ export function destinationRoutes(api: Api, { destinations }: Gateway): void {
         response: { 204: z.null().describe("Deleted") },
       },
     },
-    async ({ params }, reply) => {
-      await destinations.delete(params.id);
+    async ({ gateway, params }, reply) => {
+      await gateway.destinations.delete(params.id);
       return reply.status(204).send(null);
     },
-  );
-
-  api.get(
-    "/destinations/:id/transitions",
-    {
-      config: { scope: "read" },
-      schema: {
-        tags,
-        operationId: "listTransitions",
-        summary: "List the changes of a destination's status and breaker",
-        params: idParams,
-        querystring: pageQuery,
-        response: { 200: pageOf(transitionSchema) },
-      },
-    },
-    ({ params, query }) => destinations.transitions(params.id, query),
-  );
-
-  api.get(
-    "/destinations/:id/secret",
-    {
-      schema: {
-        tags,
-        operationId: "getSecret",
-        summary: "Reveal the signing secret",
-        params: idParams,
-        response: { 200: secretSchema },
-      },
-    },
-    ({ params }) => destinations.secret(params.id),
-  );
-
-  api.post(
-    "/destinations/:id/rotate-secret",
-    {
-      schema: {
-        tags,
-        operationId: "rotateSecret",
-        summary: "Replace the signing secret, with an overlap",
-        params: idParams,
-        body: rotationInput.nullish(),
-        response: { 200: secretSchema },
-      },
-    },
-    ({ params, body }) => destinations.rotateSecret(params.id, body ?? {}),
-  );
-
-  api.post(
-    "/destinations/:id/pause",
-    {
-      schema: {
-        tags,
-        operationId: "pauseDestination",
-        summary: "Keep deliveries waiting",
-        params: idParams,
-        response: { 200: destinationSchema },
-      },
-    },
-    ({ params }) => destinations.pause(params.id),
-  );
-
-  api.post(
-    "/destinations/:id/resume",
-    {
-      schema: {
-        tags,
-        operationId: "resumeDestination",
-        summary: "Resume or enable a destination, and reset its breaker",
-        params: idParams,
-        response: { 200: destinationSchema },
-      },
-    },
-    ({ params }) => destinations.resume(params.id),
-  );
-
-  api.post(
-    "/destinations/:id/test",
-    {
-      schema: {
-        tags,
-        operationId: "testDestination",
-        summary: "Send a test event",
-        params: idParams,
-        response: { 202: receiptSchema },
-      },
-    },
-    async ({ params }, reply) => reply.status(202).send(await destinations.test(params.id)),
   );
 }

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import type { Gateway } from "../../gateway/gateway.ts";
 import { deliverySchema } from "../../model/delivery.ts";
 import { eventQuery, eventSchema, routingInput } from "../../model/event.ts";
 import { pageOf } from "../../model/page.ts";
+import { purgeInput, purgeSchema } from "../../model/purge.ts";
 import { type Api, idParams } from "../api.ts";
 
 const tags = ["Events"];
@@ -10,11 +10,11 @@ const tags = ["Events"];
 const BYTES = "application/octet-stream";
 const download = { description: "The payload", content: { [BYTES]: { schema: z.unknown() } } };
 
-export function eventRoutes(api: Api, { events }: Gateway): void {
+export function eventRoutes(api: Api): void {
   api.get(
     "/events",
     {
-      config: { scope: "read" },
+      config: { scope: "read", portal: true },
       schema: {
         tags,
         operationId: "listEvents",
@@ -23,13 +23,13 @@ export function eventRoutes(api: Api, { events }: Gateway): void {
         response: { 200: pageOf(eventSchema) },
       },
     },
-    ({ query }) => events.list(query),
+    ({ gateway, query }) => gateway.events.list(query),
   );
 
   api.get(
     "/events/:id",
     {
-      config: { scope: "read" },
+      config: { scope: "read", portal: true },
       schema: {
         tags,
         operationId: "getEvent",
@@ -38,13 +38,13 @@ export function eventRoutes(api: Api, { events }: Gateway): void {
         response: { 200: eventSchema },
       },
     },
-    ({ params }) => events.get(params.id),
+    ({ gateway, params }) => gateway.events.get(params.id),
   );
 
   api.get(
     "/events/:id/payload",
     {
-      config: { scope: "read" },
+      config: { scope: "read", portal: true },
       schema: {
         tags,
         operationId: "getPayload",
@@ -53,8 +53,8 @@ export function eventRoutes(api: Api, { events }: Gateway): void {
         response: { 200: download },
       },
     },
-    async ({ params }, reply) => {
-      const { bytes } = await events.payload(params.id);
+    async ({ gateway, params }, reply) => {
+      const { bytes } = await gateway.events.payload(params.id);
       // Never the event's own type: a browser would run a payload that is a page.
       return reply
         .type(BYTES)
@@ -77,7 +77,21 @@ export function eventRoutes(api: Api, { events }: Gateway): void {
         response: { 202: deliverySchema },
       },
     },
-    async ({ params, body }, reply) =>
-      reply.status(202).send(await events.deliver(params.id, body.destinationId)),
+    async ({ gateway, params, body }, reply) =>
+      reply.status(202).send(await gateway.events.deliver(params.id, body.destinationId)),
+  );
+
+  api.post(
+    "/events/purge",
+    {
+      schema: {
+        tags,
+        operationId: "purgeEvents",
+        summary: "Erase events with their history, and free their space",
+        body: purgeInput,
+        response: { 200: purgeSchema },
+      },
+    },
+    ({ gateway, body }) => gateway.events.purge(body),
   );
 }

@@ -22,3 +22,23 @@ export function healthRoutes(api: Api, gateway: Runtime): void {
     },
   );
 }
+
+export function metricsRoute(api: Api, { metrics }: Runtime): void {
+  const text = {
+    description: "Prometheus's text",
+    content: { "text/plain": { schema: z.string() } },
+  };
+  api.get(
+    "/metrics",
+    {
+      config: { scope: "read" },
+      schema: {
+        tags,
+        operationId: "metrics",
+        summary: "Read the metrics",
+        response: { 200: text },
+      },
+    },
+    async (_request, reply) => reply.type(metrics.contentType).send(await metrics.text()),
+  );
+}

@@ -1,7 +1,7 @@
 import { codeOf, messageOf, printable, ReknockError } from "../../model/errors.ts";
 import type { Committed, Engine, EngineOptions } from "../engine.ts";
 import { type Call, perform } from "../operations.ts";
-import type { News } from "../session.ts";
+import { Vault } from "../vault.ts";
 import { begin, STATEMENT_TIMEOUT_MS } from "./begin.ts";
 import { Pool } from "./connection.ts";
 import { migrate } from "./migrate.ts";
@@ -18,18 +18,14 @@ export async function openPostgres(options: EngineOptions): Promise<Engine> {
   // Apart, so that slow reads can never take the connections that deliveries need.
   const urgent = new Pool(url, 6, STATEMENT_TIMEOUT_MS + 5000);
   const browsing = new Pool(url, 3, STATEMENT_TIMEOUT_MS + 5000);
+  const vault = new Vault(options.encryptionKey);
   const wakeUps = new WakeUps(url);
 
   function runOnce(call: Call): Promise<Committed> {
     return (call.mode === "browse" ? browsing : urgent).transact(async (connection) => {
       const { db, dialect } = connection;
       const databaseNow = await begin(connection, call.mode);
-      const news: News = { laneIds: [], transitions: [] };
-      const value = await perform(
-        { db, dialect, now: call.now ?? databaseNow, defaults, news },
-        call,
-      );
-      return { value, news };
+      return perform({ db, dialect, defaults, vault }, call, databaseNow);
     });
   }
 

@@ -5,12 +5,12 @@ import type { Session } from "../session.ts";
 import type { EventRow } from "../tables.ts";
 import { createDeliveries, type Routing } from "./enqueue.ts";
 import {
-  fingerprintOf,
   firstAnswer,
   type KnownKeys,
   keyIdOf,
   loadKeys,
   saveKeys,
+  toKeyRow,
 } from "./idempotency.ts";
 import { loadRouter, type Router } from "./router.ts";
 
@@ -27,19 +27,23 @@ interface Plan {
 
 const MOST_DELIVERIES_PER_SUBMISSION = 100_000;
 
+export function acceptEvents(session: Session, submissions: Submission[]): Promise<Acceptance[]> {
+  session.dialect.assertRoom();
+  return storeEvents(session, submissions);
+}
+
 /** Stores events with their deliveries. A submission that is refused leaves the others unharmed. */
-export async function acceptEvents(
+export async function storeEvents(
   session: Session,
   submissions: Submission[],
 ): Promise<Acceptance[]> {
-  session.dialect.assertRoom();
   const known = await loadKeys(session, submissions.flat());
   const router = await loadRouter(session, submissions.flat());
 
   const plans: Plan[] = [];
   const acceptances = submissions.map((submission): Acceptance => {
     try {
-      const plan = planSubmission(submission, known, router, session.now);
+      const plan = planSubmission(submission, known, router, session);
       for (const [id, key] of plan.keys) known.set(id, key);
       plans.push(plan);
       return plan.receipts;
@@ -55,10 +59,18 @@ export async function acceptEvents(
   await saveKeys(session, keys);
   await session.dialect.insert("events", events);
   await createDeliveries(session, routings);
+  for (const { source } of events) {
+    session.news.accepted[source === "api" || source === "system" ? source : "inbound"] += 1;
+  }
   return acceptances;
 }
 
-function planSubmission(events: Submission, known: KnownKeys, router: Router, now: number): Plan {
+function planSubmission(
+  events: Submission,
+  known: KnownKeys,
+  router: Router,
+  session: Session,
+): Plan {
   const plan: Plan = { receipts: [], events: [], routings: [], keys: new Map() };
 
   for (const event of events) {
@@ -70,21 +82,18 @@ function planSubmission(events: Submission, known: KnownKeys, router: Router, no
     }
 
     const routes = router(event);
-    const row = toEventRow(event, routes.length, now);
+    const row = toEventRow(event, routes.length, session);
     plan.events.push(row);
     plan.receipts.push({ id: row.id, deliveries: row.deliveries });
     for (const route of routes) plan.routings.push({ event: row, route });
     if (plan.routings.length > MOST_DELIVERIES_PER_SUBMISSION) throw tooManyDeliveries();
 
-    if (keyId) {
-      const answer = { eventId: row.id, deliveries: row.deliveries, createdAt: now };
-      plan.keys.set(keyId, { id: keyId, fingerprint: fingerprintOf(event), ...answer });
-    }
+    if (keyId) plan.keys.set(keyId, toKeyRow(keyId, event, row));
   }
   return plan;
 }
 
-function toEventRow(event: NewEvent, deliveries: number, now: number): EventRow {
+function toEventRow(event: NewEvent, deliveries: number, { now, vault }: Session): EventRow {
   return {
     id: newId("evt", now),
     tenant: event.tenant,
@@ -97,6 +106,8 @@ function toEventRow(event: NewEvent, deliveries: number, now: number): EventRow 
     size: event.payload.bytes.length,
     deliveries,
     createdAt: now,
+    query: event.inbound?.query ?? null,
+    headers: event.inbound ? vault.seal(event.inbound.headers) : null,
     payload: event.payload.bytes,
   };
 }

@@ -16,7 +16,8 @@ export function moveLane(lane: WorkingLane, next: Lane, now: number): void {
           ? `${lane.rules.breaker?.failures} requests in a row failed`
           : "A probe failed";
       const message = `${cause}. The next probe goes in ${formatDuration(to.until - now)}.`;
-      lane.transitions.push({ type: "breaker-opened", message });
+      const alert = from.state === "closed" ? "opened" : undefined;
+      lane.transitions.push({ type: "breaker-opened", message, alert });
       break;
     }
     case "half-open":
@@ -24,7 +25,8 @@ export function moveLane(lane: WorkingLane, next: Lane, now: number): void {
       break;
     case "closed": {
       const outage = formatDuration("since" in from ? now - from.since : 0);
-      lane.transitions.push({ type: "breaker-closed", message: `Recovered after ${outage}.` });
+      const message = `Recovered after ${outage}.`;
+      lane.transitions.push({ type: "breaker-closed", message, alert: "closed" });
       break;
     }
   }

@@ -10,6 +10,7 @@ import {
   roomFor,
   type WorkerLoad,
 } from "../../policy/fairness.ts";
+import { offerReplays } from "../replays/pace.ts";
 import { ANY_TIME, type QueueRange, type Session } from "../session.ts";
 import type { QueueRow } from "../tables.ts";
 import { moveLane } from "./breaker-changes.ts";
@@ -42,6 +43,8 @@ export async function claim(
   });
 
   await readDue(session, bids);
+  await offerReplays(session, bids);
+  for (const bid of bids) dropSpent(bid, now);
   deal(bids, occupancy.worker);
   for (const { lane, taken } of bids) {
     if (taken.length > 0) moveLane(lane, start(lane.state, taken.length, lane.rules, now), now);
@@ -58,7 +61,8 @@ function openBid(lane: WorkingLane, front: Front, occupancy: Occupancy, now: num
     lane.status === "active" ? admits(lane.state, lane.rules, front.inFlight, now) : 0;
   const room = roomFor(occupancy.worker, held, lane.state.proven);
   const limit = Math.max(0, Math.min(admitted, room.sockets));
-  return { lane, front, held, admitted, limit, due: [], taken: [], sawSpent: false };
+  const nothingYet = { due: [], taken: [], sawSpent: false, nextReplayAt: Infinity };
+  return { lane, front, held, admitted, limit, ...nothingYet };
 }
 
 /**
@@ -71,14 +75,20 @@ async function readDue(session: Session, bids: Bid[]): Promise<void> {
   for (const row of await session.dialect.frontOf(ranges)) active.get(row.laneId)?.due.push(row);
 
   for (const bid of active.values()) {
-    const { id, rules, state } = bid.lane;
+    const { id, state } = bid.lane;
     const isClosed = state.breaker.state === "closed";
     const probes = isClosed ? [] : await newestUntried(session, id, bid.limit);
-    const rows = [...probes, ...bid.due.sort((a, b) => a.dueAt - b.dueAt)];
-
-    bid.due = rows.filter((row) => !reasonToGiveUp(runOf(row), rules.retry, isClosed, session.now));
-    bid.sawSpent = bid.due.length < rows.length;
+    bid.due = [...probes, ...bid.due.sort((a, b) => a.dueAt - b.dueAt)];
   }
+}
+
+/** Leaves to the sweep the rows that may not be sent again. */
+function dropSpent(bid: Bid, now: number): void {
+  const { rules, state } = bid.lane;
+  const isClosed = state.breaker.state === "closed";
+  const live = bid.due.filter((row) => !reasonToGiveUp(runOf(row), rules.retry, isClosed, now));
+  bid.sawSpent = live.length < bid.due.length;
+  bid.due = live;
 }
 
 function dueRanges({ lane, front, limit }: Bid, now: number): QueueRange[] {

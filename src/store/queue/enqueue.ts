@@ -1,18 +1,22 @@
 import { newId } from "../../model/ids.ts";
+import { noteDeadLetters } from "../alerts/happenings.ts";
 import type { Session } from "../session.ts";
 import type { DeliveryRow, EventRow, LaneStatus, QueueRow } from "../tables.ts";
 import { joinLines, lineOf } from "./lines.ts";
+import { untriedStage } from "./rows.ts";
 
 export interface Route {
   destinationId: string;
   laneId: number;
+  tenant: string;
+  apiOnly: 0 | 1;
   status: LaneStatus;
 }
 
-type QueuedEvent = Pick<EventRow, "id" | "type" | "tenant" | "size" | "orderingKey">;
+type QueuedEvent = Pick<EventRow, "id" | "size" | "orderingKey">;
 
 export interface Routing {
-  event: QueuedEvent;
+  event: QueuedEvent & Pick<EventRow, "type" | "source">;
   route: Route;
 }
 
@@ -21,6 +25,7 @@ export interface NewRun {
   laneId: number;
   event: QueuedEvent;
   attemptsSoFar: number;
+  replayId: string | null;
 }
 
 /** Creates a delivery for each routing. One for a disabled destination is dead from the start. */
@@ -28,6 +33,7 @@ export async function createDeliveries(session: Session, routings: Routing[]): P
   const { now } = session;
   const deliveries: DeliveryRow[] = [];
   const runs: NewRun[] = [];
+  const dead: { laneId: number; reason: "disabled" }[] = [];
 
   for (const { event, route } of routings) {
     const id = newId("dlv", now);
@@ -37,7 +43,8 @@ export async function createDeliveries(session: Session, routings: Routing[]): P
       eventId: event.id,
       eventType: event.type,
       destinationId: route.destinationId,
-      tenant: event.tenant,
+      tenant: route.tenant,
+      apiOnly: event.source === "api" ? route.apiOnly : 0,
       status: isDead ? "dead" : "pending",
       reason: isDead ? "disabled" : null,
       attemptCount: 0,
@@ -45,11 +52,14 @@ export async function createDeliveries(session: Session, routings: Routing[]): P
       createdAt: now,
       finishedAt: isDead ? now : null,
     });
-    if (!isDead) runs.push({ deliveryId: id, laneId: route.laneId, event, attemptsSoFar: 0 });
+    const { laneId } = route;
+    if (isDead) dead.push({ laneId, reason: "disabled" });
+    else runs.push({ deliveryId: id, laneId, event, attemptsSoFar: 0, replayId: null });
   }
 
   await session.dialect.insert("deliveries", deliveries);
   await enqueue(session, runs);
+  await noteDeadLetters(session, dead);
   return deliveries.map(({ id }) => id);
 }
 
@@ -61,13 +71,14 @@ export async function enqueue(session: Session, runs: NewRun[]): Promise<void> {
   for (const laneId of new Set(runs.map((run) => run.laneId))) session.news.laneIds.push(laneId);
 }
 
-function toQueueRow({ deliveryId, laneId, event, attemptsSoFar }: NewRun, now: number): QueueRow {
+function toQueueRow(run: NewRun, now: number): QueueRow {
+  const { deliveryId, laneId, event, attemptsSoFar, replayId } = run;
   return {
     deliveryId,
     laneId,
     eventId: event.id,
     size: event.size,
-    stage: "new",
+    stage: untriedStage(run),
     dueAt: now,
     runStartedAt: now,
     attempts: attemptsSoFar,
@@ -78,6 +89,7 @@ function toQueueRow({ deliveryId, laneId, event, attemptsSoFar }: NewRun, now: n
     leasedAt: null,
     leaseToken: null,
     cancelled: 0,
+    replayId,
     line: lineOf(laneId, event.orderingKey),
     position: null,
   };

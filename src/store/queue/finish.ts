@@ -1,4 +1,5 @@
 import type { DeadReason } from "../../policy/decision.ts";
+import { noteDeadLetters } from "../alerts/happenings.ts";
 import type { Session } from "../session.ts";
 import type { QueueRow } from "../tables.ts";
 import { leaveLines } from "./lines.ts";
@@ -27,6 +28,10 @@ export async function giveUp(
   await dequeue(
     session,
     letters.map(({ row }) => row),
+  );
+  await noteDeadLetters(
+    session,
+    letters.map(({ row, reason }) => ({ laneId: row.laneId, reason })),
   );
 }
 

@@ -1,5 +1,6 @@
 import { sql } from "kysely";
 import type { Session } from "../session.ts";
+import type { Stage } from "../tables.ts";
 
 /** The few numbers of a lane's queue that decide what it does next. Each is one index probe. */
 export interface Front {
@@ -9,6 +10,9 @@ export interface Front {
   firstLeaseEnd: number | null;
   firstNew: number | null;
   firstRetry: number | null;
+  firstReplay: number | null;
+  /** The bulk replay that `firstReplay` belongs to. */
+  replayId: string | null;
   /** The first retry that is not due yet. */
   nextRetry: number | null;
   /** The earliest start of a run among the retries. */
@@ -16,7 +20,7 @@ export interface Front {
 }
 
 /** The earliest due time in one stage of the lane that the outer query is on. */
-export function firstDue(stage: "new" | "retry" | "leased") {
+export function firstDue(stage: Stage) {
   return sql<number | null>`(
     select due_at from queue where lane_id = lanes.id and stage = ${sql.lit(stage)}
     order by due_at limit 1)`;
@@ -32,6 +36,9 @@ export async function readFronts(session: Session, laneIds: number[]): Promise<M
       ${firstDue("leased")} as first_lease_end,
       ${firstDue("new")} as first_new,
       ${firstDue("retry")} as first_retry,
+      ${firstDue("replay")} as first_replay,
+      (select replay_id from queue where lane_id = lanes.id and stage = 'replay'
+        order by due_at, delivery_id limit 1) as replay_id,
       (select due_at from queue where lane_id = lanes.id and stage = 'retry' and due_at > ${now}
         order by due_at limit 1) as next_retry,
       (select run_started_at from queue where lane_id = lanes.id and stage = 'retry'

@@ -2,9 +2,11 @@ import { createHash } from "node:crypto";
 import { quote, ReknockError } from "../../model/errors.ts";
 import type { NewEvent, Receipt } from "../../model/event.ts";
 import type { Session } from "../session.ts";
-import type { IdempotencyRow } from "../tables.ts";
+import type { EventRow, IdempotencyRow } from "../tables.ts";
 
 export type KnownKeys = Map<string, IdempotencyRow>;
+
+const DAY_MS = 24 * 60 * 60 * 1000;
 
 /** Control characters are refused in all three parts, so the joins are unambiguous. */
 export function keyIdOf({ source, tenant, idempotencyKey }: NewEvent): string | null {
@@ -32,6 +34,17 @@ export function saveKeys(session: Session, rows: IdempotencyRow[]): Promise<void
   return session.dialect.insert("idempotencyKeys", sorted);
 }
 
+/** A provider's id is kept for longer, since providers retry for days. */
+export function toKeyRow(id: string, event: NewEvent, stored: EventRow): IdempotencyRow {
+  return {
+    id,
+    fingerprint: fingerprintOf(event),
+    eventId: stored.id,
+    deliveries: stored.deliveries,
+    expiresAt: stored.createdAt + (event.inbound ? 7 : 1) * DAY_MS,
+  };
+}
+
 /** The answer that the key's first use got. */
 export function firstAnswer(event: NewEvent, first: IdempotencyRow): Receipt {
   if (first.fingerprint === fingerprintOf(event)) {
@@ -44,7 +57,10 @@ export function firstAnswer(event: NewEvent, first: IdempotencyRow): Receipt {
   );
 }
 
-export function fingerprintOf({ type, orderingKey, destinationId, payload }: NewEvent): string {
+/** A provider's repeat may differ from its first try, as Stripe's do, so its id alone decides. */
+function fingerprintOf({ type, orderingKey, destinationId, payload, inbound }: NewEvent): string {
+  if (inbound) return "";
+
   return createHash("sha256")
     .update(JSON.stringify([type, orderingKey, destinationId]))
     .update(payload.bytes)

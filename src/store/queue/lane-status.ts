@@ -9,6 +9,7 @@ export async function pauseDestination(session: Session, id: string): Promise<St
   const lane = await lockLaneOf(session, id);
   if (lane.status === "disabled") throw disabledError(id);
 
+  lane.pausedBy = session.portal === null ? "admin" : (lane.pausedBy ?? "portal");
   if (lane.status === "active") {
     lane.status = "paused";
     lane.transitions.push({ type: "paused", message: "Paused on request." });
@@ -19,14 +20,17 @@ export async function pauseDestination(session: Session, id: string): Promise<St
 
 export async function resumeDestination(session: Session, id: string): Promise<StoredDestination> {
   const lane = await lockLaneOf(session, id);
+  if (session.portal !== null) assertPortalMayResume(lane);
   if (lane.status === "paused") await discountPause(session, lane);
-  if (lane.state.breaker.state !== "closed") await hastenRetries(session, lane.id, lane.state);
 
   if (lane.status !== "active") {
     lane.status = "active";
     lane.transitions.push({ type: "resumed", message: "Resumed on request." });
   }
-  closeBreaker(lane, "The breaker was reset on request.");
+  lane.pausedBy = null;
+  if (session.portal === null) await resetBreaker(session, lane);
+  else restartOutage(lane, session.now);
+
   await saveLanes(session, [lane]);
   session.news.laneIds.push(lane.id);
   return getDestination(session, id);
@@ -56,7 +60,30 @@ export function disabledError(destinationId: string): ReknockError {
   );
 }
 
-async function lockLaneOf(session: Session, destinationId: string): Promise<WorkingLane> {
+function assertPortalMayResume({ pausedBy, status, state }: WorkingLane): void {
+  if (pausedBy === "admin") {
+    const message = "The operator paused this destination, and only the operator can resume it.";
+    throw new ReknockError("forbidden", message);
+  }
+  if (status === "active" && state.breaker.state !== "closed") {
+    const message = "Only the operator can reset a breaker. It closes when a probe succeeds.";
+    throw new ReknockError("forbidden", message);
+  }
+}
+
+async function resetBreaker(session: Session, lane: WorkingLane): Promise<void> {
+  if (lane.state.breaker.state !== "closed") await hastenRetries(session, lane.id, lane.state);
+  closeBreaker(lane, "The breaker was reset on request.");
+}
+
+/** Leaves the breaker open, but gives the destination all of `disableAfter` again. */
+function restartOutage(lane: WorkingLane, now: number): void {
+  const { breaker } = lane.state;
+  if (breaker.state !== "closed")
+    lane.state = { ...lane.state, breaker: { ...breaker, since: now } };
+}
+
+export async function lockLaneOf(session: Session, destinationId: string): Promise<WorkingLane> {
   const { laneId } = await getDestination(session, destinationId);
   const lane = await lockLane(session, laneId);
   if (lane.status === "deleted") throw notFound("destination", destinationId);

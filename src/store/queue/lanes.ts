@@ -3,9 +3,11 @@ import { effectiveSettings, toRules } from "../../model/effective-settings.ts";
 import { newId } from "../../model/ids.ts";
 import { formatTime } from "../../model/time.ts";
 import { blockedUntil } from "../../policy/admission.ts";
+import type { Happening } from "../../policy/alerts.ts";
 import { CLOSED, disablesAt } from "../../policy/breaker.ts";
 import { type Lane, withBreaker } from "../../policy/lane.ts";
 import type { Rules } from "../../policy/rules.ts";
+import { noteHappenings } from "../alerts/happenings.ts";
 import type { Session } from "../session.ts";
 import type { LaneRow, LaneStatus } from "../tables.ts";
 
@@ -17,8 +19,9 @@ export interface WorkingLane {
   readonly rules: Rules;
   readonly stored: LaneRow;
   status: LaneStatus;
+  pausedBy: LaneRow["pausedBy"];
   state: Lane;
-  transitions: Pick<Transition, "type" | "message">[];
+  transitions: (Pick<Transition, "type" | "message"> & { alert?: Happening })[];
 }
 
 /** Locks all the `needed` lanes, and those of `wanted` that no other worker holds. */
@@ -55,10 +58,13 @@ async function readLanes(session: Session, ids: number[]): Promise<WorkingLane[]
     const lane: WorkingLane = {
       id: stored.id,
       destination:
-        destinationId && target ? { id: destinationId, target: JSON.parse(target) } : null,
+        destinationId && target
+          ? { id: destinationId, target: session.vault.open<Target>(target) }
+          : null,
       rules: toRules(effectiveSettings(JSON.parse(config ?? "{}"), session.defaults)),
       stored,
       status: stored.status,
+      pausedBy: stored.pausedBy,
       state: JSON.parse(stored.state),
       transitions: [],
     };
@@ -69,7 +75,7 @@ async function readLanes(session: Session, ids: number[]): Promise<WorkingLane[]
 
 export function closeBreaker(lane: WorkingLane, message: string): void {
   if (lane.state.breaker.state !== "closed") {
-    lane.transitions.push({ type: "breaker-closed", message });
+    lane.transitions.push({ type: "breaker-closed", message, alert: "closed" });
   }
   lane.state = withBreaker(lane.state, CLOSED);
 }
@@ -77,27 +83,36 @@ export function closeBreaker(lane: WorkingLane, message: string): void {
 export function disable(lane: WorkingLane, message: string): void {
   if (lane.status === "disabled" || lane.status === "deleted") return;
   lane.status = "disabled";
-  lane.transitions.push({ type: "disabled", message });
+  lane.transitions.push({ type: "disabled", message, alert: "disabled-destination" });
 }
 
 export async function saveLanes(session: Session, lanes: WorkingLane[]): Promise<void> {
   const changed = lanes.flatMap((lane) => {
     const row = toRow(lane, session.now);
-    const { status, state, disablesAt } = lane.stored;
-    const isSame = row.status === status && row.state === state && row.disablesAt === disablesAt;
+    const fields = ["status", "pausedBy", "state", "disablesAt"] as const;
+    const isSame = fields.every((field) => row[field] === lane.stored[field]);
     return isSame ? [] : [row];
   });
   await session.dialect.update("lanes", "id", changed);
   await recordTransitions(session, lanes);
+  await noteHappenings(
+    session,
+    lanes.flatMap(({ id: laneId, transitions }) =>
+      transitions.flatMap(({ alert }) => (alert ? [{ laneId, kind: alert }] : [])),
+    ),
+  );
 }
 
-function toRow({ id, status, state, rules, stored }: WorkingLane, now: number): LaneRow {
+function toRow(lane: WorkingLane, now: number): LaneRow {
+  const { id, status, pausedBy, state, rules, stored } = lane;
   const deadline = status === "active" ? disablesAt(state.breaker, rules.breaker) : Infinity;
   return {
     id,
     status,
     statusSince: status === stored.status ? stored.statusSince : now,
+    pausedBy,
     state: JSON.stringify(state),
+    breaker: state.breaker.state,
     blockedUntil: Math.ceil(blockedUntil(state)),
     disablesAt: deadline === Infinity ? null : deadline,
   };
@@ -107,15 +122,11 @@ function recordTransitions(session: Session, lanes: WorkingLane[]): Promise<void
   const { now, news } = session;
   const rows = lanes.flatMap(({ id: laneId, destination, transitions }) => {
     if (!destination) return [];
-    return transitions.map((transition) => {
+    return transitions.map(({ type, message }) => {
       const id = newId("trn", now);
-      news.transitions.push({
-        id,
-        destinationId: destination.id,
-        ...transition,
-        at: formatTime(now),
-      });
-      return { id, laneId, ...transition, at: now };
+      const destinationId = destination.id;
+      news.transitions.push({ id, destinationId, type, message, at: formatTime(now) });
+      return { id, laneId, type, message, at: now };
     });
   });
   return session.dialect.insert("transitions", rows);

@@ -2,10 +2,11 @@ import { randomInt } from "node:crypto";
 import type { Exchange } from "../../model/delivery.ts";
 import type { Target } from "../../model/destination.ts";
 import type { Session } from "../session.ts";
-import type { EventRow, QueueRow } from "../tables.ts";
+import type { QueueRow } from "../tables.ts";
 import { dequeue } from "./finish.ts";
 import type { WorkingLane } from "./lanes.ts";
-import { runOf } from "./rows.ts";
+import { type LeasedEvent, readLeasedEvents } from "./leased-events.ts";
+import { runOf, untriedStage } from "./rows.ts";
 
 /** How much longer than the destination's timeout a lease lasts. */
 export const LEASE_GRACE_MS = 5000;
@@ -26,10 +27,7 @@ export interface Lease {
   timeoutMs: number;
   proven: boolean;
   target: Target;
-  event: Pick<
-    EventRow,
-    "id" | "type" | "createdAt" | "contentType" | "contentEncoding" | "payload"
-  >;
+  event: LeasedEvent;
 }
 
 export interface Result {
@@ -61,7 +59,9 @@ export async function grantLeases(session: Session, choices: Choice[]): Promise<
     })),
   );
 
-  const events = await readEvents(session, [...new Set(choices.map(({ row }) => row.eventId))]);
+  const events = await readLeasedEvents(session, [
+    ...new Set(choices.map(({ row }) => row.eventId)),
+  ]);
   return choices.map(({ lane, row }) => {
     const event = events.get(row.eventId);
     if (!event || !lane.destination) {
@@ -85,7 +85,7 @@ export async function undoLeases(session: Session, rows: QueueRow[]): Promise<vo
     const wasNew = runOf(row).attempts === 1;
     return {
       deliveryId: row.deliveryId,
-      stage: wasNew ? "new" : "retry",
+      stage: wasNew ? untriedStage(row) : "retry",
       dueAt: wasNew ? row.runStartedAt : session.now,
       attempts: row.attempts - 1,
       leaseToken: null,
@@ -96,13 +96,4 @@ export async function undoLeases(session: Session, rows: QueueRow[]): Promise<vo
     session,
     rows.filter((row) => row.cancelled),
   );
-}
-
-async function readEvents({ db, dialect }: Session, ids: string[]) {
-  const events = await db
-    .selectFrom("events")
-    .select(["id", "type", "createdAt", "contentType", "contentEncoding", "payload"])
-    .where(dialect.among("id", ids))
-    .execute();
-  return new Map(events.map((event) => [event.id, event]));
 }

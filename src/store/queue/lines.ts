@@ -24,7 +24,7 @@ export async function joinLines(session: Session, rows: QueueRow[]): Promise<voi
   for (const row of rows.toReversed()) {
     if (row.line === null) continue;
     row.position = positions.get(row.line) ?? 1;
-    row.stage = row.position === 1 ? "new" : "blocked";
+    if (row.position > 1) row.stage = "blocked";
     positions.set(row.line, row.position - 1);
   }
 }
@@ -93,8 +93,9 @@ async function deleteLines({ db, dialect }: Session, lines: string[]): Promise<v
 async function unblock({ db, dialect, now }: Session, deliveryIds: string[]): Promise<void> {
   await db
     .updateTable("queue")
-    .set({ stage: "new", dueAt: now, runStartedAt: now })
+    .set({ stage: sql`case when replay_id is null then 'new' else 'replay' end` })
+    .set({ dueAt: now, runStartedAt: now })
     .where(dialect.among("deliveryId", deliveryIds))
-    .where("stage", "=", "blocked")
+    .where("stage", "=", sql.lit("blocked"))
     .execute();
 }

@@ -20,6 +20,8 @@ export interface Bid {
   taken: QueueRow[];
   /** Whether a due row turned out to be one that a sweep must give up on. */
   sawSpent: boolean;
+  /** When the pace of a bulk replay lets more of it go. */
+  nextReplayAt: number;
 }
 
 /** When a lane is next worth a look. Times are relative, so the worker's own clock is irrelevant. */
@@ -51,13 +53,14 @@ export function outlookOf(bid: Bid, now: number): Outlook {
 
 function mayHaveMoreDue({ front, limit, due, taken }: Bid, now: number): boolean {
   if (limit > 0) return due.length > taken.length || taken.length === limit;
-  return front.firstNew !== null || (front.firstRetry ?? Infinity) <= now;
+  return (front.firstNew ?? front.firstReplay) !== null || (front.firstRetry ?? Infinity) <= now;
 }
 
-function nextSendAt({ lane, front, taken }: Bid, hasMoreDue: boolean, now: number): number {
+function nextSendAt(bid: Bid, hasMoreDue: boolean, now: number): number {
+  const { lane, front, taken, nextReplayAt } = bid;
   if (lane.status !== "active") return Infinity;
 
-  const dueAt = hasMoreDue ? now : (front.nextRetry ?? Infinity);
+  const dueAt = hasMoreDue ? now : Math.min(front.nextRetry ?? Infinity, nextReplayAt);
   const inFlight = front.inFlight + taken.length;
   return Math.max(dueAt, nextAdmissionAt(lane.state, lane.rules, inFlight, now));
 }
@@ -71,7 +74,7 @@ function nextSweepAt({ lane, front, taken }: Bid, now: number): number {
       return leaseEnd;
     case "disabled":
     case "deleted":
-      return (front.firstNew ?? front.firstRetry) === null ? leaseEnd : now;
+      return (front.firstNew ?? front.firstRetry ?? front.firstReplay) === null ? leaseEnd : now;
     case "active": {
       const disabling = disablesAt(lane.state.breaker, lane.rules.breaker);
       return Math.min(leaseEnd, disabling, firstExpiry(lane, front) + EXPIRY_SLACK_MS);
@@ -81,8 +84,9 @@ function nextSweepAt({ lane, front, taken }: Bid, now: number): number {
 
 function firstExpiry({ state, rules }: WorkingLane, front: Front): number {
   const isClosed = state.breaker.state === "closed";
+  const firstUntried = Math.min(front.firstNew ?? Infinity, front.firstReplay ?? Infinity);
   return Math.min(
-    expiresAt({ startedAt: front.firstNew ?? Infinity, attempts: 0 }, rules.retry, isClosed),
+    expiresAt({ startedAt: firstUntried, attempts: 0 }, rules.retry, isClosed),
     expiresAt({ startedAt: front.oldestRetry ?? Infinity, attempts: 1 }, rules.retry, isClosed),
   );
 }

@@ -12,7 +12,7 @@ export async function loadRouter(session: Session, events: NewEvent[]): Promise<
     destinationId === null ? [] : [destinationId],
   );
   const topics = events.flatMap((event) => (event.destinationId ? [] : topicsOfEvent(event)));
-  const named = await findByIds(session, ids);
+  const named = await findRoutes(session, ids);
   const subscribed = await findByTopics(session, topics);
 
   return (event) => {
@@ -35,7 +35,7 @@ export function notInTenant(destinationId: string, tenant: string): ReknockError
   );
 }
 
-async function findByIds(session: Session, ids: string[]) {
+export async function findRoutes(session: Session, ids: string[]) {
   const query = selectRoutes(session).where(session.dialect.among("destinations.id", ids));
   const routes = ids.length > 0 ? await query.execute() : [];
   return new Map(routes.map((route) => [route.destinationId, route]));
@@ -58,5 +58,11 @@ function selectRoutes({ db }: Session) {
   return db
     .selectFrom("destinations")
     .innerJoin("lanes", "lanes.id", "destinations.laneId")
-    .select(["destinations.id as destinationId", "destinations.laneId", "tenant", "status"]);
+    .select([
+      "destinations.id as destinationId",
+      "destinations.laneId",
+      "tenant",
+      "apiOnly",
+      "status",
+    ]);
 }

@@ -1,6 +1,6 @@
 import type { Run } from "../../policy/decision.ts";
 import type { Session } from "../session.ts";
-import type { QueueRow } from "../tables.ts";
+import type { QueueRow, Stage } from "../tables.ts";
 
 export function findQueueRows(session: Session, deliveryIds: string[]): Promise<QueueRow[]> {
   return session.db
@@ -21,4 +21,9 @@ export function runOf(row: QueueRow): Run {
     attempts: row.attempts - row.attemptsBeforeRun,
     lastWaitMs: row.lastWaitMs,
   };
+}
+
+/** Where a delivery waits for the first attempt of its run. */
+export function untriedStage({ replayId }: Pick<QueueRow, "replayId">): Stage {
+  return replayId === null ? "new" : "replay";
 }

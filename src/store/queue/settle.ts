@@ -3,6 +3,8 @@ import { type Ending, explain } from "../../model/explanation.ts";
 import { decide } from "../../policy/decision.ts";
 import { type Lane, observe } from "../../policy/lane.ts";
 import { judge, type Outcome, type Verdict } from "../../policy/verdict.ts";
+import { noteDeadLetters } from "../alerts/happenings.ts";
+import type { Settled } from "../news.ts";
 import type { Session } from "../session.ts";
 import type { AttemptRow, QueueRow } from "../tables.ts";
 import { hastenRetries, moveLane } from "./breaker-changes.ts";
@@ -18,23 +20,13 @@ export interface Settlement {
   exchange: Exchange;
 }
 
-/** What became of an attempt, for the log. */
-export interface Settled {
-  deliveryId: string;
-  eventId: string;
-  destinationId: string | undefined;
-  attempt: number;
-  status: DeliveryStatus;
-  decision: string;
-}
-
 interface Resolution extends Settlement {
   ending: Ending;
   decision: string;
 }
 
 /** Records attempts, folds them into their lanes, and finishes or reschedules each delivery. */
-export async function settle(session: Session, settlements: Settlement[]): Promise<Settled[]> {
+export async function settle(session: Session, settlements: Settlement[]): Promise<void> {
   const { dialect, now } = session;
   const before = new Map(settlements.map(({ lane }): [WorkingLane, Lane] => [lane, lane.state]));
   const resolutions = settlements.map((settlement) => resolve(settlement, now));
@@ -46,12 +38,18 @@ export async function settle(session: Session, settlements: Settlement[]): Promi
   await dialect.update("deliveries", "id", deliveries);
   await dialect.update("queue", "deliveryId", retries);
   await dequeue(session, finished);
+  await noteDeadLetters(
+    session,
+    resolutions.flatMap(({ lane, ending }) =>
+      ending.kind === "dead" ? [{ laneId: lane.id, reason: ending.reason }] : [],
+    ),
+  );
 
   for (const [lane, state] of before) {
     const recovered = state.breaker.state !== "closed" && lane.state.breaker.state === "closed";
     if (recovered) await hastenRetries(session, lane.id, state);
   }
-  return resolutions.map(toSettled);
+  session.news.attempts = resolutions.map(toSettled);
 }
 
 function resolve(settlement: Settlement, now: number): Resolution {
@@ -135,12 +133,15 @@ function toRetry({ row, ending }: Resolution, now: number): Partial<QueueRow> | 
   };
 }
 
-function toSettled({ lane, row, ending, decision }: Resolution): Settled {
+function toSettled({ lane, row, exchange, ending, decision }: Resolution): Settled {
   return {
+    laneId: lane.id,
     deliveryId: row.deliveryId,
     eventId: row.eventId,
     destinationId: lane.destination?.id,
     attempt: row.attempts,
+    answer: exchange.kind === "response" ? exchange.statusCode : exchange.error.kind,
+    durationMs: exchange.durationMs,
     status: statusOf(ending),
     decision,
   };

@@ -8,8 +8,8 @@ export interface Sighting {
   dueInMs: number;
 }
 
-type Row = Omit<LaneRow, "state" | "statusSince"> &
-  Pick<Front, "firstLeaseEnd" | "firstNew" | "firstRetry">;
+type Row = Omit<LaneRow, "state" | "statusSince" | "pausedBy" | "breaker"> &
+  Pick<Front, "firstLeaseEnd" | "firstNew" | "firstRetry" | "firstReplay">;
 
 /**
  * Every lane with something ahead of it, and when. This is how a worker learns of work that no
@@ -26,7 +26,8 @@ export async function surveyLanes({ db, now }: Session): Promise<Sighting[]> {
     select id, status, blocked_until, disables_at,
       ${firstDue("leased")} as first_lease_end,
       ${firstDue("new")} as first_new,
-      ${firstDue("retry")} as first_retry
+      ${firstDue("retry")} as first_retry,
+      ${firstDue("replay")} as first_replay
     from lanes
     where id in (select id from busy union select id from lanes where disables_at <= ${now})
   `.execute(db);
@@ -38,7 +39,11 @@ export async function surveyLanes({ db, now }: Session): Promise<Sighting[]> {
 
 function dueAt(row: Row, now: number): number {
   const leaseEnd = row.firstLeaseEnd ?? Infinity;
-  const waiting = Math.min(row.firstNew ?? Infinity, row.firstRetry ?? Infinity);
+  const waiting = Math.min(
+    row.firstNew ?? Infinity,
+    row.firstRetry ?? Infinity,
+    row.firstReplay ?? Infinity,
+  );
 
   switch (row.status) {
     case "paused":

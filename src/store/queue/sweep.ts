@@ -7,11 +7,11 @@ import type { QueueRow, Stage } from "../tables.ts";
 import { cancelRows, giveUp } from "./finish.ts";
 import { disable, lockLane, saveLanes, type WorkingLane } from "./lanes.ts";
 import { runOf } from "./rows.ts";
-import { type Settled, settle } from "./settle.ts";
+import { settle } from "./settle.ts";
 
 export interface Sweep {
   /** Attempts whose workers never came back. */
-  interrupted: Settled[];
+  interrupted: number;
   /** Deliveries that were finished without a further attempt. */
   finished: number;
   destinationId: string | undefined;
@@ -31,20 +31,20 @@ export async function sweepLane(session: Session, laneId: number): Promise<Sweep
 
   // One or the other, so that the lines they touch are locked in a single sorted pass.
   const interrupted = await settleExpiredLeases(session, lane);
-  const finished = interrupted.length > 0 ? 0 : await finishWaiting(session, lane);
+  const finished = interrupted > 0 ? 0 : await finishWaiting(session, lane);
 
   await saveLanes(session, [lane]);
   session.news.laneIds.push(laneId);
   return { interrupted, finished, destinationId: lane.destination?.id };
 }
 
-async function settleExpiredLeases(session: Session, lane: WorkingLane): Promise<Settled[]> {
+async function settleExpiredLeases(session: Session, lane: WorkingLane): Promise<number> {
   const rows = await session.dialect.frontOf([
     { laneId: lane.id, stage: "leased", dueBy: session.now, limit: BATCH },
   ]);
   const message = "The lease ran out with no result. The request may or may not have arrived.";
 
-  return settle(
+  await settle(
     session,
     rows.map((row) => ({
       lane,
@@ -57,6 +57,7 @@ async function settleExpiredLeases(session: Session, lane: WorkingLane): Promise
       },
     })),
   );
+  return rows.length;
 }
 
 async function finishWaiting(session: Session, lane: WorkingLane): Promise<number> {
@@ -85,7 +86,7 @@ async function finishWaiting(session: Session, lane: WorkingLane): Promise<numbe
 }
 
 function anyWaiting({ dialect }: Session, laneId: number): Promise<QueueRow[]> {
-  const stages: Stage[] = ["new", "retry", "blocked"];
+  const stages: Stage[] = ["new", "replay", "retry", "blocked"];
   return dialect.frontOf(stages.map((stage) => ({ laneId, stage, dueBy: ANY_TIME, limit: BATCH })));
 }
 
@@ -97,6 +98,7 @@ async function findSpent(session: Session, { id: laneId, rules, state }: Working
     ...(await oldestRetries(session, laneId, startedBy)),
     ...(await session.dialect.frontOf([
       { laneId, stage: "new", dueBy: startedBy, limit: BATCH },
+      { laneId, stage: "replay", dueBy: startedBy, limit: BATCH },
       // As far as a claim can see, since it leaves the spent rows that it meets to the sweep.
       { laneId, stage: "retry", dueBy: now, limit: Math.max(BATCH, rules.limits.concurrency) },
     ])),

@@ -5,7 +5,7 @@ import { lockLanes, saveLanes, type WorkingLane } from "./lanes.ts";
 import { type Lease, type Result, undoLeases } from "./lease.ts";
 import type { Outlook } from "./outlook.ts";
 import { findQueueRows } from "./rows.ts";
-import { type Settled, type Settlement, settle } from "./settle.ts";
+import { type Settlement, settle } from "./settle.ts";
 
 export interface TurnRequest {
   results: Result[];
@@ -15,7 +15,6 @@ export interface TurnRequest {
 }
 
 export interface Turn {
-  settled: Settled[];
   leases: Lease[];
   outlooks: Outlook[];
 }
@@ -27,19 +26,19 @@ export async function takeTurn(session: Session, request: TurnRequest): Promise<
   const lanes = await lockLanes(session, needed, laneIds);
   const lanesById = new Map(lanes.map((lane) => [lane.id, lane]));
 
-  const settled = results.length > 0 ? await settleResults(session, lanesById, results) : [];
+  if (results.length > 0) await settleResults(session, lanesById, results);
   const claiming = laneIds.flatMap((id) => lanesById.get(id) ?? []);
   const { leases, outlooks } = await claim(session, claiming, occupancy);
 
   await saveLanes(session, lanes);
-  return { settled, leases, outlooks };
+  return { leases, outlooks };
 }
 
 async function settleResults(
   session: Session,
   lanes: Map<number, WorkingLane>,
   results: Result[],
-): Promise<Settled[]> {
+): Promise<void> {
   const found = await findQueueRows(
     session,
     results.map(({ ticket }) => ticket.deliveryId),

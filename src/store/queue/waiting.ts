@@ -34,6 +34,9 @@ export function waitingFor(row: QueueRow, lane: WorkingLane, now: number): Waiti
   if (row.stage === "retry" && row.dueAt > now) {
     return wait("backoff", row.dueAt, "It is backing off after a failed attempt.");
   }
+  if (row.stage === "replay") {
+    return wait("replay", null, "It goes at the pace of its bulk replay, behind live traffic.");
+  }
   return wait(
     "turn",
     null,

@@ -18,6 +18,8 @@ export function connect(
   connection: Database,
   minFreeDiskBytes: number,
 ): Pick<Session, "db" | "dialect"> {
+  // Overwrites what is deleted wherever that costs no further write.
+  connection.pragma("secure_delete = fast");
   const prepare = cachedPrepare(connection);
   const db = new Kysely<Tables>({
     dialect: new SqliteDialect({ database: { prepare, close: () => connection.close() } }),

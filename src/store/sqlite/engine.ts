@@ -29,6 +29,10 @@ export async function openSqlite(options: EngineOptions): Promise<Engine> {
       const isUrgent = call.mode === "write" || call.mode === "lookup";
       return (isUrgent ? writer : reader).ask({ kind: "call", call });
     },
+    async shrink(keptShare) {
+      let hasMore: unknown = true;
+      while (hasMore) hasMore = (await writer.ask({ kind: "shrink", keptShare })).value;
+    },
     async close() {
       // The writer goes last, because the last connection folds the WAL into the main file.
       for (const thread of [reader, writer]) {

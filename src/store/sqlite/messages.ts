@@ -6,7 +6,11 @@ export interface ThreadOptions extends EngineOptions {
   role: "writer" | "reader";
 }
 
-export type Request = { kind: "open" } | { kind: "call"; call: Call } | { kind: "close" };
+export type Request =
+  | { kind: "open" }
+  | { kind: "call"; call: Call }
+  | { kind: "shrink"; keptShare: number }
+  | { kind: "close" };
 
 /** A thread answers each request, in order. */
 export type Reply =

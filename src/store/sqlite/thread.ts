@@ -2,15 +2,19 @@ import { parentPort, workerData } from "node:worker_threads";
 import type { Database } from "better-sqlite3";
 import { codeOf, messageOf, ReknockError } from "../../model/errors.ts";
 import type { Committed } from "../engine.ts";
+import { noNews } from "../news.ts";
 import { type Call, perform } from "../operations.ts";
-import type { News, Session } from "../session.ts";
+import type { Session } from "../session.ts";
+import { Vault } from "../vault.ts";
 import { connect } from "./dialect.ts";
 import { openForReading, openForWriting } from "./file.ts";
 import type { Reply, Request, ThreadOptions } from "./messages.ts";
+import { shrinkStep } from "./shrink.ts";
 
 // The entry point of a thread that owns one SQLite connection and runs whole operations on it.
 
 const options: ThreadOptions = workerData;
+const vault = new Vault(options.encryptionKey);
 
 let connection: Database;
 let access: Pick<Session, "db" | "dialect">;
@@ -22,15 +26,17 @@ parentPort?.on("message", (request: Request) => {
 
 async function answer(request: Request): Promise<Reply> {
   try {
-    const news: News = { laneIds: [], transitions: [] };
-    const committed: Committed = { value: await handle(request, news), news };
+    const committed =
+      request.kind === "call"
+        ? await transact(request.call)
+        : { value: handle(request), news: noNews() };
     return { kind: "done", committed };
   } catch (error) {
     return toReply(error);
   }
 }
 
-async function handle(request: Request, news: News): Promise<unknown> {
+function handle(request: Exclude<Request, { kind: "call" }>): unknown {
   switch (request.kind) {
     case "open":
       connection =
@@ -39,21 +45,21 @@ async function handle(request: Request, news: News): Promise<unknown> {
           : openForReading(options.database);
       access = connect(connection, options.minFreeDiskBytes);
       return null;
-    case "call":
-      return transact(request.call, news);
+    case "shrink":
+      return shrinkStep(connection, request.keptShare);
     case "close":
       connection.close();
       return null;
   }
 }
 
-async function transact(call: Call, news: News): Promise<unknown> {
+async function transact(call: Call): Promise<Committed> {
   connection.exec(call.mode === "write" ? "begin immediate" : "begin");
   try {
-    const session = { ...access, now: call.now ?? Date.now(), defaults: options.defaults, news };
-    const value = await perform(session, call);
+    const surroundings = { ...access, defaults: options.defaults, vault };
+    const committed = await perform(surroundings, call, Date.now());
     connection.exec("commit");
-    return value;
+    return committed;
   } finally {
     if (connection.inTransaction) connection.exec("rollback");
   }

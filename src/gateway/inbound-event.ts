@@ -1,0 +1,59 @@
+import { createHash } from "node:crypto";
+import { eventInput, type NewEvent } from "../model/event.ts";
+import type { Inbound } from "../signing/providers/provider.ts";
+import type { SourceDraft } from "../store/sources.ts";
+
+export interface InboundRequest extends Inbound {
+  /** Without its "?". */
+  query: string | null;
+}
+
+/** What belongs to the hop, to a proxy on the way, to the caller's login, or to the gateway. */
+const NOT_PASSED_ALONG = new RegExp(
+  "^(connection|keep-alive|transfer-encoding|te|trailer|upgrade|expect|http2-settings|host|" +
+    "content-(type|length|encoding)|accept-encoding|proxy-.*|via|forwarded|x-forwarded-.*|" +
+    "x-real-ip|cookie2?|set-cookie|authorization|webhook-.*|reknock-.*)$",
+);
+
+/** A verified request is never refused for its labels: the provider may not send it again. */
+export function toInboundEvent(
+  source: SourceDraft,
+  { headers, body, query }: InboundRequest,
+  { id, type }: { id: unknown; type: unknown },
+): NewEvent {
+  return {
+    tenant: source.tenant,
+    source: source.id,
+    type: toType(type),
+    payload: {
+      bytes: body,
+      contentType: headers["content-type"] || null,
+      contentEncoding: headers["content-encoding"] || null,
+    },
+    orderingKey: null,
+    destinationId: null,
+    idempotencyKey: toKey(id),
+    inbound: { headers: passedAlong(headers), query },
+  };
+}
+
+function passedAlong(headers: Record<string, string>): Record<string, string> {
+  const ofThisHop = headers.connection?.toLowerCase().split(/\s*,\s*/) ?? [];
+  return Object.fromEntries(
+    Object.entries(headers).filter(
+      ([name]) => !NOT_PASSED_ALONG.test(name) && !ofThisHop.includes(name),
+    ),
+  );
+}
+
+function toType(type: unknown): string {
+  if (typeof type !== "string" || type === "") return "webhook";
+  return type.slice(0, 200).replace(/[^\w.:/@+-]/g, "_");
+}
+
+function toKey(id: unknown): string | null {
+  if (typeof id !== "string" || id === "") return null;
+
+  const isFit = eventInput.shape.idempotencyKey.safeParse(id).success;
+  return isFit ? id : createHash("sha256").update(id).digest("hex");
+}

@@ -1,0 +1,49 @@
+import { randomBytes } from "node:crypto";
+import type { z } from "zod";
+import { parseDuration } from "../model/duration.ts";
+import type { Page } from "../model/page.ts";
+import {
+  type PortalLink,
+  type PortalLinkInput,
+  portalLinkInput,
+  portalLinkQuery,
+} from "../model/portal-link.ts";
+import { parse, parseId } from "../model/validation.ts";
+import type { Store } from "../store/store.ts";
+import { hashOf } from "./keys.ts";
+
+const TOKEN = /^rkp_[0-9a-f]{48}$/;
+
+export function isPortalToken(key: string): boolean {
+  return TOKEN.test(key);
+}
+
+export class PortalLinks {
+  readonly #store: Store;
+
+  constructor(store: Store) {
+    this.#store = store;
+  }
+
+  /** The token is returned this once. Only its hash is stored. */
+  async create(input: PortalLinkInput): Promise<PortalLink & { token: string }> {
+    const { tenant, expiresIn } = parse(portalLinkInput, input);
+    const token = `rkp_${randomBytes(24).toString("hex")}`;
+    const link = { hash: hashOf(token), tenant, lifeMs: parseDuration(expiresIn) };
+    return { ...(await this.#store.createPortalLink(link)), token };
+  }
+
+  /** Those that have not expired. */
+  async list(query: z.input<typeof portalLinkQuery> = {}): Promise<Page<PortalLink>> {
+    return this.#store.listPortalLinks(parse(portalLinkQuery, query));
+  }
+
+  async revoke(id: string): Promise<void> {
+    return this.#store.deletePortalLink(parseId(id));
+  }
+
+  /** Never cached, so that a revoked token stops working at once. */
+  find(token: string): Promise<PortalLink | null> {
+    return this.#store.findPortalLink(hashOf(token));
+  }
+}

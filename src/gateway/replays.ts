@@ -1,0 +1,37 @@
+import type { z } from "zod";
+import type { Total } from "../model/delivery.ts";
+import type { Page } from "../model/page.ts";
+import { type Replay, type ReplayInput, replayInput, replayQuery } from "../model/replay.ts";
+import { parse, parseId } from "../model/validation.ts";
+import type { Store } from "../store/store.ts";
+
+export class Replays {
+  readonly #store: Store;
+
+  constructor(store: Store) {
+    this.#store = store;
+  }
+
+  /** Starts a job that restarts each matching delivery once. A dry run only counts them. */
+  create(input: ReplayInput & { dryRun: true }): Promise<Total>;
+  create(input: ReplayInput & { dryRun?: false }): Promise<Replay>;
+  create(input: ReplayInput): Promise<Replay | Total>;
+  async create(input: ReplayInput): Promise<Replay | Total> {
+    const { filter, perSecond, dryRun } = parse(replayInput, input);
+    const matches = await this.#store.countMatches(filter);
+    return dryRun ? { total: matches.total } : this.#store.createReplay(matches, perSecond);
+  }
+
+  async get(id: string): Promise<Replay> {
+    return this.#store.getReplay(parseId(id));
+  }
+
+  async list(query: z.input<typeof replayQuery> = {}): Promise<Page<Replay>> {
+    return this.#store.listReplays(parse(replayQuery, query));
+  }
+
+  /** Stops further restarts. Deliveries that it has restarted carry on. */
+  async cancel(id: string): Promise<Replay> {
+    return this.#store.cancelReplay(parseId(id));
+  }
+}

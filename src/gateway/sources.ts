@@ -1,0 +1,102 @@
+import type { z } from "zod";
+import { parseDuration } from "../model/duration.ts";
+import { notFound } from "../model/errors.ts";
+import { newId } from "../model/ids.ts";
+import { rotated } from "../model/keyring.ts";
+import type { Page } from "../model/page.ts";
+import {
+  ownSourceId,
+  type SourceInput,
+  type SourcePatch,
+  sourceInput,
+  sourcePatch,
+  sourceQuery,
+  sourceRotationInput,
+} from "../model/source.ts";
+import { parse, parseId } from "../model/validation.ts";
+import type { SourceDraft, StoredSource } from "../store/sources.ts";
+import type { Store } from "../store/store.ts";
+import { mergePatch } from "./merge-patch.ts";
+import type { Reception } from "./reception.ts";
+import { checkedSecret, type SourceView, toSourceDraft, toSourceView } from "./source-draft.ts";
+
+export class Sources {
+  readonly #store: Store;
+  readonly #reception: Reception;
+
+  constructor(store: Store, reception: Reception) {
+    this.#store = store;
+    this.#reception = reception;
+  }
+
+  async create(input: SourceInput): Promise<SourceView> {
+    return (await this.put(newId("src", Date.now()), input)).source;
+  }
+
+  /** Creates or replaces under the caller's own id, keeping a secret that is left out. */
+  async put(id: string, input: SourceInput): Promise<{ source: SourceView; isNew: boolean }> {
+    parse(ownSourceId, id, { subject: "The id" });
+    const parsed = parse(sourceInput, input);
+    const stored = await this.#save(id, (before) => toSourceDraft(id, parsed, before));
+    return { source: toSourceView(stored), isNew: stored.version === 1 };
+  }
+
+  /** Applies a JSON merge patch. */
+  async update(id: string, input: SourcePatch): Promise<SourceView> {
+    const patch = parse(sourcePatch, input);
+    const stored = await this.#save(parseId(id), (before) => {
+      if (!before) throw notFound("source", id);
+      const { hmac, ...config } = before.config;
+      const current = (patch.provider ?? config.provider) === "hmac" ? { ...config, hmac } : config;
+      return toSourceDraft(id, parse(sourceInput, mergePatch(current, patch)), before);
+    });
+    return toSourceView(stored);
+  }
+
+  async rotateSecret(id: string, input: z.input<typeof sourceRotationInput>): Promise<SourceView> {
+    const { secret: given, overlap } = parse(sourceRotationInput, input);
+    const now = await this.#store.currentTime();
+
+    const stored = await this.#save(parseId(id), (before) => {
+      if (!before) throw notFound("source", id);
+      const secret = checkedSecret(before.config.provider, given);
+      const keyring =
+        before.keyring && rotated(before.keyring, secret, parseDuration(overlap), now);
+      return { ...before, keyring };
+    });
+    return toSourceView(stored);
+  }
+
+  async get(id: string): Promise<SourceView> {
+    await this.#reception.storeRefusals();
+    const [stored] = await this.#store.findSources([parseId(id)]);
+    if (!stored) throw notFound("source", id);
+    return toSourceView(stored);
+  }
+
+  async list(query: z.input<typeof sourceQuery> = {}): Promise<Page<SourceView>> {
+    await this.#reception.storeRefusals();
+    const { data, nextCursor } = await this.#store.listSources(parse(sourceQuery, query));
+    return { data: data.map(toSourceView), nextCursor };
+  }
+
+  /** Its events stay, and their deliveries carry on. */
+  async delete(id: string): Promise<void> {
+    await this.#store.deleteSource(parseId(id));
+    this.#reception.forget(id);
+  }
+
+  /** Starts again whenever another writer got in between the read and the write. */
+  async #save(
+    id: string,
+    draftFrom: (before: StoredSource | null) => SourceDraft,
+  ): Promise<StoredSource> {
+    const [before = null] = await this.#store.findSources([id]);
+    const draft = draftFrom(before);
+    const saved = before
+      ? await this.#store.updateSource(draft, before)
+      : await this.#store.createSource(draft);
+    this.#reception.forget(id);
+    return saved ?? this.#save(id, draftFrom);
+  }
+}

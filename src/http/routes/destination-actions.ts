@@ -1,0 +1,99 @@
+import { destinationSchema, rotationInput, secretSchema } from "../../model/destination.ts";
+import { receiptSchema } from "../../model/event.ts";
+import { type Api, idParams } from "../api.ts";
+
+const tags = ["Destinations"];
+
+export function destinationActionRoutes(api: Api): void {
+  api.get(
+    "/destinations/:id/secret",
+    {
+      config: { portal: true },
+      schema: {
+        tags,
+        operationId: "getSecret",
+        summary: "Reveal the signing secret",
+        params: idParams,
+        response: { 200: secretSchema },
+      },
+    },
+    ({ gateway, params }) => gateway.destinations.secret(params.id),
+  );
+
+  api.post(
+    "/destinations/:id/rotate-secret",
+    {
+      config: { portal: true },
+      schema: {
+        tags,
+        operationId: "rotateSecret",
+        summary: "Replace the signing secret, with an overlap",
+        params: idParams,
+        body: rotationInput.nullish(),
+        response: { 200: secretSchema },
+      },
+    },
+    ({ gateway, params, body }) => gateway.destinations.rotateSecret(params.id, body ?? {}),
+  );
+
+  api.post(
+    "/destinations/:id/pause",
+    {
+      config: { portal: true },
+      schema: {
+        tags,
+        operationId: "pauseDestination",
+        summary: "Keep deliveries waiting",
+        params: idParams,
+        response: { 200: destinationSchema },
+      },
+    },
+    ({ gateway, params }) => gateway.destinations.pause(params.id),
+  );
+
+  api.post(
+    "/destinations/:id/resume",
+    {
+      config: { portal: true },
+      schema: {
+        tags,
+        operationId: "resumeDestination",
+        summary: "Resume or enable a destination, and reset its breaker",
+        description: "A portal token neither lifts the operator's pause nor resets the breaker.",
+        params: idParams,
+        response: { 200: destinationSchema },
+      },
+    },
+    ({ gateway, params }) => gateway.destinations.resume(params.id),
+  );
+
+  api.post(
+    "/destinations/:id/retry",
+    {
+      schema: {
+        tags,
+        operationId: "retryDestination",
+        summary: "End its deliveries' backoffs and its breaker's cooldown",
+        params: idParams,
+        response: { 200: destinationSchema },
+      },
+    },
+    ({ gateway, params }) => gateway.destinations.retry(params.id),
+  );
+
+  api.post(
+    "/destinations/:id/test",
+    {
+      config: { portal: true },
+      schema: {
+        tags,
+        operationId: "testDestination",
+        summary: "Send a test event",
+        params: idParams,
+        response: { 202: receiptSchema },
+      },
+    },
+    async ({ gateway, params }, reply) =>
+      reply.status(202).send(await gateway.destinations.test(params.id)),
+  );
+}

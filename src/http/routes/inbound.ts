@@ -1,0 +1,96 @@
+import type { IncomingMessage } from "node:http";
+import { z } from "zod";
+import type { Runtime } from "../../gateway/gateway.ts";
+import type { InboundRequest } from "../../gateway/inbound-event.ts";
+import { payloadTooLarge } from "../../gateway/new-event.ts";
+import { ReknockError } from "../../model/errors.ts";
+import { receiptSchema } from "../../model/event.ts";
+import type { Api } from "../api.ts";
+import { Uploads } from "../uploads.ts";
+
+/** No provider waits longer than this for its answer. */
+const BODY_DEADLINE_MS = 30_000;
+
+const answerSchema = z.union([receiptSchema, z.object({ challenge: z.string() })]);
+
+/** The one route that strangers can send a body to. Its uploads cannot hold up the API's. */
+export function inboundRoute(api: Api, { reception, configuration }: Runtime): void {
+  const uploads = new Uploads();
+
+  // The handler reads the body itself, whatever its label, even a malformed one.
+  api.removeAllContentTypeParsers();
+  api.addContentTypeParser("*", (_request, _stream, done) => done(null));
+  api.addHook("onRequest", async (request) => {
+    request.headers = { "content-type": "application/octet-stream" };
+  });
+
+  api.post(
+    "/in/:sourceId",
+    {
+      config: { rawBody: true },
+      schema: {
+        tags: ["Sources"],
+        operationId: "receiveFromProvider",
+        summary: "Receive a provider's webhook",
+        description: "Verified by its signature, stored, and then answered.",
+        params: z.object({ sourceId: z.string() }),
+        response: { 200: answerSchema },
+      },
+    },
+    async ({ params, raw }, reply) => {
+      const received = await reception.receive(params.sourceId, () => {
+        uploads.meter(raw, reply.raw);
+        return readRequest(raw, configuration.maxPayload);
+      });
+      return received.kind === "event" ? received.receipt : { challenge: received.answer };
+    },
+  );
+}
+
+async function readRequest(request: IncomingMessage, limit: number): Promise<InboundRequest> {
+  const headers = Object.entries(request.headers).map(([name, value]) => [name, String(value)]);
+  return {
+    headers: Object.fromEntries(headers),
+    query: /\?(.+)/.exec(request.url ?? "")?.[1] ?? null,
+    body: await readBody(request, limit),
+  };
+}
+
+function readBody(request: IncomingMessage, limit: number): Promise<Buffer> {
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    let size = 0;
+
+    function keep(chunk: Buffer): void {
+      size += chunk.length;
+      if (size > limit) fail(payloadTooLarge("The payload", limit));
+      else chunks.push(chunk);
+    }
+    function fail(error: ReknockError): void {
+      clearTimeout(deadline);
+      request.off("data", keep);
+      chunks.length = 0;
+      reject(error);
+    }
+
+    const deadline = setTimeout(() => fail(tooSlow()), BODY_DEADLINE_MS);
+    if (Number(request.headers["content-length"]) > limit) {
+      return fail(payloadTooLarge("The payload", limit));
+    }
+    request.on("data", keep);
+    request.on("error", () => fail(cutShort()));
+    request.on("end", () => {
+      clearTimeout(deadline);
+      resolve(Buffer.concat(chunks.splice(0)));
+    });
+  });
+}
+
+function tooSlow(): ReknockError {
+  const message = `The body did not arrive within ${BODY_DEADLINE_MS / 1000} seconds. Send it again.`;
+  return new ReknockError("too_slow", message);
+}
+
+function cutShort(): ReknockError {
+  return new ReknockError("invalid_request", "The body did not arrive whole. Send it again.");
+}

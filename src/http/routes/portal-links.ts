@@ -1,0 +1,68 @@
+import { z } from "zod";
+import type { Runtime } from "../../gateway/gateway.ts";
+import { pageOf } from "../../model/page.ts";
+import {
+  createdPortalLinkSchema,
+  portalLinkInput,
+  portalLinkQuery,
+  portalLinkSchema,
+} from "../../model/portal-link.ts";
+import { type Api, idParams } from "../api.ts";
+
+const tags = ["Portal"];
+
+export function portalLinkRoutes(
+  api: Api,
+  { portalLinks }: Runtime,
+  publicUrl: () => string,
+): void {
+  api.post(
+    "/portal-links",
+    {
+      schema: {
+        tags,
+        operationId: "createPortalLink",
+        summary: "Create a link to a tenant's portal",
+        body: portalLinkInput,
+        response: { 201: createdPortalLinkSchema },
+      },
+    },
+    async ({ body }, reply) => {
+      const link = await portalLinks.create(body);
+      // A browser sends the fragment to no server, so it reaches no log.
+      return reply.status(201).send({ ...link, url: `${publicUrl()}/#token=${link.token}` });
+    },
+  );
+
+  api.get(
+    "/portal-links",
+    {
+      config: { scope: "read" },
+      schema: {
+        tags,
+        operationId: "listPortalLinks",
+        summary: "List the links that have not expired",
+        querystring: portalLinkQuery,
+        response: { 200: pageOf(portalLinkSchema) },
+      },
+    },
+    ({ query }) => portalLinks.list(query),
+  );
+
+  api.delete(
+    "/portal-links/:id",
+    {
+      schema: {
+        tags,
+        operationId: "revokePortalLink",
+        summary: "Revoke a link",
+        params: idParams,
+        response: { 204: z.null().describe("Deleted") },
+      },
+    },
+    async ({ params }, reply) => {
+      await portalLinks.revoke(params.id);
+      return reply.status(204).send(null);
+    },
+  );
+}

@@ -1,0 +1,35 @@
+import { z } from "zod";
+import { anyId, duration, tenant, timestamp } from "./fields.ts";
+import { SCOPES } from "./key.ts";
+import { pageFields } from "./page.ts";
+
+export const portalLinkInput = z.strictObject({
+  tenant,
+  expiresIn: duration("1ms", "365d").default("1h"),
+});
+
+export const portalLinkQuery = z.strictObject({ tenant: tenant.optional(), ...pageFields });
+
+export const portalLinkSchema = z.object({
+  id: anyId,
+  tenant,
+  expiresAt: timestamp,
+  createdAt: timestamp,
+});
+
+export const createdPortalLinkSchema = portalLinkSchema.extend({
+  url: z.string().describe("Opens the portal. The token is in its fragment."),
+  token: z.string().describe("Also a bearer key for the API. Shown only this once."),
+});
+
+/** Who is calling. */
+export const callerSchema = z.object({
+  scope: z.enum([...SCOPES, "portal"]),
+  tenant: tenant.nullable().describe("The tenant that a portal token is confined to."),
+  expiresAt: timestamp.nullable(),
+});
+
+export type PortalLinkInput = z.input<typeof portalLinkInput>;
+export type PortalLink = z.output<typeof portalLinkSchema>;
+export type CreatedPortalLink = z.output<typeof createdPortalLinkSchema>;
+export type Caller = z.output<typeof callerSchema>;

@@ -1,0 +1,85 @@
+import { z } from "zod";
+import { RETRY_AFTER_JITTER } from "../policy/decision.ts";
+import { timetable } from "../policy/timetable.ts";
+import { judge, LONGEST_HOLD_MS, type Verdict } from "../policy/verdict.ts";
+import { formatDuration } from "./duration.ts";
+import { toRules } from "./effective-settings.ts";
+import { type EffectiveSettings, effectiveSettingsSchema } from "./settings.ts";
+
+const statusVerdict = z.enum(["succeeded", "retried", "retried-later", "rejected", "gone"]);
+
+export const retryPolicyQuery = z.strictObject({
+  format: z.enum(["json", "markdown"]).default("json"),
+});
+
+export const retryPolicySchema = effectiveSettingsSchema.extend({
+  attempts: z
+    .array(
+      z.object({
+        number: z.int(),
+        shortestWaitMs: z.int().describe("Of the wait before it."),
+        longestWaitMs: z.int(),
+        earliestMs: z.int().describe("Of its time since the first attempt."),
+        typicalMs: z.int().nullable().describe("Null where a typical delivery has expired."),
+        latestMs: z.int(),
+      }),
+    )
+    .describe("Each attempt that can happen, if all before it fail at once."),
+  statuses: z.array(z.object({ from: z.int(), to: z.int(), verdict: statusVerdict })),
+  retryAfter: z.object({
+    mostAddedShare: z.number().describe("What jitter may add to the wait that was asked for."),
+    holdsDestinationOn: z.array(z.int()),
+    longestHold: z.string(),
+  }),
+});
+
+export type RetryPolicy = z.output<typeof retryPolicySchema>;
+export type StatusVerdict = z.output<typeof statusVerdict>;
+
+const STATUSES = Array.from({ length: 400 }, (_, index) => 200 + index);
+
+/** Found by asking the functions that a worker runs, so that it cannot drift from them. */
+export function describeRetryPolicy(settings: EffectiveSettings): RetryPolicy {
+  const { retry } = toRules(settings);
+  const verdictOn = (statusCode: number) =>
+    judge({ kind: "response", statusCode, retryAfter: ["1"] }, retry.alsoRetry, 0);
+  const holds = (verdict: Verdict) => verdict.kind === "retry" && verdict.holdMs > 0;
+
+  return {
+    ...settings,
+    attempts: timetable(retry).rows.map(({ attempt, wait, ...times }) => ({
+      number: attempt,
+      shortestWaitMs: Math.round(wait?.minMs ?? 0),
+      longestWaitMs: Math.round(wait?.maxMs ?? 0),
+      ...times,
+    })),
+    statuses: toRanges((status) => nameOf(verdictOn(status))),
+    retryAfter: {
+      mostAddedShare: retry.jitter === "none" ? 0 : RETRY_AFTER_JITTER,
+      holdsDestinationOn: STATUSES.filter((status) => holds(verdictOn(status))),
+      longestHold: formatDuration(LONGEST_HOLD_MS),
+    },
+  };
+}
+
+function nameOf(verdict: Verdict): StatusVerdict {
+  switch (verdict.kind) {
+    case "succeeded":
+      return "succeeded";
+    case "retry":
+      return verdict.cause === "rate-limit" ? "retried-later" : "retried";
+    case "dead":
+      return verdict.reason === "gone" ? "gone" : "rejected";
+  }
+}
+
+function toRanges(verdictOn: (status: number) => StatusVerdict): RetryPolicy["statuses"] {
+  const ranges: RetryPolicy["statuses"] = [];
+  for (const status of STATUSES) {
+    const verdict = verdictOn(status);
+    const last = ranges.at(-1);
+    if (last?.verdict === verdict && status % 100 !== 0) last.to = status;
+    else ranges.push({ from: status, to: status, verdict });
+  }
+  return ranges;
+}

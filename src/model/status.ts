@@ -1,0 +1,58 @@
+import { z } from "zod";
+import { DEAD_REASONS } from "../policy/decision.ts";
+import { duration, instant, timestamp } from "./fields.ts";
+
+export const statusSchema = z.object({
+  backlog: z.int().describe("Pending deliveries."),
+  oldestDueAt: timestamp
+    .nullable()
+    .describe("Since when a delivery has been due and unsent, paused destinations aside."),
+  deadLetters: z.record(z.enum(DEAD_REASONS), z.int()).describe("By reason."),
+  destinations: z.object({
+    total: z.int(),
+    paused: z.int(),
+    disabled: z.int(),
+    openBreakers: z.int().describe("Open or half-open, among the active."),
+  }),
+  time: timestamp.describe("By the database's clock."),
+});
+
+export const laneSchema = z.object({
+  breaker: z.enum(["closed", "open", "half-open"]),
+  message: z.string().describe("What the destination is doing and why, in plain words."),
+  outageSince: timestamp.nullable(),
+  nextProbeAt: timestamp.nullable().describe("The earliest. A probe needs a delivery to carry."),
+  disablesAt: timestamp.nullable(),
+  heldUntil: timestamp.nullable(),
+  lastSuccessAt: timestamp.nullable(),
+  pausedBy: z.enum(["admin", "portal"]).nullable(),
+  window: z.int().describe("How many requests may be in flight."),
+  pace: z.number().nullable().describe("The learned requests a second. Null is unlimited."),
+  inFlight: z.int(),
+  backlog: z.int().describe("Pending deliveries."),
+});
+
+export const countQuery = z.strictObject({
+  since: instant.optional().describe("An hour before `until` when left out."),
+  until: instant.optional().describe("Now when left out."),
+  step: duration("1m", "1d").default("1m").describe("A whole number of minutes."),
+});
+
+export const countsSchema = z.object({
+  data: z
+    .array(
+      z.object({
+        at: timestamp.describe("The start of the step."),
+        succeeded: z.int(),
+        retried: z.int().describe("Attempts that failed and were to be retried."),
+        dead: z.int(),
+      }),
+    )
+    .describe("Oldest first, with no gaps."),
+});
+
+export type Status = z.output<typeof statusSchema>;
+export type LaneReport = z.output<typeof laneSchema>;
+export type CountQuery = z.input<typeof countQuery>;
+export type Counts = z.output<typeof countsSchema>;
+export type Tally = Omit<Counts["data"][number], "at">;

@@ -1,0 +1,88 @@
+import type { DeadReason } from "./decision.ts";
+
+/** What has happened to one destination and has not been announced yet. Plain data. */
+export interface AlertState {
+  openings: number;
+  /** The last breaker alert said that it opened, so one is owed when it closes. */
+  isAnnouncedOpen: boolean;
+  isClosed: boolean;
+  disablings: number;
+  deadLetters: Partial<Record<DeadReason, number>>;
+  quietUntil: { openings: number; disablings: number; deadLetters: number };
+}
+
+export type Happening = "opened" | "closed" | "disabled-destination" | DeadReason;
+
+export type Alert =
+  | { type: "destination.breaker-opened" | "destination.disabled"; count: number }
+  | { type: "destination.breaker-closed" }
+  | { type: "destination.dead-letters"; counts: AlertState["deadLetters"] };
+
+/** After an alert, more of its kind about the same destination are gathered for this long. */
+const QUIET_MS = 60_000;
+
+export const NOTHING_TO_TELL: AlertState = {
+  openings: 0,
+  isAnnouncedOpen: false,
+  isClosed: true,
+  disablings: 0,
+  deadLetters: {},
+  quietUntil: { openings: 0, disablings: 0, deadLetters: 0 },
+};
+
+export function note(state: AlertState, happening: Happening, count: number): AlertState {
+  switch (happening) {
+    case "opened":
+      return { ...state, openings: state.openings + count, isClosed: false };
+    case "closed":
+      return { ...state, isClosed: true };
+    case "disabled-destination":
+      return { ...state, disablings: state.disablings + count };
+    default: {
+      const total = (state.deadLetters[happening] ?? 0) + count;
+      return { ...state, deadLetters: { ...state.deadLetters, [happening]: total } };
+    }
+  }
+}
+
+/** The alerts to raise now. However a breaker flaps, the last one about it ends up true. */
+export function announce(before: AlertState, now: number): { state: AlertState; alerts: Alert[] } {
+  const state = structuredClone(before);
+  const alerts: Alert[] = [];
+  const due = dueTimes(state);
+
+  if (due.openings <= now) {
+    alerts.push({ type: "destination.breaker-opened", count: state.openings });
+    state.openings = 0;
+    state.isAnnouncedOpen = true;
+    state.quietUntil.openings = now + QUIET_MS;
+  }
+  if (state.isAnnouncedOpen && state.isClosed) {
+    alerts.push({ type: "destination.breaker-closed" });
+    state.isAnnouncedOpen = false;
+  }
+  if (due.disablings <= now) {
+    alerts.push({ type: "destination.disabled", count: state.disablings });
+    state.disablings = 0;
+    state.quietUntil.disablings = now + QUIET_MS;
+  }
+  if (due.deadLetters <= now) {
+    alerts.push({ type: "destination.dead-letters", counts: state.deadLetters });
+    state.deadLetters = {};
+    state.quietUntil.deadLetters = now + QUIET_MS;
+  }
+  return { state, alerts };
+}
+
+/** Infinity when nothing is being held back. */
+export function nextAlertAt(state: AlertState): number {
+  return Math.min(...Object.values(dueTimes(state)));
+}
+
+function dueTimes({ openings, disablings, deadLetters, quietUntil }: AlertState) {
+  return {
+    openings: openings > 0 ? quietUntil.openings : Infinity,
+    disablings: disablings > 0 ? quietUntil.disablings : Infinity,
+    deadLetters: Object.keys(deadLetters).length > 0 ? quietUntil.deadLetters : Infinity,
+  };
+}

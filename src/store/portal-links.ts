@@ -1,0 +1,50 @@
+import type { z } from "zod";
+import { notFound } from "../model/errors.ts";
+import { newId } from "../model/ids.ts";
+import type { Page } from "../model/page.ts";
+import type { PortalLink, portalLinkQuery } from "../model/portal-link.ts";
+import { formatTime } from "../model/time.ts";
+import { checkedCursor, toPage } from "./paging.ts";
+import type { Session } from "./session.ts";
+import type { PortalLinkRow } from "./tables.ts";
+
+export async function createPortalLink(
+  { db, now }: Session,
+  { hash, tenant, lifeMs }: { hash: string; tenant: string; lifeMs: number },
+): Promise<PortalLink> {
+  const row = { id: newId("lnk", now), hash, tenant, expiresAt: now + lifeMs, createdAt: now };
+  await db.insertInto("portalLinks").values(row).execute();
+  return toLink(row);
+}
+
+export async function deletePortalLink({ db }: Session, id: string): Promise<void> {
+  const deleted = await db.deleteFrom("portalLinks").where("id", "=", id).executeTakeFirstOrThrow();
+  if (deleted.numDeletedRows === 0n) throw notFound("portal link", id);
+}
+
+export async function findPortalLink(session: Session, hash: string): Promise<PortalLink | null> {
+  const row = await selectUnexpired(session).where("hash", "=", hash).executeTakeFirst();
+  return row ? toLink(row) : null;
+}
+
+export async function listPortalLinks(
+  session: Session,
+  { limit, cursor, ...equal }: z.output<typeof portalLinkQuery>,
+): Promise<Page<PortalLink>> {
+  let query = selectUnexpired(session).where((eb) => eb.and(equal));
+  if (cursor) query = query.where("id", "<", checkedCursor(cursor, /^lnk_\w+$/));
+
+  const rows = await query
+    .orderBy("id", "desc")
+    .limit(limit + 1)
+    .execute();
+  return toPage(rows, limit, (row) => row.id, toLink);
+}
+
+function selectUnexpired({ db, now }: Session) {
+  return db.selectFrom("portalLinks").selectAll().where("expiresAt", ">", now);
+}
+
+function toLink({ id, tenant, expiresAt, createdAt }: PortalLinkRow): PortalLink {
+  return { id, tenant, expiresAt: formatTime(expiresAt), createdAt: formatTime(createdAt) };
+}

@@ -1,0 +1,46 @@
+import { secretsAt } from "../../model/keyring.ts";
+import type { ProviderName } from "../../model/source.ts";
+import type { Session } from "../session.ts";
+import { findSources } from "../sources.ts";
+import type { EventRow } from "../tables.ts";
+
+/** What a request needs of its event. */
+export interface LeasedEvent
+  extends Pick<
+    EventRow,
+    "id" | "type" | "createdAt" | "contentType" | "contentEncoding" | "payload"
+  > {
+  inbound?: {
+    headers: Record<string, string>;
+    /** For signing it again. Null if the source has no secret, or was deleted. */
+    signer: { provider: ProviderName; secrets: string[] } | null;
+  };
+}
+
+export async function readLeasedEvents(
+  session: Session,
+  ids: string[],
+): Promise<Map<string, LeasedEvent>> {
+  const rows = await session.db
+    .selectFrom("events")
+    .select(["id", "type", "createdAt", "contentType", "contentEncoding", "payload"])
+    .select(["tenant", "source", "headers"])
+    .where(session.dialect.among("id", ids))
+    .execute();
+
+  const sourceIds = new Set(rows.flatMap((row) => (row.headers === null ? [] : [row.source])));
+  const sources = await findSources(session, [...sourceIds]);
+
+  return new Map(
+    rows.map(({ tenant, source: sourceId, headers, ...event }): [string, LeasedEvent] => {
+      if (headers === null) return [event.id, event];
+
+      // A deleted source's id may have been taken by another tenant since.
+      const source = sources.find((one) => one.id === sourceId && one.tenant === tenant);
+      const signer = source?.keyring
+        ? { provider: source.config.provider, secrets: secretsAt(source.keyring, session.now) }
+        : null;
+      return [event.id, { ...event, inbound: { headers: session.vault.open(headers), signer } }];
+    }),
+  );
+}

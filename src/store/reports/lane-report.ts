@@ -1,0 +1,76 @@
+import { formatDuration } from "../../model/duration.ts";
+import type { LaneReport } from "../../model/status.ts";
+import { formatTime } from "../../model/time.ts";
+import { blockedUntil } from "../../policy/admission.ts";
+import { getDestination } from "../destinations.ts";
+import { readFronts } from "../queue/fronts.ts";
+import { readLane, type WorkingLane } from "../queue/lanes.ts";
+import type { Session } from "../session.ts";
+
+/** A destination's live state, for people. */
+export async function reportLane(session: Session, destinationId: string): Promise<LaneReport> {
+  const { db, now } = session;
+  const { laneId, health } = await getDestination(session, destinationId);
+  const lane = await readLane(session, laneId);
+  const { breaker, window, pace, lastSuccessAt } = lane.state;
+
+  const { backlog } = await db
+    .selectFrom("queue")
+    .select((eb) => eb.fn.countAll<number>().as("backlog"))
+    .where("laneId", "=", laneId)
+    .executeTakeFirstOrThrow();
+  const isProbing = breaker.state === "open" && lane.status === "active";
+
+  return {
+    ...health,
+    message: await describe(session, lane),
+    outageSince: breaker.state === "closed" ? null : formatTime(breaker.since),
+    nextProbeAt: isProbing ? formatTime(Math.max(blockedUntil(lane.state), now)) : null,
+    disablesAt: formatTime(lane.stored.disablesAt),
+    lastSuccessAt: formatTime(lastSuccessAt),
+    pausedBy: lane.pausedBy,
+    window: Math.min(window, lane.rules.limits.concurrency),
+    pace: pace.perSecond && Number(pace.perSecond.toPrecision(3)),
+    inFlight: (await readFronts(session, [laneId])).get(laneId)?.inFlight ?? 0,
+    backlog,
+  };
+}
+
+async function describe(session: Session, lane: WorkingLane): Promise<string> {
+  const { now } = session;
+  const { breaker, heldUntil, proven, lastSuccessAt } = lane.state;
+
+  if (lane.status === "paused") return "Paused. Deliveries wait, and none expires.";
+  if (lane.status === "disabled") {
+    const cause = await lastCauseOfDisabling(session, lane.id);
+    return `Disabled. ${cause} New events become dead letters until it is resumed.`;
+  }
+  if (breaker.state !== "closed") {
+    return (
+      `The breaker opened ${formatDuration(now - breaker.since)} ago, after ` +
+      `${lane.rules.breaker?.failures} requests in a row failed. Only probes are sent, and the ` +
+      "rest wait without using up attempts."
+    );
+  }
+  if (heldUntil > now) {
+    return `The receiver's Retry-After holds all requests for ${formatDuration(heldUntil - now)} more.`;
+  }
+  if (breaker.streak > 0) {
+    const requests = breaker.streak === 1 ? "request" : `${breaker.streak} requests`;
+    return `The last ${requests} failed. The breaker opens at ${lane.rules.breaker?.failures} in a row.`;
+  }
+  if (lastSuccessAt === null) return "Nothing has been delivered yet.";
+  return proven ? "Deliveries go out as they come." : "The last request failed.";
+}
+
+async function lastCauseOfDisabling({ db }: Session, laneId: number): Promise<string> {
+  const row = await db
+    .selectFrom("transitions")
+    .select("message")
+    .where("laneId", "=", laneId)
+    .where("type", "=", "disabled")
+    .orderBy("id", "desc")
+    .limit(1)
+    .executeTakeFirst();
+  return row?.message ?? "";
+}
