@@ -66,3 +66,21 @@ export async function administer(statement) {
   await client.connect();
   await client.query(statement).finally(() => client.end());
 }
+
+/** Marks a database as one that a much later version has migrated. */
+export async function markAsNewer(database) {
+  const query = await connectTo(database);
+  await query(
+    engine === "sqlite"
+      ? "pragma reknock.user_version = 9999"
+      : "update reknock.schema_version set version = 9999",
+  );
+}
+
+/** An application's `insert` into the outbox. Columns are named as in SQL. */
+export function insertInOutbox(query, columns) {
+  const row = { type: "thing.happened", payload: "{}", ...columns };
+  const places = Object.keys(row).map((_, index) => `$${index + 1}`);
+  const text = `insert into reknock.outbox (${Object.keys(row)}) values (${places})`;
+  return query(text, Object.values(row));
+}

@@ -54,3 +54,18 @@ export async function readyAt(program) {
   const [, url] = await program.printed(/"url":"([^"]+)","role"/);
   return url;
 }
+
+/** The message with which a command refuses to run. Anything but one line and status 1 throws. */
+export async function refusalOf(args, options) {
+  const program = launch(args, options);
+  program.printed(/Reknock is ready|Listening for/).then(
+    () => program.stop(),
+    () => {},
+  );
+
+  const code = await program.exited;
+  const output = program.stdout + program.stderr;
+  const [, message] = /^error: (.+(?:\n\(Did you mean .+)?)\n$/.exec(output) ?? [];
+  if (code === 1 && message) return message;
+  throw new Error(`"${args.join(" ")}" ended with ${code}, and not with one message:\n${output}`);
+}

@@ -9,6 +9,11 @@ export const pgbouncer = ["pgbouncer", "/usr/sbin/pgbouncer"].find(
   (program) => spawnSync(program, ["--version"]).status === 0,
 );
 
+/** Whether system calls can be watched here. */
+export const canTrace = spawnSync("strace", ["-e", "trace=none", "true"]).status === 0;
+
+export const hasCurl = spawnSync("curl", ["--version"]).status === 0;
+
 /** Vitest's global set-up: says what cannot be tested on this machine, which CI does not allow. */
 export default function reportMissing() {
   const missing = [
@@ -19,6 +24,8 @@ export default function reportMissing() {
       !hasServerPrograms &&
       "the tests that restart PostgreSQL. Install the server, so that pg_config --bindir finds it.",
     !pgbouncer && "the PgBouncer test. Install it (on Debian: apt-get install pgbouncer).",
+    !canTrace && "the test that watches for fsync. It needs Linux and strace.",
+    !hasCurl && "the test of the steps that --dev prints. Install curl.",
   ].filter(Boolean);
   const report = missing.map((what) => `Left out: ${what}`).join("\n");
 

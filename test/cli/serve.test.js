@@ -1,0 +1,106 @@
+import { execFile } from "node:child_process";
+import { readdirSync } from "node:fs";
+import { promisify } from "node:util";
+import { expect, onTestFinished, test } from "vitest";
+import { tidyEnvironment } from "../../src/cli/environment.ts";
+import { eventually } from "../support/client.js";
+import { temporaryFolder } from "../support/databases.js";
+import { QUICK, startProcess } from "../support/gateway.js";
+import { launch, readyAt, refusalOf } from "../support/program.js";
+import { hasCurl } from "../support/programs.js";
+import { HANG, startReceiver } from "../support/receiver.js";
+
+function start(args, options) {
+  const program = launch(args, options);
+  onTestFinished(() => program.stop());
+  return program;
+}
+
+async function shell(script) {
+  const env = { ...process.env, no_proxy: "*" };
+  return (await promisify(execFile)("sh", ["-ec", script], { env })).stdout;
+}
+
+test.runIf(hasCurl)(
+  "the steps that --dev prints end in a fourth attempt that succeeds",
+  async () => {
+    const flags = ["--dev", "--destination-defaults", JSON.stringify({ retry: QUICK })];
+    const env = { REKNOCK_API_KEY: "", REKNOCK_ALLOW_NETWORK: "" };
+    const { program } = await startProcess({ flags, env });
+    const [, listenArgs] = await program.printed(/" (listen .+)\n/);
+    const [sending] = await program.printed(/^ +(KEY=\w+)\n(.+\n)+(?=\n)/m);
+    const [reading] = await program.printed(/^ +ID=.+\n.+\n/m);
+
+    const listener = start([...listenArgs.split(" "), "--port", "0"]);
+    const [, url] = await listener.printed(/webhooks at (\S+)\n/);
+    await shell(sending.replace(/http:\/\/127.0.0.1:9000\//, url));
+    await listener.printed(/attempt 4 +signature verified +answered 200\n +\{"invoice":42\}/);
+
+    const { attempts } = await eventually(async () => {
+      const delivery = JSON.parse(await shell(`${sending.split("\n")[0]}\n${reading}`));
+      return delivery.status === "succeeded" && delivery;
+    });
+    expect(attempts.map(({ statusCode }) => statusCode)).toEqual([500, 500, 500, 200]);
+    expect(attempts[0].decision).toContain("retried in");
+  },
+);
+
+test.each([
+  ["serve --prot 1", {}, /unknown option '--prot'\n\(Did you mean --port\?\)/],
+  ["serve --port 70000", {}, /--port must be .*65,?535/],
+  ["serve --allow-network 10.0.0.0/33", {}, /--allow-network.* such as 10.0.0.0\/8/],
+  ["serve --destination-defaults {timeout}", {}, /--destination-defaults must be JSON/],
+  ['serve --destination-defaults {"timeout":30}', {}, /--destination-defaults.timeout .*"30s"/],
+  ["serve --dev --host 0.0.0.0", {}, /needs a loopback --host/],
+  ["serve", { REKNOCK_ROLE: "wroker" }, /REKNOCK_ROLE .*worker/],
+  ["serve", { REKNOCK_MAX_PAYLOAD: "25" }, /REKNOCK_MAX_PAYLOAD .*MB/],
+  ["serve", { REKNOCK_API_KEY: "short" }, /REKNOCK_API_KEY must be at least 16 characters/],
+  ["keys create --scope root", {}, /--scope .*admin/],
+  ["keys list", {}, /there is no such file. Check --database/],
+])("%s, with %j, gets one message and writes nothing", async (line, env, message) => {
+  const cwd = temporaryFolder();
+
+  const refusal = await refusalOf(line.split(" "), {
+    cwd,
+    env: { REKNOCK_PORT: "0", ...env },
+  });
+
+  expect(refusal).toMatch(message);
+  expect(readdirSync(cwd)).toEqual([]);
+});
+
+test("the REKNOCK_PORT that Kubernetes sets is ignored, and a real one is kept", () => {
+  const [injected, chosen] = [{ REKNOCK_PORT: "tcp://127.0.0.1:80" }, { REKNOCK_PORT: "80" }];
+
+  for (const env of [injected, chosen]) tidyEnvironment(env);
+
+  expect([injected, chosen]).toEqual([{}, { REKNOCK_PORT: "80" }]);
+});
+
+test("empty variables, carriage returns and REKNOCK_DEV=false mean what they should", async () => {
+  const cwd = temporaryFolder();
+  const env = {
+    REKNOCK_ROLE: "",
+    REKNOCK_DEV: "false",
+    REKNOCK_DATABASE: "mine.db\r",
+  };
+
+  const program = start(["serve", "--port", "0"], { cwd, env });
+
+  await readyAt(program);
+  const [welcome] = await program.printed(/shown only this once|second terminal/);
+  expect(welcome).toBe("shown only this once");
+  expect(readdirSync(cwd)).toContain("mine.db");
+});
+
+test("a later signal ends a shutdown that is waiting on a receiver", async () => {
+  const gateway = await startProcess();
+  const receiver = await startReceiver([HANG]);
+  await gateway.addDestination(receiver, { timeout: "10m" });
+  await gateway.send();
+  await receiver.received();
+
+  await eventually(() => !gateway.program.child.kill("SIGINT"));
+
+  expect(await gateway.program.exited).toBe(1);
+});
