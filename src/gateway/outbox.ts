@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Trouble } from "../delivery/trouble.ts";
-import { ReknockError } from "../model/errors.ts";
+import { isTemporary, messageOf, printable, ReknockError } from "../model/errors.ts";
 import { eventInput, type NewEvent } from "../model/event.ts";
 import type { Logger } from "../model/logger.ts";
 import { parse } from "../model/validation.ts";
@@ -14,20 +14,31 @@ const POLL_MS = 200;
 
 type OutboxStore = Pick<Store, "peekOutbox" | "drainOutbox">;
 
+interface Row {
+  id: number;
+  event: NewEvent;
+}
+
+/** Turns `good` into events and sets `bad` aside, in one transaction. */
+type Write = (good: Row[], bad: SetAside[]) => Promise<void>;
+
 /** Turns the rows that applications insert into events, until `signal` aborts. */
 export async function keepDrainingOutbox(
   store: OutboxStore,
   { maxPayload, logger, signal }: { maxPayload: number; logger: Logger; signal: AbortSignal },
 ): Promise<void> {
   const trouble = new Trouble(logger, "Draining the outbox");
+  const write: Write = async (good, bad) => {
+    for (const { id, problem } of await store.drainOutbox(good, bad)) {
+      logger.warn({ outboxId: id, problem }, "An outbox row was set aside");
+    }
+  };
 
   while (!signal.aborted) {
     let pauseMs: number;
     try {
       const entries = await store.peekOutbox(maxPayload);
-      for (const { id, problem } of await drain(store, entries, maxPayload)) {
-        logger.warn({ outboxId: id, problem }, "An outbox row was set aside");
-      }
+      if (entries.length > 0) await drain(write, entries, maxPayload);
       trouble.succeeded();
       pauseMs = entries.length > 0 ? 0 : POLL_MS;
     } catch (error) {
@@ -37,8 +48,8 @@ export async function keepDrainingOutbox(
   }
 }
 
-async function drain(store: OutboxStore, entries: OutboxEntry[], maxPayload: number) {
-  const good: { id: number; event: NewEvent }[] = [];
+async function drain(write: Write, entries: OutboxEntry[], maxPayload: number): Promise<void> {
+  const good: Row[] = [];
   const bad: SetAside[] = [];
 
   for (const entry of entries) {
@@ -49,7 +60,51 @@ async function drain(store: OutboxStore, entries: OutboxEntry[], maxPayload: num
       bad.push({ id: entry.id, problem: error.message });
     }
   }
-  return entries.length > 0 ? store.drainOutbox(good, bad) : [];
+
+  const refusal = await refusalOf(write(good, bad));
+  if (refusal === null) return;
+
+  if (bad.length > 0) await write([], bad);
+  await drainSingly(write, good, refusal);
+}
+
+/**
+ * A row is blamed only if the database refuses it both before and after taking another. A fault
+ * that refuses them all must leave them waiting, to go by themselves once it is mended.
+ */
+async function drainSingly(write: Write, rows: Row[], refusalOfAll: unknown): Promise<void> {
+  const suspects: Row[] = [];
+  let hasTakenOne = false;
+
+  for (const row of rows) {
+    if (suspects.some((suspect) => mustKeepOrder(suspect.event, row.event))) continue;
+    if ((await refusalOf(write([row], []))) === null) hasTakenOne = true;
+    else suspects.push(row);
+  }
+  if (!hasTakenOne) throw refusalOfAll;
+
+  for (const row of suspects) {
+    const refusal = await refusalOf(write([row], []));
+    if (refusal === null) continue;
+
+    const problem = `The database refused its event (${printable(messageOf(refusal))}).`;
+    await write([], [{ id: row.id, problem }]);
+  }
+}
+
+/** The error of a write that was refused, or null. An outage is not a refusal, and is thrown. */
+async function refusalOf(writing: Promise<void>): Promise<unknown> {
+  try {
+    await writing;
+    return null;
+  } catch (error) {
+    if (isTemporary(error)) throw error;
+    return error;
+  }
+}
+
+function mustKeepOrder(a: NewEvent, b: NewEvent): boolean {
+  return a.orderingKey !== null && a.orderingKey === b.orderingKey && a.tenant === b.tenant;
 }
 
 function toEvent({ id: _id, payload, ...columns }: OutboxEntry, maxPayload: number): NewEvent {
