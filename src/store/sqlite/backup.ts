@@ -1,4 +1,5 @@
 import { closeSync, existsSync, fsyncSync, openSync, renameSync, rmSync } from "node:fs";
+import { dirname } from "node:path";
 import { codeOf, messageOf, printable, ReknockError } from "../../model/errors.ts";
 import { openAsItIs } from "./file.ts";
 
@@ -21,11 +22,26 @@ export function backUp(database: string, file: string): void {
       closeSync(descriptor);
     }
     renameSync(partial, file);
+    syncFolder(dirname(file));
   } catch (error) {
     if (existsSync(partial)) rmSync(partial);
     throw cannotWrite(file, remedyFor(error));
   } finally {
     connection.close();
+  }
+}
+
+/** Without this, a power cut could take back the rename. */
+function syncFolder(folder: string): void {
+  try {
+    const descriptor = openSync(folder, "r");
+    try {
+      fsyncSync(descriptor);
+    } finally {
+      closeSync(descriptor);
+    }
+  } catch {
+    // Windows and some network disks cannot sync a folder, and the backup is whole all the same.
   }
 }
 

@@ -22,7 +22,9 @@ export function openForWriting(path: string, mustExist: boolean): Database.Datab
 
 /** Opens an existing database of any version, and changes nothing in it. */
 export function openAsItIs(path: string): Database.Database {
-  return open(path, true, () => {});
+  return open(path, true, (connection) => {
+    if (isEmpty(connection)) throw cannotOpen(path, "it is empty. Check --database.");
+  });
 }
 
 export function openForReading(path: string): Database.Database {
