@@ -1,6 +1,11 @@
 /** One Ctrl-C under npm arrives twice: from the terminal, and passed on by npm. */
 const ECHO_MS = 1000;
 
+const PARENT_CHECK_MS = 250;
+
+/** An npm script, or an npx call, that is only this program in the foreground. */
+const OWN_SCRIPT = /^"?(reknock|node dist\/bin\.cjs)\b[^&]*$/;
+
 /** Resolves at the first SIGTERM or SIGINT. A later one ends the process at once. */
 export function stopRequested(): Promise<NodeJS.Signals> {
   return new Promise((resolve) => {
@@ -12,5 +17,17 @@ export function stopRequested(): Promise<NodeJS.Signals> {
       resolve(signal);
     }
     process.on("SIGTERM", onSignal).on("SIGINT", onSignal);
+    onLosingNpmShell(() => resolve("SIGTERM"));
   });
+}
+
+/**
+ * npm passes SIGTERM only to the shell that runs its script, and Debian's dies of it without passing
+ * it on. The gateway would be left running unseen, holding its port.
+ */
+function onLosingNpmShell(listener: () => void): void {
+  if (!OWN_SCRIPT.test(process.env.npm_lifecycle_script ?? "")) return;
+
+  const shell = process.ppid;
+  setInterval(() => process.ppid !== shell && listener(), PARENT_CHECK_MS).unref();
 }

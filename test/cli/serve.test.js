@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { promisify } from "node:util";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFailed, onTestFinished, test } from "vitest";
 import { tidyEnvironment } from "../../src/cli/environment.ts";
 import { eventually } from "../support/client.js";
 import { temporaryFolder } from "../support/databases.js";
@@ -103,4 +103,18 @@ test("a later signal ends a shutdown that is waiting on a receiver", async () =>
   await eventually(() => !gateway.program.child.kill("SIGINT"));
 
   expect(await gateway.program.exited).toBe(1);
+});
+
+test("under npm, the gateway stops when the shell between them dies of SIGTERM", async () => {
+  const { scripts } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url)));
+  const { program } = await startProcess({
+    wrapper: ["sh", "-c", '"$@"; exit', "sh"],
+    env: { npm_lifecycle_script: scripts.start },
+  });
+  const [, pid] = await program.printed(/"pid":(\d+)/);
+  onTestFailed(() => process.kill(Number(pid), "SIGKILL"));
+
+  await program.stop("SIGTERM");
+
+  expect(program.stderr).toContain('"msg":"Stopped"');
 });
