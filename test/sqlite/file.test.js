@@ -78,3 +78,15 @@ test("only their owner can read the files, and a clean stop leaves just one", as
   expect(modes).toEqual([0o600, 0o600, 0o600]);
   expect(readdirSync(folder)).toEqual(["reknock.db"]);
 });
+
+test("a start waits for another that is switching the same file to WAL", async () => {
+  const database = await newDatabase();
+  open(database);
+  const other = new Sqlite(database).exec("pragma journal_mode = delete; begin immediate");
+  // A start that is waiting gives no sign of it, so the lock is held for a fixed time.
+  setTimeout(() => other.close(), 1000);
+
+  const gateway = await startGateway({ database });
+
+  expect(await gateway.get("/readyz")).toEqual({ status: "ok" });
+});

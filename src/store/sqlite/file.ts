@@ -7,6 +7,9 @@ import { type Ddl, migrationsAfter, SCHEMA_VERSION } from "../migrations.ts";
 /** "Rknk": marks the file as ours. */
 const APPLICATION_ID = 0x526b6e6b;
 
+const SWITCH_PATIENCE_MS = 5000;
+const SWITCH_PAUSE_MS = 10;
+
 const DDL: Ddl = {
   key: "text",
   bytes: "blob",
@@ -78,7 +81,7 @@ function prepare(connection: Database.Database): void {
   const isCurrent = migrationsAfter(version(), DDL).length === 0;
 
   if (isEmpty(connection)) connection.pragma("auto_vacuum = incremental");
-  connection.pragma("journal_mode = wal");
+  switchToWal(connection);
   // The driver's default in WAL mode does not sync commits.
   connection.pragma("synchronous = full");
   connection.pragma("fullfsync = on");
@@ -91,6 +94,20 @@ function prepare(connection: Database.Database): void {
     connection.pragma(`user_version = ${SCHEMA_VERSION}`);
   });
   migrate.immediate();
+}
+
+/** SQLite does not wait for a lock here, so of two processes that start together one could fail. */
+function switchToWal(connection: Database.Database): void {
+  const deadline = performance.now() + SWITCH_PATIENCE_MS;
+  for (;;) {
+    try {
+      connection.pragma("journal_mode = wal");
+      return;
+    } catch (error) {
+      if (!codeOf(error).startsWith("SQLITE_BUSY") || performance.now() > deadline) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, SWITCH_PAUSE_MS);
+    }
+  }
 }
 
 function remedyFor(error: unknown): string {
