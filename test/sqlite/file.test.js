@@ -28,12 +28,16 @@ test("a folder, or a path through a file, is refused with the remedy", () => {
   expect(() => open(join(folder, "file", "reknock.db"))).toThrow(/Cannot open .* --database/);
 });
 
-test.each([":memory:", "sqlite:reknock.db", "mysql://127.0.0.1/app", "host=127.0.0.1 dbname=app"])(
-  "%s is not taken for the name of a file",
-  (database) => {
-    expect(() => engineOf(database)).toThrow("--database must be a plain file path");
-  },
-);
+test.each([
+  ":memory:",
+  "sqlite:reknock.db",
+  "mysql://127.0.0.1/app",
+  "host=127.0.0.1 dbname=app",
+  "password=secret host=127.0.0.1",
+  "app:secret@127.0.0.1:5432/app",
+])("%s is not taken for the name of a file", (database) => {
+  expect(() => engineOf(database)).toThrow("--database must be a plain file path");
+});
 
 test.each([
   ["a text file", "not a SQLite file", (path) => writeFileSync(path, "Dear diary, ".repeat(99))],
