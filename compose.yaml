@@ -25,7 +25,7 @@ services:
       replicas: 2
 
   postgres:
-    image: postgres:17
+    image: postgres:15
     restart: unless-stopped
     environment:
       POSTGRES_USER: reknock

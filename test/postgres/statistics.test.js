@@ -23,12 +23,14 @@ test("with stale statistics, claiming reads a sliver of a backlog and keeps its 
   const api = await startGateway({ role: "api" });
   const receiver = await startReceiver((_arrival, index) => (index < SENT ? 200 : HANG));
   await api.addDestination(receiver, { timeout: "10m", limits: { concurrency: CONCURRENCY } });
-  await api.send();
+  const { id } = await api.delivery(await api.send());
+  await api.post(`/v1/deliveries/${id}/cancel`);
 
+  // A queue that has been used and emptied is, to the planner, one that stays empty at any size.
   const query = await connectTo(api.database);
   for (const { name } of await query("select relname as name from pg_stat_user_tables")) {
     await query(`alter table reknock.${name} set (autovacuum_enabled = false)`);
-    await query(`analyze reknock.${name}`);
+    await query(`vacuum analyze reknock.${name}`);
   }
   for (let count = 0; count < BACKLOG; count += 1000) await api.sendMany(1000);
   await api.stop();
