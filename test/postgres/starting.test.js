@@ -4,6 +4,7 @@ import { connectTo, newDatabase, temporaryFolder } from "../support/databases.js
 import { startGateway, startProcess } from "../support/gateway.js";
 import { freePort } from "../support/ports.js";
 import { refusalOf } from "../support/program.js";
+import { startRawReceiver } from "../support/receiver.js";
 
 const PASSWORD = "hunter2-secret";
 
@@ -57,6 +58,22 @@ test("a database that does not exist gets one message", async () => {
 
   expect(refusal).toMatch(/"no_such_database" does not exist. Create that database/);
 });
+
+test("a server that wants a password when none is given ends the start at once", async () => {
+  // The two steps of SCRAM that a server takes before it waits for the client's proof.
+  const steps = [authentication(10, "SCRAM-SHA-256\0\0"), authentication(11, "r=a,s=YQ==,i=1")];
+  const { port } = await startRawReceiver((socket) => socket.write(steps.shift() ?? ""));
+  const args = ["serve", "--port", "0", "--database", `postgres://app@127.0.0.1:${port}/app`];
+
+  expect(await refusalOf(args, { env: { PGPASSWORD: "" } })).toContain("password in --database");
+});
+
+function authentication(kind, text) {
+  const message = Buffer.from(`R${"\0".repeat(8)}${text}`);
+  message.writeInt32BE(message.length - 1, 1);
+  message.writeInt32BE(kind, 5);
+  return message;
+}
 
 test("backup points to pg_dump", async () => {
   const args = ["backup", "backup.db", "--database", await newDatabase()];
