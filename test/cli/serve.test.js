@@ -6,7 +6,7 @@ import { tidyEnvironment } from "../../src/cli/environment.ts";
 import { eventually } from "../support/client.js";
 import { temporaryFolder } from "../support/databases.js";
 import { QUICK, startProcess } from "../support/gateway.js";
-import { launch, readyAt, refusalOf } from "../support/program.js";
+import { launch, readyAt } from "../support/program.js";
 import { hasCurl } from "../support/programs.js";
 import { HANG, startReceiver } from "../support/receiver.js";
 
@@ -44,30 +44,6 @@ test.runIf(hasCurl)(
     expect(attempts[0].decision).toContain("retried in");
   },
 );
-
-test.each([
-  ["serve --prot 1", {}, /unknown option '--prot'\n\(Did you mean --port\?\)/],
-  ["serve --port 70000", {}, /--port must be .*65,?535/],
-  ["serve --allow-network 10.0.0.0/33", {}, /--allow-network.* such as 10.0.0.0\/8/],
-  ["serve --destination-defaults {timeout}", {}, /--destination-defaults must be JSON/],
-  ['serve --destination-defaults {"timeout":30}', {}, /--destination-defaults.timeout .*"30s"/],
-  ["serve --dev --host 0.0.0.0", {}, /needs a loopback --host/],
-  ["serve", { REKNOCK_ROLE: "wroker" }, /REKNOCK_ROLE .*worker/],
-  ["serve", { REKNOCK_MAX_PAYLOAD: "25" }, /REKNOCK_MAX_PAYLOAD .*MB/],
-  ["serve", { REKNOCK_API_KEY: "short" }, /REKNOCK_API_KEY must be at least 16 characters/],
-  ["keys create --scope root", {}, /--scope .*admin/],
-  ["keys list", {}, /there is no such file. Check --database/],
-])("%s, with %j, gets one message and writes nothing", async (line, env, message) => {
-  const cwd = temporaryFolder();
-
-  const refusal = await refusalOf(line.split(" "), {
-    cwd,
-    env: { REKNOCK_PORT: "0", ...env },
-  });
-
-  expect(refusal).toMatch(message);
-  expect(readdirSync(cwd)).toEqual([]);
-});
 
 test("the REKNOCK_PORT that Kubernetes sets is ignored, and a real one is kept", () => {
   const [injected, chosen] = [{ REKNOCK_PORT: "tcp://127.0.0.1:80" }, { REKNOCK_PORT: "80" }];

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { createGateway } from "../../src/index.ts";
 import { connectTo, newDatabase, temporaryFolder } from "../support/databases.js";
-import { startGateway, startProcess } from "../support/gateway.js";
+import { startGateway } from "../support/gateway.js";
 import { freePort } from "../support/ports.js";
 import { refusalOf } from "../support/program.js";
 import { startRawReceiver } from "../support/receiver.js";
@@ -21,15 +21,13 @@ test("gateways that start at once on an empty database all serve, with one first
   for (const gateway of gateways) expect(await gateway.get("/readyz")).toEqual({ status: "ok" });
 });
 
-test("processes that start at once leave the application's own tables alone", async () => {
+test("the application's own tables are left alone, whatever their names", async () => {
   const database = await newDatabase();
   const query = await connectTo(database);
   await query("create table events as select 'mine' as owner");
 
-  const [first, second] = await Promise.all([1, 2].map(() => startProcess({ database })));
-  const event = await first.send();
+  await (await startGateway({ database })).send();
 
-  expect(await second.get(`/v1/events/${event.id}`)).toMatchObject({ id: event.id });
   expect(await query("select * from public.events")).toEqual([{ owner: "mine" }]);
   expect(await query("select from pg_tables where schemaname = 'public'")).toHaveLength(1);
 });

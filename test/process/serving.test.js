@@ -5,7 +5,7 @@ import { SLOW, startGateway, startProcess } from "../support/gateway.js";
 import { refusalOf } from "../support/program.js";
 import { startReceiver } from "../support/receiver.js";
 
-test("an api process stores, and a worker process sends and shows no key", async () => {
+test("of two processes that migrate at once, the api stores and the worker sends", async () => {
   const database = await newDatabase();
   const [api, worker] = await Promise.all([
     startProcess({ database, flags: ["--role", "api"] }),

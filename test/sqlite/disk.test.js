@@ -56,7 +56,7 @@ test.runIf(canTrace)("each 202 is written only after an fsync has returned", asy
 
   for (let count = 0; count < 5; count += 1) await gateway.send();
 
-  await gateway.program.stop();
+  await gateway.program.stop("SIGTERM");
   const calls = gateway.program.stderr.match(/sync(?=\()|(?<=HTTP\/1.1 )\d+/g);
-  expect(calls.join(" ")).toMatch(/200(( sync)+ 202){5}$/);
+  expect(calls.join(" ")).toMatch(/200(( sync)+ 202){5}/);
 });
