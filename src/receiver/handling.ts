@@ -1,0 +1,53 @@
+import type { Answer } from "./answers.ts";
+import * as answers from "./answers.ts";
+import { RejectedError, RetryAfterError } from "./errors.ts";
+import type { ReceivedEvent } from "./event.ts";
+import type { Configuration } from "./options.ts";
+
+const LEAST_WAIT_SECONDS = 5;
+
+/** Gives each verified event to the handler, unless it was handled or is being handled. */
+export function handleOnce<Transaction>({ store, handle }: Configuration<Transaction>) {
+  // Known here, so that a duplicate is answered even while the store has no connection to spare.
+  const startTimes = new Map<string, number>();
+
+  async function run(event: ReceivedEvent): Promise<Answer> {
+    const outcome = await store.once(event.id, async (transaction) => {
+      await handle(event, transaction);
+    });
+
+    switch (outcome) {
+      case "handled":
+        return answers.HANDLED;
+      case "duplicate":
+        return answers.DUPLICATE;
+      case "in-progress":
+        return inProgress(0);
+    }
+  }
+
+  return async (event: ReceivedEvent): Promise<Answer> => {
+    const startedAt = startTimes.get(event.id);
+    if (startedAt !== undefined) return inProgress(performance.now() - startedAt);
+
+    startTimes.set(event.id, performance.now());
+    try {
+      return await run(event);
+    } catch (error) {
+      if (error instanceof RetryAfterError) return answers.retryAfter(error.seconds, error.message);
+      if (error instanceof RejectedError) return answers.rejected(error.message);
+      throw error;
+    } finally {
+      startTimes.delete(event.id);
+    }
+  };
+}
+
+/**
+ * Not a 2xx, because the first request may yet fail. `Retry-After` replaces the sender's backoff,
+ * so the wait grows with the time taken, or a slow handler would use up the event's attempts.
+ */
+function inProgress(elapsedMs: number): Answer {
+  const seconds = Math.max(LEAST_WAIT_SECONDS, Math.ceil(elapsedMs / 1000));
+  return answers.retryAfter(seconds, "An earlier request with this id is still being handled.");
+}

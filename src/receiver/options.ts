@@ -1,0 +1,47 @@
+import type { ReceivedEvent } from "./event.ts";
+import { refuseUnknown, requirePositive, requireThat } from "./option-checks.ts";
+import { parseSecrets } from "./secrets.ts";
+import type { Store } from "./stores/store.ts";
+
+export interface ReceiverOptions<Transaction> {
+  /**
+   * `whsec_…` or a public key, `whpk_…`; or several, of which any may match. `undefined` throws,
+   * so that an environment variable can be passed as it is.
+   */
+  secret: string | undefined | readonly (string | undefined)[];
+  store: Store<Transaction>;
+  /** The event is done when this returns. If it throws, its writes in `transaction` are undone. */
+  handle: (event: ReceivedEvent, transaction: Transaction) => unknown;
+  /** Told of each failure that was not asked for with one of the kit's errors. Default: stderr. */
+  onError?: (error: unknown, event?: ReceivedEvent) => unknown;
+  /** How far `webhook-timestamp` may be from this clock. Default: 300. */
+  toleranceSeconds?: number;
+  /** Default: 25 MB, the most that the gateway accepts by default. */
+  maxBodyBytes?: number;
+}
+
+export type Configuration<Transaction> = ReturnType<typeof configure<Transaction>>;
+
+const NAMES = ["secret", "store", "handle", "onError", "toleranceSeconds", "maxBodyBytes"];
+
+export function configure<Transaction>(options: ReceiverOptions<Transaction>) {
+  refuseUnknown(options, NAMES, "createReceiver");
+  const { store, handle, onError = printError } = options;
+  const { toleranceSeconds = 300, maxBodyBytes = 25 * 1024 * 1024 } = options;
+
+  const keys = parseSecrets(options.secret);
+  requireThat(
+    typeof store?.once === "function",
+    "store must be postgresStore(pool), sqliteStore(database) or, in development, memoryStore().",
+  );
+  requireThat(typeof handle === "function", "handle must be a function that takes an event.");
+  requireThat(typeof onError === "function", "onError must be a function that takes an error.");
+  requirePositive("toleranceSeconds", toleranceSeconds);
+  requirePositive("maxBodyBytes", maxBodyBytes);
+
+  return { keys, store, handle, onError, toleranceSeconds, maxBodyBytes };
+}
+
+export function printError(error: unknown, event?: ReceivedEvent): void {
+  console.error("reknock/receiver could not handle %s:", event?.id ?? "a request", error);
+}

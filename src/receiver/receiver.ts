@@ -1,0 +1,48 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { type Arrival, admit } from "./admission.ts";
+import { ALREADY_PARSED, type Answer, FAILED } from "./answers.ts";
+import type { ReceivedEvent } from "./event.ts";
+import { handleOnce } from "./handling.ts";
+import { configure, printError, type ReceiverOptions } from "./options.ts";
+import { fetchHandler, nodeHandler } from "./servers.ts";
+
+/** Both functions can be passed around on their own, and answer every failure with a status. */
+export interface Receiver {
+  /** For Hono and any other server that has a `Request` and wants a `Response`. */
+  fetch: (request: Request) => Promise<Response>;
+  /** For `node:http`, Express and Fastify. */
+  node: (request: IncomingMessage, response: ServerResponse) => Promise<void>;
+}
+
+/** Verifies Standard Webhooks, drops duplicates, and answers so that the sender retries rightly. */
+export function createReceiver<Transaction>(options: ReceiverOptions<Transaction>): Receiver {
+  const configuration = configure(options);
+  const handle = handleOnce(configuration);
+
+  async function report(error: unknown, event?: ReceivedEvent): Promise<void> {
+    try {
+      await configuration.onError(error, event);
+    } catch (failure) {
+      printError(new AggregateError([error, failure], "onError failed as well."), event);
+    }
+  }
+
+  async function receive(arrival: Arrival): Promise<Answer> {
+    let event: ReceivedEvent | undefined;
+    try {
+      const admission = await admit(arrival, configuration);
+      if (!admission.ok) {
+        if (admission.answer === ALREADY_PARSED) void report(new Error(ALREADY_PARSED.text));
+        return admission.answer;
+      }
+
+      event = admission.event;
+      return await handle(event);
+    } catch (error) {
+      void report(error, event);
+      return FAILED;
+    }
+  }
+
+  return { fetch: fetchHandler(receive), node: nodeHandler(receive) };
+}

@@ -1,0 +1,45 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import type { Arrival } from "./admission.ts";
+import type { Answer } from "./answers.ts";
+
+type Receive = (arrival: Arrival) => Promise<Answer>;
+
+export function fetchHandler(receive: Receive) {
+  return async (request: Request): Promise<Response> => {
+    const { status, headers, text } = await receive({
+      method: request.method,
+      headers: Object.fromEntries(request.headers),
+      chunks: request.bodyUsed ? null : chunksOfRequest(request),
+    });
+    return new Response(text, { status, headers });
+  };
+}
+
+/** Cancelling the stream of a body that is too large can cut the connection before the answer. */
+async function* chunksOfRequest(request: Request): AsyncIterable<Uint8Array> {
+  if (request.body) yield* request.body.values({ preventCancel: true });
+}
+
+export function nodeHandler(receive: Receive) {
+  return async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
+    const entries = Object.entries(request.headers).map(([name, value]) => [name, String(value)]);
+    const { status, headers, text } = await receive({
+      method: request.method,
+      headers: Object.fromEntries(entries),
+      chunks: chunksOfMessage(request),
+    });
+
+    // A sender that is still writing may not read the answer until the rest has been taken.
+    request.resume();
+
+    // A framework's own timeout may have answered while the handler ran.
+    if (!response.headersSent) response.writeHead(status, headers).end(text);
+  };
+}
+
+function chunksOfMessage(request: IncomingMessage): Arrival["chunks"] {
+  // Where `express.raw()` leaves the bytes.
+  if ("body" in request && request.body instanceof Uint8Array) return [request.body];
+
+  return request.readableDidRead ? null : request.iterator({ destroyOnReturn: false });
+}
