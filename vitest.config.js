@@ -1,7 +1,7 @@
 import { defineConfig } from "vitest/config";
 import { hasPostgres, hasServerPrograms, pgbouncer } from "./test/support/programs.js";
 
-const ON_EVERY_ENGINE = "test/{store,gateway,process,torture}/**/*.test.js";
+const ON_EVERY_ENGINE = "test/{store,gateway,process,torture,receiver/engines}/**/*.test.js";
 
 function project(name, test) {
   const common = {
@@ -14,11 +14,13 @@ function project(name, test) {
 }
 
 const projects = [
-  project("unit", { include: ["test/{policy,model,delivery,simulator,cli}/**/*.test.js"] }),
-  project("sqlite", { include: [ON_EVERY_ENGINE, "test/sqlite/**/*.test.js"] }),
+  project("unit", {
+    include: ["test/{policy,model,delivery,simulator,cli}/**/*.test.js", "test/receiver/*.test.js"],
+  }),
+  project("sqlite", { include: [ON_EVERY_ENGINE, "test/{,receiver/}sqlite/**/*.test.js"] }),
   hasPostgres &&
     project("postgres", {
-      include: [ON_EVERY_ENGINE, "test/postgres/**/*.test.js"],
+      include: [ON_EVERY_ENGINE, "test/{,receiver/}postgres/**/*.test.js"],
       exclude: [
         !hasServerPrograms && "test/{postgres/own-server,torture}/**",
         !pgbouncer && "test/postgres/pgbouncer.test.js",
