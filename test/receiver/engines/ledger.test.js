@@ -1,0 +1,125 @@
+import { expect, test } from "vitest";
+import { eventually } from "../../support/client.js";
+import { engine, newDatabase } from "../../support/databases.js";
+import { startProcess } from "../../support/gateway.js";
+import { seededRandom } from "../../support/random.js";
+import { startScript } from "../support/consumer.js";
+import { newLedger } from "../support/new-ledger.js";
+import { SECRET } from "../support/sender.js";
+import { supervise } from "../support/supervisor.js";
+import { startUnreliableNetwork } from "../support/unreliable-network.js";
+
+// docs/consumers.md has the command for the full run of 10,000.
+const EVENTS = Number(process.env.LEDGER_EVENTS ?? 1000);
+const SEED = process.env.LEDGER_SEED ?? "1";
+const PATIENCE_MS = 600_000;
+
+const ACCOUNTS = 50;
+const BATCH = 100;
+const GATEWAY_KILLS = 3;
+const CONSUMER_KILLS = 4;
+const CONSUMER_DEATHS = ["die-midway", "die-after-commit", "die-midway", "die-after-commit"];
+
+const SETTINGS = {
+  secret: SECRET,
+  // Short, because a killed gateway's requests are sent again only when their leases end.
+  timeout: "2s",
+  retry: { base: "20ms", cap: "500ms", maxAttempts: 10_000 },
+  breaker: false,
+  limits: { concurrency: 256 },
+};
+
+function inventPayments(random) {
+  return Array.from({ length: EVENTS }, (_, number) => ({
+    number,
+    account: Math.floor(random() * ACCOUNTS),
+    cents: 1 + Math.floor(random() * 10_000),
+  }));
+}
+
+function balancesOf(payments) {
+  const totals = new Map();
+  for (const { account, cents } of payments)
+    totals.set(account, (totals.get(account) ?? 0) + cents);
+  return [...totals].sort(([a], [b]) => a - b).map(([account, cents]) => ({ account, cents }));
+}
+
+/** One event's number from each of `count` equal stretches of the first nine tenths of the run. */
+function spread(count, random) {
+  const stretch = (EVENTS * 0.9) / count;
+  return Array.from({ length: count }, (_, index) => Math.floor((index + random()) * stretch));
+}
+
+/** A producer that repeats each batch, under the same keys, until it is acknowledged. */
+async function submit(payments, gateway) {
+  for (let from = 0; from < payments.length; from += BATCH) {
+    const events = payments.slice(from, from + BATCH).map((payment) => ({
+      type: "payment.made",
+      body: JSON.stringify(payment),
+      idempotencyKey: `payment-${payment.number}`,
+    }));
+    await eventually(async () => {
+      const { post } = await gateway.running;
+      return post("/v1/events/batch", { events }).catch(() => null);
+    }, PATIENCE_MS);
+  }
+}
+
+async function killAlongTheWay(victims, marks, network) {
+  for (const [index, mark] of marks.entries()) {
+    await network.seen(mark);
+    await victims[index % victims.length].kill();
+  }
+}
+
+async function drain(gateway) {
+  const { get } = await gateway.running;
+  const isEmpty = async (status) => !(await get(`/v1/deliveries?status=${status}&limit=1`)).data[0];
+  await expect.poll(() => isEmpty("pending"), { timeout: PATIENCE_MS, interval: 250 }).toBe(true);
+  expect(await isEmpty("dead")).toBe(true);
+}
+
+test(
+  `the ledger is exact after ${EVENTS} events with lost answers, duplicates and SIGKILLs`,
+  async ({ annotate }) => {
+    const random = seededRandom(SEED);
+    const payments = inventPayments(random);
+    const [ledger, database] = [await newLedger(), await newDatabase()];
+
+    const env = { DATABASE: ledger.database };
+    const startConsumer = () => startScript("test/receiver/support/ledger-process.js", env);
+    const consumers = [1, 2].map(() => supervise(startConsumer));
+    const gateway = supervise(() => startProcess({ database }));
+
+    const doomed = spread(CONSUMER_DEATHS.length, random);
+    const plannedFaults = new Map(doomed.map((number, index) => [number, CONSUMER_DEATHS[index]]));
+    const network = await startUnreliableNetwork({ consumers, seed: SEED, plannedFaults });
+    await (await gateway.running).addDestination(network, SETTINGS);
+
+    await Promise.all([
+      submit(payments, gateway),
+      killAlongTheWay([gateway], spread(GATEWAY_KILLS, random), network),
+      killAlongTheWay(consumers, spread(CONSUMER_KILLS, random), network),
+    ]);
+    await drain(gateway);
+    await Promise.all(consumers.map(({ running }) => running));
+
+    expect(await ledger.rows("select number, cents from entries order by number")).toEqual(
+      payments.map(({ number, cents }) => ({ number, cents })),
+    );
+    expect(await ledger.rows("select * from balances order by account")).toEqual(
+      balancesOf(payments),
+    );
+
+    // The faults were real, and nothing died of anything else.
+    const consumerDeaths = consumers.flatMap(({ deaths }) => deaths);
+    expect(gateway.deaths).toEqual(Array(GATEWAY_KILLS).fill("SIGKILL"));
+    expect(new Set(consumerDeaths)).toEqual(new Set(["SIGKILL"]));
+    for (const what of ["lose-acknowledgement", "duplicate", "200 Handled before."]) {
+      expect(network.tally[what], what).toBeGreaterThan(0);
+    }
+    const figures = { engine, consumerDeaths: consumerDeaths.length, ...network.tally };
+    await annotate(JSON.stringify(figures, null, 2));
+  },
+  PATIENCE_MS,
+);

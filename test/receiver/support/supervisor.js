@@ -1,0 +1,30 @@
+import { onTestFinished } from "vitest";
+
+/** Starts a process again whenever it dies. `running` is the current one, once it is ready. */
+export function supervise(start) {
+  const supervised = { deaths: [], running: launch(), kill };
+
+  async function launch() {
+    const started = await start();
+
+    // These hooks run last first, so this one comes before the one that stops the process.
+    let isWanted = true;
+    onTestFinished(() => {
+      isWanted = false;
+    });
+
+    started.program.exited.then((cause) => {
+      if (!isWanted) return;
+      supervised.deaths.push(cause);
+      supervised.running = launch();
+    });
+    return started;
+  }
+
+  async function kill() {
+    const { program } = await supervised.running;
+    await program.stop("SIGKILL");
+  }
+
+  return supervised;
+}

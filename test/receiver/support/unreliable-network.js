@@ -1,0 +1,70 @@
+import { EventEmitter, once } from "node:events";
+import { buffer } from "node:stream/consumers";
+import { Agent } from "undici";
+import { onTestFinished } from "vitest";
+import { seededRandom } from "../../support/random.js";
+import { serve } from "./consumer.js";
+
+const FAULT_RATES = { "lose-acknowledgement": 0.05, duplicate: 0.05, "throw-midway": 0.02 };
+
+/**
+ * Stands between the gateway and the consumers. The seed picks the fault of each event's each
+ * request; `plannedFaults` overrides that for the first request of some events, by number.
+ */
+export async function startUnreliableNetwork({ consumers, seed, plannedFaults }) {
+  const agent = new Agent();
+  onTestFinished(() => agent.destroy());
+  const news = new EventEmitter();
+  const requestCounts = new Map();
+  const tally = {};
+
+  function count(what) {
+    tally[what] = (tally[what] ?? 0) + 1;
+  }
+
+  function fateOf(number) {
+    const earlier = requestCounts.get(number) ?? 0;
+    requestCounts.set(number, earlier + 1);
+    news.emit("request");
+
+    const random = seededRandom(`${seed} ${number} ${earlier}`);
+    const pickConsumer = () => consumers[Math.floor(random() * consumers.length)];
+    const planned = earlier === 0 ? plannedFaults.get(number) : undefined;
+    const fault = planned ?? Object.keys(FAULT_RATES).find((name) => random() < FAULT_RATES[name]);
+    const copies = fault === "duplicate" ? 3 : 1;
+    return { fault, targets: Array.from({ length: copies }, pickConsumer) };
+  }
+
+  async function forward(consumer, headers, body) {
+    const { url } = await consumer.running;
+    const answer = await agent.request({ origin: url, path: "/", method: "POST", headers, body });
+    const text = await answer.body.text();
+    count(`${answer.statusCode} ${text}`);
+    return { status: answer.statusCode, retryAfter: answer.headers["retry-after"], text };
+  }
+
+  async function relay(request, response) {
+    const body = await buffer(request);
+    const { fault, targets } = fateOf(JSON.parse(body).number);
+    count("requests");
+    if (fault) count(fault);
+
+    // The gateway hears the quickest copy, so a duplicate acknowledged too early would be a loss.
+    const headers = { ...request.headers, "x-fault": fault };
+    const answer = await Promise.any(targets.map((target) => forward(target, headers, body)));
+    if (fault === "lose-acknowledgement") return response.destroy();
+
+    if (answer.retryAfter) response.setHeader("retry-after", answer.retryAfter);
+    response.writeHead(answer.status).end(answer.text);
+  }
+
+  /** Resolves once so many different events have come through. */
+  async function seen(events) {
+    while (requestCounts.size < events) await once(news, "request");
+  }
+
+  const url = await serve((request, response) => {
+    relay(request, response).catch(() => response.destroy());
+  });
+  return { url, tally, seen };
+}
