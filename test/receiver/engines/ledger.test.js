@@ -16,9 +16,13 @@ const PATIENCE_MS = 600_000;
 
 const ACCOUNTS = 50;
 const BATCH = 100;
-const GATEWAY_KILLS = 3;
-const CONSUMER_KILLS = 4;
-const CONSUMER_DEATHS = ["die-midway", "die-after-commit", "die-midway", "die-after-commit"];
+
+// Starting a process again costs more than many events, so a short run has fewer deaths.
+const GATEWAY_KILLS = Math.ceil(EVENTS / 4000);
+const CONSUMER_KILLS = Math.ceil(EVENTS / 2500);
+const CONSUMER_DEATHS = Array(Math.ceil(EVENTS / 5000))
+  .fill(["die-midway", "die-after-commit"])
+  .flat();
 
 const SETTINGS = {
   secret: SECRET,
