@@ -1,0 +1,91 @@
+const RETRY = { base: "50ms", cap: "500ms", maxAttempts: 40 };
+
+export const OUTAGE_COOLDOWN_MS = 200;
+
+/**
+ * Each destination's settings and its receiver's script. `share` is its part of the traffic. A
+ * script gets the attempt's number and a seeded `random`, and returns how to answer; an answer with
+ * no status is never sent.
+ */
+const CAST = [
+  ...[1, 2, 3, 4].map((number) => ({
+    id: `healthy-${number}`,
+    share: 21.5,
+    concurrency: 256,
+    script: () => ({ status: 200 }),
+  })),
+  {
+    id: "flaky",
+    share: 4,
+    script: ({ random }) => ({ status: random() < 0.2 ? 500 : 200, afterMs: random() * 300 }),
+  },
+  {
+    id: "rejecting",
+    share: 1,
+    script: ({ random }) => ({ status: random() < 0.5 ? 422 : 204 }),
+  },
+  {
+    id: "hopeless",
+    share: 0.2,
+    maxAttempts: 3,
+    breaker: false,
+    script: () => ({ status: 500, afterMs: 50 }),
+  },
+  { id: "retry-after", share: 0.3, script: askToWait },
+  {
+    id: "hanging",
+    share: 0.1,
+    timeoutMs: 400,
+    script: ({ attempt, random }) => (attempt === 1 && random() < 0.1 ? {} : { status: 200 }),
+  },
+  {
+    id: "outage",
+    share: 1.4,
+    breaker: { failures: 5, probes: 1, cooldown: `${OUTAGE_COOLDOWN_MS}ms`, maxCooldown: "500ms" },
+    script: ({ isDown }) => (isDown ? { status: 500, afterMs: 30 } : { status: 200 }),
+  },
+  { id: "narrow", share: 1, concurrency: 5, script: () => ({ status: 200, afterMs: 30 }) },
+  { id: "metered", share: 1, perSecond: 50, script: () => ({ status: 200 }) },
+  {
+    id: "ordered",
+    share: 4,
+    script: ({ random }) => ({ status: random() < 0.3 ? 500 : 200, afterMs: 5 }),
+  },
+  { id: "paused", share: 1, startsPaused: true, script: () => ({ status: 200 }) },
+  {
+    id: "fan-out",
+    share: 0,
+    eventTypes: ["rejecting", "narrow"],
+    script: () => ({ status: 200 }),
+  },
+];
+
+/** A 429 holds the whole lane, so it is rare. On a 500 only that delivery waits. */
+function askToWait({ attempt, random }) {
+  const luck = random();
+  if (attempt > 1 || luck > 0.4) return { status: 200 };
+  return { status: luck < 0.02 ? 429 : 500, retryAfterMs: 1000 };
+}
+
+export function castDestinations(timeoutMs) {
+  return CAST.map((destination) => ({
+    eventTypes: [destination.id],
+    timeoutMs,
+    maxAttempts: RETRY.maxAttempts,
+    concurrency: 64,
+    perSecond: null,
+    ...destination,
+  }));
+}
+
+/** A destination as the API takes it. */
+export function settingsOf(destination) {
+  const { eventTypes, timeoutMs, maxAttempts, breaker, concurrency, perSecond } = destination;
+  return {
+    eventTypes,
+    timeout: `${timeoutMs}ms`,
+    retry: { ...RETRY, maxAttempts },
+    breaker,
+    limits: { concurrency, perSecond },
+  };
+}
