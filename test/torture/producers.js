@@ -1,13 +1,16 @@
-import { pause, persist, Unexpected } from "./patience.js";
+import { pause, persist, Unexpected, until } from "./patience.js";
 import { payloadOf } from "./payload.js";
 
 const ROLLBACK_EVERY = 4;
 const LARGEST_BATCH = 500;
 const BATCHES_PER_FAULT = 8;
+const REST_MS = 20;
 
-/** Producers slow down beyond this backlog, so that faults strike accepting and delivering alike. */
-const COMFORTABLE_BACKLOG = 10_000;
-const REST_MS = { usual: 20, behind: 1000 };
+/** Batches wait while the backlog is larger, so that faults strike delivering as well as accepting. */
+const COMFORTABLE_BACKLOG = 15_000;
+
+/** A gateway that has lost events never catches up, and the run must still reach its verdict. */
+const LONGEST_WAIT_MS = 10_000;
 
 /** Runs every producer until the traffic is complete. */
 export async function produce(world, { events, faults }) {
@@ -22,19 +25,23 @@ export async function produce(world, { events, faults }) {
 }
 
 async function keepProducing(world, { name, size, submit }) {
-  const { traffic, receivers, signal } = world;
+  const { traffic, signal } = world;
   for (let round = 0; ; round += 1) {
     const events = await traffic.take(size, name, signal);
     if (events.length > 0) await submit(world, events, round);
     if (traffic.isComplete) return;
 
-    const isBehind = traffic.acknowledged - countFirstAttempts(receivers) > COMFORTABLE_BACKLOG;
-    await pause(isBehind && size > 1 ? REST_MS.behind : REST_MS.usual, signal);
+    await pause(REST_MS, signal);
+    if (size > 1) await letDeliveriesCatchUp(world);
   }
 }
 
-function countFirstAttempts(receivers) {
-  return [...receivers.values()].reduce((sum, { firstAttempts }) => sum + firstAttempts, 0);
+function letDeliveriesCatchUp({ traffic, receivers, signal }) {
+  const deadline = Date.now() + LONGEST_WAIT_MS;
+  const backlog = () =>
+    [...receivers.values()].reduce((left, it) => left - it.firstAttempts, traffic.acknowledged);
+  const mayGoOn = () => backlog() <= COMFORTABLE_BACKLOG || traffic.isComplete;
+  return until(() => mayGoOn() || Date.now() > deadline, signal);
 }
 
 /** With no idempotency keys a failed batch cannot be sent again: it may have been stored. */
