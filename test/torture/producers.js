@@ -5,6 +5,7 @@ const ROLLBACK_EVERY = 4;
 const LARGEST_BATCH = 500;
 const BATCHES_PER_FAULT = 8;
 const REST_MS = 20;
+const REST_AFTER_FAILURE_MS = 1000;
 
 /** Batches wait while the backlog is larger, so that faults strike delivering as well as accepting. */
 const COMFORTABLE_BACKLOG = 15_000;
@@ -45,13 +46,14 @@ function letDeliveriesCatchUp({ traffic, receivers, signal }) {
 }
 
 /** With no idempotency keys a failed batch cannot be sent again: it may have been stored. */
-async function sendBatchOnce({ api, traffic }, events) {
+async function sendBatchOnce({ api, traffic, signal }, events) {
   try {
     const { body } = await api.tryOnce("POST", "/v1/events/batch", { events: events.map(inputOf) });
     traffic.acknowledge(events, body.data);
   } catch (error) {
     if (error instanceof Unexpected) throw error;
     traffic.abandon(events);
+    await pause(REST_AFTER_FAILURE_MS, signal);
   }
 }
 

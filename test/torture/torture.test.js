@@ -9,11 +9,14 @@ import { summarize } from "./summary.js";
 
 const MINUTES = 5;
 
+/** Its order of faults lets the long ones overlap. */
+const SEED = 1326;
+
 /** Beyond the run's own deadline, so that it is the run that gives up, and cleans up. */
 const PATIENCE = { timeout: (MINUTES + 1) * 60_000 };
 
 async function runAndCheck(size, signal) {
-  const options = { engine, workers: 3, seed: 1, minutes: MINUTES, ...size };
+  const options = { engine, workers: 3, seed: SEED, minutes: MINUTES, ...size };
   const record = await torture(options, { signal });
   const verdict = check(record);
 
