@@ -3,7 +3,8 @@
  *
  * A lane may take more only while it holds less than what is still free. So its share shrinks as
  * others fill up, and lanes that all hang at once still leave room for one more. New and failing
- * lanes play the same game inside half of the worker.
+ * lanes play the same game inside half of the worker. A further quarter is open to those with
+ * nothing in flight, because one request is all that a healthy lane needs to prove itself.
  */
 
 export interface Load {
@@ -18,7 +19,8 @@ export interface WorkerLoad {
 }
 
 export const CAPACITY: Load = { sockets: 2048, bytes: 128 * 1024 * 1024 };
-const UNPROVEN_CAPACITY: Load = { sockets: CAPACITY.sockets / 2, bytes: CAPACITY.bytes / 2 };
+const UNPROVEN_CAPACITY = shareOfCapacity(0.5);
+const FIRST_REQUEST_CAPACITY = shareOfCapacity(0.75);
 
 export const NO_LOAD: Load = { sockets: 0, bytes: 0 };
 export const IDLE_WORKER: WorkerLoad = { all: NO_LOAD, unproven: NO_LOAD };
@@ -31,7 +33,8 @@ export function loadOf(payloadBytes: number): Load {
 /** How much more a lane that holds `held` may ask for. */
 export function roomFor(worker: WorkerLoad, held: Load, proven: boolean): Load {
   const free = minus(CAPACITY, worker.all);
-  const freeToLane = proven ? free : smaller(free, minus(UNPROVEN_CAPACITY, worker.unproven));
+  const allowed = held.sockets === 0 ? FIRST_REQUEST_CAPACITY : UNPROVEN_CAPACITY;
+  const freeToLane = proven ? free : smaller(free, minus(allowed, worker.unproven));
   return minus(freeToLane, held);
 }
 
@@ -56,6 +59,10 @@ export function plus(a: Load, b: Load): Load {
 
 export function minus(a: Load, b: Load): Load {
   return { sockets: a.sockets - b.sockets, bytes: a.bytes - b.bytes };
+}
+
+function shareOfCapacity(share: number): Load {
+  return { sockets: CAPACITY.sockets * share, bytes: CAPACITY.bytes * share };
 }
 
 function smaller(a: Load, b: Load): Load {

@@ -38,14 +38,21 @@ test.each([1, 10, 200, 500])(
   },
 );
 
-test("any number of new or failing lanes leave half of the sockets to healthy ones", () => {
-  expect(roomFor(hang(5000, 1000, false), NO_LOAD, true).sockets).toBe(1024);
+test("a thousand new lanes that hang leave half of the sockets, and room for a newcomer", () => {
+  const worker = hang(1000, 1000, false);
+
+  expect(roomFor(worker, NO_LOAD, true).sockets).toBeGreaterThanOrEqual(1024);
+  expect(fits(loadOf(1000), roomFor(worker, NO_LOAD, false))).toBe(true);
 });
 
-test("new or failing lanes with huge payloads leave half of the bytes to healthy ones", () => {
+test("any number of new or failing lanes leave a quarter of the sockets to healthy ones", () => {
+  expect(roomFor(hang(5000, 1000, false), NO_LOAD, true).sockets).toBe(512);
+});
+
+test("new or failing lanes with huge payloads leave a quarter of the bytes to healthy ones", () => {
   const worker = hang(50, 25 * MEGABYTE, false);
 
-  expect(roomFor(worker, NO_LOAD, true).bytes).toBeGreaterThanOrEqual(64 * MEGABYTE);
+  expect(roomFor(worker, NO_LOAD, true).bytes).toBeGreaterThanOrEqual(32 * MEGABYTE);
 });
 
 test("bytes in flight are bounded", () => {
