@@ -1,9 +1,10 @@
 import { onTime } from "./breaker.ts";
 import { available, nextTokenAt, take } from "./bucket.ts";
 import { afterRequest, type Lane, withBreaker } from "./lane.ts";
+import { SLOW_PER_SECOND } from "./pace.ts";
 import type { Rules } from "./rules.ts";
 
-const BATCH_FADE = 0.75;
+const WARY_FAILURES = 10;
 
 /** How many due deliveries may start now. While the breaker is not closed, they are probes. */
 export function admits(lane: Lane, rules: Rules, inFlight: number, now: number): number {
@@ -11,7 +12,7 @@ export function admits(lane: Lane, rules: Rules, inFlight: number, now: number):
 
   return Math.min(
     freeSlots(lane, rules, inFlight),
-    available(lane.paceBucket, lane.pace.perSecond, now),
+    available(lane.paceBucket, paceOf(lane, rules), now),
     available(lane.limitBucket, rules.limits.perSecond, now),
   );
 }
@@ -19,8 +20,7 @@ export function admits(lane: Lane, rules: Rules, inFlight: number, now: number):
 /** Records that `count` admitted requests start. Their results carry the returned lane's epoch. */
 export function start(lane: Lane, count: number, rules: Rules, now: number): Lane {
   return afterRequest(withBreaker(lane, onTime(lane.breaker, now)), {
-    batch: Math.min(lane.window, count + Math.floor(lane.batch * BATCH_FADE)),
-    paceBucket: take(lane.paceBucket, count, lane.pace.perSecond, now),
+    paceBucket: take(lane.paceBucket, count, paceOf(lane, rules), now),
     limitBucket: take(lane.limitBucket, count, rules.limits.perSecond, now),
   });
 }
@@ -31,7 +31,7 @@ export function nextAdmissionAt(lane: Lane, rules: Rules, inFlight: number, now:
 
   return Math.max(
     blockedUntil(lane),
-    nextTokenAt(lane.paceBucket, lane.pace.perSecond, now),
+    nextTokenAt(lane.paceBucket, paceOf(lane, rules), now),
     nextTokenAt(lane.limitBucket, rules.limits.perSecond, now),
   );
 }
@@ -46,4 +46,14 @@ function freeSlots({ breaker, window }: Lane, rules: Rules, inFlight: number): n
   const probes = Math.max(1, (rules.breaker?.probes ?? 1) - passed);
   const slots = Math.min(breaker.state === "closed" ? window : probes, rules.limits.concurrency);
   return Math.max(0, slots - inFlight);
+}
+
+/**
+ * Instant refusals can use up a streak in a few milliseconds, before a slower success has landed or
+ * a rate limiter's second has ended. So the end of a long streak goes at the pace of a slow start.
+ */
+function paceOf({ breaker, pace }: Lane, rules: Rules): number | null {
+  const waryFrom = Math.max(WARY_FAILURES, (rules.breaker?.failures ?? Infinity) - WARY_FAILURES);
+  const isWary = breaker.state === "closed" && breaker.streak >= waryFrom;
+  return isWary ? Math.min(pace.perSecond ?? Infinity, SLOW_PER_SECOND) : pace.perSecond;
 }

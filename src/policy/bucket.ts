@@ -8,7 +8,7 @@ export interface Bucket {
  * A bucket holds one token and this much time's worth more: enough that a late turn loses none of
  * the rate, and little enough that a second's requests are spread over it.
  */
-const SLACK_MS = 40;
+export const SLACK_MS = 40;
 
 export const FULL_BUCKET: Bucket = { tokens: 1, at: 0 };
 

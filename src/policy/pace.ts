@@ -1,11 +1,12 @@
+import { SLACK_MS } from "./bucket.ts";
 import {
   EMPTY_ROUND,
   isWorse,
-  merge,
   type Round,
   refusedShare,
   sentPerSecond,
   takenPerSecond,
+  withResult,
 } from "./round.ts";
 
 /**
@@ -17,12 +18,17 @@ export interface Pace {
   perSecond: number | null;
   /** What each result of a good round adds to `perSecond`. */
   growth: number;
-  /** The refusals that do not go away when the load does. */
-  background: Round;
-  /** While a cut is on trial: the round that caused it, and the pace before it. */
-  trial: { cause: Round; perSecond: number | null } | null;
+  /** The share of refusals that does not go away when the load does, once measured. */
+  background: number | null;
+  trial: Trial | null;
   round: Round;
   lastResultAt: number | null;
+}
+
+interface Trial {
+  /** The round that led to the cut. */
+  cause: Round;
+  wasUnlimited: boolean;
 }
 
 /** Growing takes less evidence than cutting, because it is done in smaller steps. */
@@ -30,9 +36,9 @@ const GOOD_ROUND = { busyMs: 250, results: 5 };
 const FULL_ROUND = { busyMs: 500, results: 20 };
 /** Nothing slows an unlimited lane whose requests are refused at once, so its round ends early. */
 const FLOOD = { busyMs: 50, refused: 100 };
-const LONGEST_BUSY_GAP_MS = 250;
+const LONGEST_UNPACED_GAP_MS = 250;
 
-const SLOW_PER_SECOND = 10;
+export const SLOW_PER_SECOND = 10;
 const FIRST_HOLD_PER_SECOND = 100;
 const FASTEST_GROWTH = 1;
 const GENTLEST_GROWTH = 0.01;
@@ -43,7 +49,7 @@ const MOST_BACKGROUND_SHARE = 0.6;
 export const UNLIMITED: Pace = {
   perSecond: null,
   growth: FASTEST_GROWTH,
-  background: { results: 100, refused: 0, busyMs: 0 },
+  background: null,
   trial: null,
   round: EMPTY_ROUND,
   lastResultAt: null,
@@ -51,8 +57,7 @@ export const UNLIMITED: Pace = {
 export const SLOW_START: Pace = { ...UNLIMITED, perSecond: SLOW_PER_SECOND };
 
 export function onResult(pace: Pace, refused: boolean, now: number): Pace {
-  const result = { results: 1, refused: Number(refused), busyMs: busyGapMs(pace, now) };
-  const round = merge(pace.round, result);
+  const round = withResult(pace.round, refused, busyGapMs(pace, now));
 
   if (isComplete(round, pace)) return endRound(restartRound(pace, now), round);
 
@@ -60,7 +65,7 @@ export function onResult(pace: Pace, refused: boolean, now: number): Pace {
   return { perSecond, growth, background, trial, round, lastResultAt: now };
 }
 
-export function restartRound(pace: Pace, now: number): Pace {
+function restartRound(pace: Pace, now: number): Pace {
   return { ...pace, round: EMPTY_ROUND, lastResultAt: now };
 }
 
@@ -77,14 +82,18 @@ function isComplete(round: Round, pace: Pace): boolean {
   const isFlood = round.refused >= FLOOD.refused && round.busyMs >= FLOOD.busyMs;
   if (isFlood && pace.perSecond === null) return true;
 
-  const looksGood = !pace.trial && refusedShare(round) <= refusedShare(pace.background);
+  const looksGood = !pace.trial && refusedShare(round) <= (pace.background ?? 0);
   const enough = looksGood ? GOOD_ROUND : FULL_ROUND;
   return round.busyMs >= enough.busyMs && round.results >= enough.results;
 }
 
-/** A gap longer than the pace explains is idleness, which says nothing of what can be taken. */
+/**
+ * A gap longer than the pace explains is idleness or a slow store, and says nothing of the receiver.
+ * Counting it would make a pace that is in full use look unused, and stop it from growing.
+ */
 function busyGapMs({ perSecond, lastResultAt }: Pace, now: number): number {
-  const longestMs = Math.max(LONGEST_BUSY_GAP_MS, 2000 / (perSecond ?? Infinity));
+  const longestMs =
+    perSecond === null ? LONGEST_UNPACED_GAP_MS : Math.max(SLACK_MS, 2000 / perSecond);
   return Math.max(0, Math.min(longestMs, now - (lastResultAt ?? now)));
 }
 
@@ -94,9 +103,9 @@ function endRound(pace: Pace, round: Round): Pace {
     return { ...pace, perSecond: cut(pace, round), growth: FASTEST_GROWTH, trial: null };
   }
   if (pace.trial) return endTrial(pace, pace.trial, round);
-  if (!isWorse(round, pace.background)) return grow(pace, round);
+  if (!isWorse(round, pace.background ?? 0)) return grow(pace, round);
 
-  const trial = { cause: round, perSecond: pace.perSecond };
+  const trial = { cause: round, wasUnlimited: pace.perSecond === null };
   return { ...pace, perSecond: cut(pace, round), trial };
 }
 
@@ -106,19 +115,18 @@ function cut(pace: Pace, round: Round): number {
   return Math.max(lowest, 0.9 * Math.min(before, takenPerSecond(round)));
 }
 
-function endTrial(pace: Pace, trial: NonNullable<Pace["trial"]>, round: Round): Pace {
-  const { cause } = trial;
-  if (!isWorse(cause, round)) {
-    return { ...pace, perSecond: trial.perSecond, background: merge(cause, round), trial: null };
-  }
+function endTrial(pace: Pace, { cause, wasUnlimited }: Trial, round: Round): Pace {
+  const share = refusedShare(round);
+  const background = ((pace.background ?? share) + share) / 2;
+  const wasLoad = isWorse(cause, share, round.results);
+  if (wasUnlimited && !wasLoad) return { ...pace, perSecond: null, background, trial: null };
 
-  // What fails at random used the receiver's capacity too.
-  const capacity = takenPerSecond(cause) / (1 - refusedShare(round));
-  const perSecond = Math.max(1, 0.95 * capacity);
+  // What fails at random used the receiver's capacity too. If nothing else did, this undoes the cut.
+  const capacity = takenPerSecond(cause) / (1 - background);
 
   // An unlimited lane's rate is set by its traffic and its window, so it is only a first guess.
-  const growth = trial.perSecond === null ? FASTEST_GROWTH : GENTLEST_GROWTH;
-  return { ...pace, perSecond, growth, background: round, trial: null };
+  const growth = wasLoad && !wasUnlimited ? GENTLEST_GROWTH : FASTEST_GROWTH;
+  return { ...pace, perSecond: Math.max(1, 0.95 * capacity), growth, background, trial: null };
 }
 
 /** Growth doubles every second, so the pace lingers near a known capacity and then moves on. */

@@ -8,14 +8,14 @@ export interface Round {
 
 export const EMPTY_ROUND: Round = { results: 0, refused: 0, busyMs: 0 };
 
-/** In standard deviations. Chance alone goes past it in under 1% of rounds. */
+/** In standard deviations. Chance alone goes past it in about 1% of rounds. */
 const BEYOND_CHANCE = 2.5;
 
-export function merge(a: Round, b: Round): Round {
+export function withResult(round: Round, refused: boolean, busyMs: number): Round {
   return {
-    results: a.results + b.results,
-    refused: a.refused + b.refused,
-    busyMs: a.busyMs + b.busyMs,
+    results: round.results + 1,
+    refused: round.refused + Number(refused),
+    busyMs: round.busyMs + busyMs,
   };
 }
 
@@ -32,8 +32,8 @@ export function takenPerSecond(round: Round): number {
 }
 
 /** Whether a round's share of refusals exceeds another's by more than chance: a z-test. */
-export function isWorse(round: Round, other: Round): boolean {
-  const share = refusedShare(merge(round, other));
-  const deviation = Math.sqrt(share * (1 - share) * (1 / round.results + 1 / other.results));
-  return refusedShare(round) - refusedShare(other) > BEYOND_CHANCE * deviation;
+export function isWorse(round: Round, otherShare: number, otherResults = Infinity): boolean {
+  const share = refusedShare(round);
+  const deviation = Math.sqrt(share * (1 - share) * (1 / round.results + 1 / otherResults));
+  return share - otherShare > BEYOND_CHANCE * deviation;
 }

@@ -15,6 +15,9 @@ interface Flight {
   landsAt: number;
 }
 
+/** A turn takes the time of a commit, and this much more for each result that it records. */
+const MS_PER_RESULT = 0.2;
+
 /** Sends as a Reknock worker does: each turn settles what has come back, then claims. */
 export function sendThroughLane(world: World): void {
   const worker = new Worker(world);
@@ -42,11 +45,14 @@ class Worker {
   /** Returns the time of the next turn. */
   turn(now: number): number {
     const { rules, random, watcher } = this.#world;
-    const committedAt = now + Math.round(between(2, 10, random));
+    const inFlight = this.#flights.length;
 
     this.#backlog.acceptUntil(now, (createdAt) => watcher.accepted(createdAt));
     this.#settleLanded(now);
     this.#sweep(now);
+
+    const workMs = MS_PER_RESULT * (inFlight - this.#flights.length);
+    const committedAt = now + Math.round(between(2, 10, random) + workMs);
     this.#claim(now, committedAt);
 
     const admissionAt = nextAdmissionAt(this.#lane, rules, this.#flights.length, now);

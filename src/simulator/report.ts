@@ -50,7 +50,11 @@ export function notesOn({ results, leastClearingMs, scenario }: Simulation): str
 
   const [lightest, heaviest] = [Math.min(...weights), Math.max(...weights)].map(formatCount);
   const oneIn = lightest === heaviest ? lightest : `${lightest} to ${heaviest}`;
-  return [least, `Rows with ~ are estimated from a sample of one event in ${oneIn}.`];
+  return [
+    least,
+    `Rows with ~ are estimated from a sample of one event in ${oneIn}.`,
+    "Their peaks are averages over that many seconds, so the busiest second is higher.",
+  ];
 }
 
 /** A sampled count is marked, and shows only the digits that its sample supports. */

@@ -41,3 +41,15 @@ test("starting requests spends the rate limit", () => {
   expect(admits(spent, limited, 0, 1009)).toBe(0);
   expect(nextAdmissionAt(spent, limited, 0, 1000)).toBe(1010);
 });
+
+test("the last ten requests of a long streak go at ten a second, until one succeeds", () => {
+  const admittedAfter = (lane, given = rules) => admits(lane, given, 0, 1000);
+  const patient = rulesWith({ breaker: { failures: 100 } });
+  const wary = settle(healthy, 500, 1000, { times: 10 });
+
+  expect(admittedAfter(settle(healthy, 500, 1000, { times: 9 }))).toBe(64);
+  expect(admittedAfter(wary)).toBe(1);
+  expect(nextAdmissionAt(start(wary, 1, rules, 1000), rules, 0, 1000)).toBeGreaterThan(1050);
+  expect(admittedAfter(settle(wary, 200, 1000))).toBe(64);
+  expect(admittedAfter(wary, patient)).toBe(64);
+});

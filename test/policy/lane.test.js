@@ -37,31 +37,23 @@ describe("the breaker", () => {
     expect(settle(healthy, 500, 1, options).breaker.state).toBe("closed");
   });
 
-  test("does not take the quick failures of one large batch for an outage", () => {
-    const sent = start(healthy, 64, rules, 1);
-    expect(settle(sent, 500, 2, { times: 63 }).breaker.state).toBe("closed");
-    expect(settle(sent, 500, 2, { times: 64 }).breaker.state).toBe("open");
-  });
+  test.each([500, 503, 429])("opens after exactly 3 of %i, whatever came before", (status) => {
+    const options = { rules: rulesWith({ breaker: { failures: 3 } }) };
 
-  test("leaves a paced lane's refusals to the pace, until a second passes with no success", () => {
-    expect(settle(recovered, 503, 4000, { times: 50 }).breaker.state).toBe("closed");
-    expect(settle(recovered, 503, 4010, { times: 20 }).breaker.state).toBe("open");
-    expect(settle(recovered, 500, 4000, { times: 20 }).breaker.state).toBe("open");
+    for (const lane of [start(healthy, 64, rules, 3010), recovered]) {
+      expect(settle(lane, status, 3011, { ...options, times: 2 }).breaker.state).toBe("closed");
+      expect(settle(lane, status, 3011, { ...options, times: 3 }).breaker.state).toBe("open");
+    }
   });
 });
 
 describe("a delivery that failed before another succeeded", () => {
-  test("does not move the lane when it fails again", () => {
-    expect(settle(healthy, 500, 1, { times: 50, firstFailedAt: 0 })).toEqual(healthy);
+  test.each([500, 503, 429, "timeout"])("does not move the lane with another %s", (status) => {
+    expect(settle(healthy, status, 1, { times: 50, firstFailedAt: 0 })).toEqual(healthy);
   });
 
   test("does not reopen the breaker as a probe", () => {
     expect(settle(probing, 500, 3010, { firstFailedAt: 0 }).breaker.state).toBe("half-open");
-  });
-
-  test("is a refusal to the pace only while others succeed", () => {
-    const refusedAt = (now) => settle(healthy, 503, now, { firstFailedAt: 0 }).pace.round.refused;
-    expect([refusedAt(500), refusedAt(5000)]).toEqual([1, 0]);
   });
 });
 
@@ -79,16 +71,6 @@ test("the window gains one per success up to the limit, and halves on a timeout"
   expect(healthy.window).toBe(64);
   expect(settle(healthy, "timeout", 1).window).toBe(32);
   expect(settle(healthy, "timeout", 1, { times: 10 }).window).toBe(1);
-});
-
-test("a request from before a cut counts for the breaker, but not in the cut's trial", () => {
-  let lane = healthy;
-  for (let now = 1; lane.pace.trial === null; now += 5)
-    lane = settle(lane, now % 2 ? 503 : 200, now);
-
-  const late = settle(lane, 500, 2000, { epoch: healthy.epoch });
-  expect(late.pace.round.results).toBe(0);
-  expect(late.breaker.streak).toBe(lane.breaker.streak + 1);
 });
 
 test("whatever happens, a lane survives JSON and admits a request again in time", () => {

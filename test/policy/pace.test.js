@@ -42,12 +42,26 @@ test("refusals that a cut removes leave the pace just under capacity, growing ge
   expect(afterRound(settled, settled.perSecond).perSecond).toBeLessThan(144);
 });
 
-test.each([AT_200, UNLIMITED])("refusals that survive a cut undo it ($perSecond)", (pace) => {
-  const cut = afterRound(pace, 200, 5);
+test("refusals that survive a cut undo it, and do not cause the next", () => {
+  const cut = afterRound(AT_200, 200, 5);
   const restored = afterRound(cut, cut.perSecond, 5);
-  expect(cut.perSecond).toBeLessThan(200);
-  expect(restored.perSecond).toBe(pace.perSecond);
-  expect(afterRound(restored, 200, 5).trial).toBeNull();
+  expect(cut.perSecond).toBeLessThan(150);
+  expect(restored.perSecond).toBeGreaterThan(185);
+  expect(afterRound(restored, restored.perSecond, 5).perSecond).toBeGreaterThan(200);
+});
+
+test("refusals that survive a cut leave an unlimited pace unlimited", () => {
+  const cut = afterRound(UNLIMITED, 200, 5);
+  expect(cut.perSecond).toBeLessThan(150);
+  expect(afterRound(cut, cut.perSecond, 5).perSecond).toBeNull();
+});
+
+test("a pace in full use grows, even when a slow store lets few turns happen", () => {
+  let pace = { ...AT_200, lastResultAt: 0 };
+  for (let turn = 1; turn <= 10; turn++) {
+    for (let result = 0; result < 9; result++) pace = onResult(pace, false, turn * 100);
+  }
+  expect(pace.perSecond).toBeGreaterThan(240);
 });
 
 test("an idle hour within a round is not taken for a slow receiver", () => {

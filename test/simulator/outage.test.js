@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { Peak } from "../../src/simulator/peak.ts";
 import { randomAt, seededRandom } from "../../src/simulator/random.ts";
 import { modelReceiver } from "../../src/simulator/receiver.ts";
-import { spareCapacity } from "../../src/simulator/scenario.ts";
+import { outageEndsAt, spareCapacity, stepMsOf } from "../../src/simulator/scenario.ts";
 import { run } from "../../src/simulator/simulate.ts";
 import { strategiesFor } from "../../src/simulator/strategies.ts";
 import { steadyTraffic } from "../../src/simulator/traffic.ts";
@@ -16,7 +16,13 @@ function recover(changes) {
   const scenario = scenarioWith(changes);
   const result = run(scenario, LANE);
   const leastMs = (1000 * result.backlogAtFirstSuccess) / spareCapacity(scenario);
-  return { ...result, timesLeast: (result.clearedAfterMs - result.firstSuccessAfterMs) / leastMs };
+  return {
+    ...result,
+    leastMs,
+    stepMs: stepMsOf(scenario),
+    firstSuccessAt: outageEndsAt(scenario) + result.firstSuccessAfterMs,
+    timesLeast: (result.clearedAfterMs - result.firstSuccessAfterMs) / leastMs,
+  };
 }
 
 function longestFirstTryMs({ successes }) {
@@ -27,6 +33,18 @@ function longestFirstTryMs({ successes }) {
 function flaky(seed, success, failure) {
   const random = seededRandom(seed + 1000);
   return () => (random() < 0.2 ? failure : success);
+}
+
+function expectFlakyToBeRiddenOut(success, failure) {
+  const standing = { traffic: backlogOf(1e6), forMs: success.afterMs === 200 ? 30_000 : 10_000 };
+  const healthy = record({ ...standing, receiver: () => success });
+
+  for (const seed of SEEDS) {
+    const log = record({ ...standing, receiver: flaky(seed, success, failure), seed });
+
+    expect(log.hasOpened).toBe(false);
+    expect(log.successes.length / healthy.successes.length).toBeGreaterThan(0.6);
+  }
 }
 
 describe.each([1, 20, 200])("with default settings and a latency of %i ms", (latencyMs) => {
@@ -48,29 +66,11 @@ describe.each([1, 20, 200])("with default settings and a latency of %i ms", (lat
     }
   });
 
-  test.each([
-    [500, latencyMs],
-    [503, latencyMs],
-    [500, 1],
-    [503, 1],
-  ])(
-    "20%% of random %i after %i ms leave 60%% of the rate and no open breaker",
-    (status, afterMs) => {
-      const success = answer(200, latencyMs);
-      const standing = { traffic: backlogOf(1e6), forMs: latencyMs === 200 ? 30_000 : 10_000 };
-      const healthy = record({ ...standing, receiver: () => success });
+  test.each([500, 503])("random failures with %i leave most of the rate", (status) => {
+    expectFlakyToBeRiddenOut(answer(200, latencyMs), answer(status, latencyMs));
+  });
 
-      for (const seed of SEEDS) {
-        const receiver = flaky(seed, success, answer(status, afterMs));
-        const log = record({ ...standing, receiver, seed });
-
-        expect(log.hasOpened).toBe(false);
-        expect(log.successes.length / healthy.successes.length).toBeGreaterThan(0.6);
-      }
-    },
-  );
-
-  test.each(SEEDS)("1%% of poison payloads delay no other, across a pause (seed %i)", (seed) => {
+  test.each(SEEDS)("rare poison payloads delay no other, across a pause (seed %i)", (seed) => {
     const steady = steadyTraffic(50, seed);
     const log = record({
       traffic: (event) => steady(event) + (event < 10_000 ? 0 : 1_800_000),
@@ -85,26 +85,41 @@ describe.each([1, 20, 200])("with default settings and a latency of %i ms", (lat
   });
 });
 
+test.each([500, 503])("instant random %i among slow successes leave most of the rate", (status) => {
+  expectFlakyToBeRiddenOut(answer(200, 200), answer(status, 1));
+});
+
+test("a receiver that counts requests in whole seconds is not taken to be down each second", () => {
+  const counts = new Map();
+  function receiver(now) {
+    const second = Math.floor(now / 1000);
+    counts.set(second, (counts.get(second) ?? 0) + 1);
+    return counts.get(second) > 200 ? answer(429, 1) : answer(200, 20);
+  }
+  const { successes } = record({ traffic: backlogOf(1e6), receiver, forMs: 120_000 });
+  expect(successes.length / 120).toBeGreaterThan(0.75 * 200);
+});
+
 test("deliveries that wait out an outage have made no attempt", () => {
-  const receiver = modelReceiver(scenarioWith(), seededRandom(1));
+  const receiver = modelReceiver(scenarioWith({ capacity: 1e5, burst: 1000 }), seededRandom(1));
   const { successes } = record({ traffic: steadyTraffic(50, 1), receiver, forMs: 900_000 });
 
   const waited = successes.filter((success) => success.delayMs > 60_000);
   expect(waited.length).toBeGreaterThan(25_000);
-  expect(waited.filter(({ attempts }) => attempts === 1).length / waited.length).toBeGreaterThan(
-    0.95,
-  );
+  expect(waited.filter(({ attempts }) => attempts > 1).length).toBeLessThanOrEqual(100);
 });
 
-test("a capacity limit is found through random 503s", () => {
-  const scenario = scenarioWith({ outageMs: 300_000, failureShare: 0.2, failureStatus: 503 });
+test.each([1, 20, 200])("a capacity limit is found through random 503s (%i ms)", (latencyMs) => {
+  const flakiness = { failureShare: 0.2, failureStatus: 503 };
   for (const seed of SEEDS) {
-    const { timeline } = run({ ...scenario, seed }, LANE);
-    const busy = timeline.filter((step) => step.requestsPerSecond > 20 && step.waiting > 1000);
-    const average = busy.reduce((sum, step) => sum + step.requestsPerSecond, 0) / busy.length;
+    const result = recover({ ...flakiness, latencyMs, seed });
 
-    expect(average).toBeGreaterThan(0.85 * scenario.capacity);
-    expect(average).toBeLessThan(1.15 * scenario.capacity);
+    // The last few unlucky deliveries are left to their backoff, which says nothing of the pace.
+    const draining = result.timeline.filter((step) => step.waiting > 100);
+    const drainedAt = (result.timeline.indexOf(draining.at(-1)) + 2) * result.stepMs;
+
+    expect((drainedAt - result.firstSuccessAt) / result.leastMs).toBeLessThan(1.25);
+    expect(result.failedAfter / result.requestsAfter).toBeLessThan(0.2 + 0.15);
   }
 });
 

@@ -3,7 +3,7 @@ import { drawChart } from "../../src/simulator/chart.ts";
 import { Peak } from "../../src/simulator/peak.ts";
 import { capacityAt } from "../../src/simulator/receiver.ts";
 import { sampleWeight } from "../../src/simulator/sampling.ts";
-import { outageEndsAt } from "../../src/simulator/scenario.ts";
+import { outageEndsAt, stepMsOf } from "../../src/simulator/scenario.ts";
 import { run, simulate } from "../../src/simulator/simulate.ts";
 import { strategiesFor } from "../../src/simulator/strategies.ts";
 import { rulesWith } from "../policy/lane-fixtures.js";
@@ -34,7 +34,13 @@ test.each(["fixed", "full"])("a sample of %s agrees with the run of every event"
 
   expect(error("requestsWhileDown")).toBeLessThan(0.02);
   expect(error("failedAfter")).toBeLessThan(0.1);
-  expect(error("peakPerSecondAfter")).toBeLessThan(0.1);
+
+  // A sample of one event in ten gives the busiest ten seconds, which here are two steps.
+  const rates = whole.timeline
+    .slice(outageEndsAt(scenarioWith()) / stepMsOf(scenarioWith()))
+    .map((step) => step.requestsPerSecond);
+  const busiest = Math.max(...rates.slice(1).map((rate, index) => (rate + rates[index]) / 2));
+  expect(Math.abs(sample.peakPerSecondAfter / busiest - 1)).toBeLessThan(0.1);
 });
 
 test("only a long outage is sampled", () => {
