@@ -1,0 +1,55 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { newDatabase } from "../support/database.js";
+import { startGateway } from "../support/gateway.js";
+import { startReceiver } from "../support/receiver.js";
+import { formatCount, formatShare } from "../support/report.js";
+import { sendBacklog } from "../support/traffic.js";
+import { atLeast, breakerStayedClosed, withDetail } from "./checks.js";
+
+const FAILING_SHARE = 0.2;
+const LATENCY_MS = 20;
+const MEASURED_MS = 10_000;
+/** More than 64 requests at a time can get through at that latency, so the backlog stands. */
+const BACKLOG = 33_000;
+
+/** A new destination with a standing backlog: healthy, then failing at random with each status. */
+export async function flaky(scope, { engine, size }) {
+  const gateway = await startGateway(scope, await newDatabase(scope, engine));
+  const healthy = await measure(scope, gateway, size, 200);
+
+  const checks = [];
+  for (const status of [500, 503]) {
+    const { perSecond, closed } = await measure(scope, gateway, size, status);
+    const share = perSecond / healthy.perSecond;
+    checks.push(
+      { ...closed, target: `${closed.target} with ${status}` },
+      withDetail(
+        atLeast(`Share of the healthy rate with ${status}`, 0.6, share, formatShare),
+        `${formatCount(perSecond)}/s of ${formatCount(healthy.perSecond)}/s`,
+      ),
+    );
+  }
+  return checks;
+}
+
+async function measure(scope, gateway, size, failureStatus) {
+  const receiver = await startReceiver(scope, () => ({
+    status: Math.random() < FAILING_SHARE ? failureStatus : 200,
+    afterMs: LATENCY_MS,
+  }));
+  const tenant = `answers-${failureStatus}`;
+  const destination = await gateway.addDestination(receiver, { tenant });
+  const path = `/v1/destinations/${destination.id}`;
+
+  await gateway.post(`${path}/pause`, {});
+  await sendBacklog(gateway, Math.ceil(BACKLOG * size), () => ({ tenant }));
+  await gateway.post(`${path}/resume`, {});
+
+  const startedAt = performance.now();
+  await sleep(MEASURED_MS * size);
+  const delivered = receiver.arrivals.filter(({ status }) => status === 200).length;
+  const perSecond = (1000 * delivered) / (performance.now() - startedAt);
+
+  await gateway.post(`${path}/pause`, {});
+  return { perSecond, closed: await breakerStayedClosed(gateway, destination) };
+}

@@ -1,0 +1,50 @@
+import { newDatabase } from "../support/database.js";
+import { startGateway } from "../support/gateway.js";
+import { residentMegabytes } from "../support/memory.js";
+import { startReceiver } from "../support/receiver.js";
+import { formatCount } from "../support/report.js";
+import { sendBacklog } from "../support/traffic.js";
+import { atMost, formatSeconds, withDetail } from "./checks.js";
+import { notDelayed, timedDestination } from "./delays.js";
+
+const HANGING_DESTINATIONS = 200;
+const WAITING_ON_EACH = 100;
+const WAITING_ON_DEAD = 1_000_000;
+
+const WARM_UP_MS = 2000;
+const ALONE_MS = 15_000;
+/** Long enough for the hanging requests to time out and be replaced twice. */
+const CROWDED_MS = 35_000;
+
+/** One healthy destination: first alone, then beside a dead one and many that hang. */
+export async function isolation(scope, { engine, size }) {
+  const gateway = await startGateway(scope, await newDatabase(scope, engine));
+  const healthy = await timedDestination(scope, gateway, "healthy");
+  await healthy.measure(WARM_UP_MS);
+  const alone = await healthy.measure(ALONE_MS);
+
+  const waiting = Math.ceil(WAITING_ON_DEAD * size);
+  const dead = await startReceiver(scope, () => ({ status: 502 }));
+  await gateway.addDestination(dead, { tenant: "dead" });
+  const loadingFrom = performance.now();
+  await sendBacklog(gateway, waiting, () => ({ tenant: "dead" }));
+  console.error(
+    `isolation queued its backlog in ${formatSeconds(performance.now() - loadingFrom)}`,
+  );
+
+  const hanging = await startReceiver(scope, () => null);
+  for (let count = 0; count < HANGING_DESTINATIONS; count += 1) {
+    await gateway.addDestination(hanging, { tenant: "hanging" });
+  }
+  await sendBacklog(gateway, WAITING_ON_EACH, () => ({ tenant: "hanging" }));
+
+  const crowded = await healthy.measure(CROWDED_MS);
+  const megabytes = residentMegabytes(gateway.program.child.pid);
+  return [
+    notDelayed("A healthy destination's p99", crowded, alone),
+    withDetail(
+      atMost("Resident memory", 300, megabytes, (value) => `${formatCount(value)} MB`),
+      `${formatCount(waiting)} waiting, ${formatCount(hanging.arrivals.length)} requests hung`,
+    ),
+  ];
+}

@@ -1,0 +1,46 @@
+import { formatCount, formatShare } from "../support/report.js";
+import { atMost, formatSeconds, formatTimes, withDetail } from "./checks.js";
+import { CAPACITY } from "./limited-receiver.js";
+import { EVENTS_PER_SECOND, runOutage } from "./outage-run.js";
+import { compareWithSimulator } from "./simulator.js";
+
+/** Ten minutes down, played ten times as fast, and then a backlog of 30,000. */
+export async function longOutage(scope, { engine, size }, refusalStatus) {
+  const run = await runOutage(scope, engine, {
+    outageMs: 600_000 * size,
+    speed: 10,
+    refusalStatus,
+  });
+  return [...outageChecks(run), ...recoveryChecks(run)];
+}
+
+/** One minute down, all in real time, which is what the simulator is compared with. */
+export async function shortOutage(scope, { engine, size }, refusalStatus) {
+  const outage = { outageMs: 60_000 * size, speed: 1, refusalStatus };
+  const run = await runOutage(scope, engine, outage);
+  const comparison = refusalStatus === 503 ? await compareWithSimulator(outage, run) : [];
+  return [...recoveryChecks(run), ...comparison];
+}
+
+function outageChecks({ requestsWhileDown, deadLetters, unsent }) {
+  return [
+    atMost("Requests while down", 100, requestsWhileDown),
+    atMost("dead letters", 0, deadLetters),
+    withDetail(
+      atMost("attempts on deliveries never sent", 0, unsent.attempts),
+      `on ${formatCount(unsent.count)}`,
+    ),
+  ];
+}
+
+function recoveryChecks({ backlog, clearingMs, refused, requestsAfter, peakPerSecond }) {
+  const leastMs = (1000 * backlog) / (CAPACITY - EVENTS_PER_SECOND);
+  return [
+    withDetail(
+      atMost("Time to clear, over the least possible", 1.5, clearingMs / leastMs, formatTimes),
+      `${formatCount(backlog)} in ${formatSeconds(clearingMs)}`,
+    ),
+    atMost("Requests refused", 0.15, refused / requestsAfter, formatShare),
+    atMost("Requests in the busiest second", 2 * CAPACITY, peakPerSecond),
+  ];
+}

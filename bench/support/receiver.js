@@ -1,0 +1,35 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+
+/**
+ * A receiver on loopback that notes every request. `behave` gets each `{ at, body }`, and returns
+ * `{ status, afterMs }`, or null to leave it hanging.
+ */
+export async function startReceiver(scope, behave) {
+  const receiver = { arrivals: [], open: 0, mostOpen: 0 };
+
+  async function onRequest(request, response) {
+    const body = await text(request).catch(() => null);
+    if (body === null) return;
+
+    const arrival = { at: performance.now(), body, status: null };
+    const step = behave(arrival);
+    receiver.arrivals.push(arrival);
+    if (!step) return;
+
+    arrival.status = step.status;
+    receiver.open += 1;
+    receiver.mostOpen = Math.max(receiver.mostOpen, receiver.open);
+    if (step.afterMs) await sleep(step.afterMs);
+    receiver.open -= 1;
+    response.writeHead(step.status).end();
+  }
+
+  const server = createServer(onRequest);
+  await once(server.listen({ port: 0, host: "127.0.0.1", backlog: 4096 }), "listening");
+  scope.defer(() => server.close().closeAllConnections());
+
+  return Object.assign(receiver, { url: `http://127.0.0.1:${server.address().port}/hooks` });
+}
