@@ -4,8 +4,9 @@ import { z } from "zod";
 import { codeOf, quote, ReknockError } from "../model/errors.ts";
 import { settingsSchema } from "../model/settings.ts";
 import { parse } from "../model/validation.ts";
+import type { Limits } from "../policy/rules.ts";
 import { drawChart } from "../simulator/chart.ts";
-import { COLUMNS, describeScenario, notesOn } from "../simulator/report.ts";
+import { COLUMNS, describeScenario, noteOnLimits, notesOn } from "../simulator/report.ts";
 import { type Simulation, simulate } from "../simulator/simulate.ts";
 import { flagName } from "./flags.ts";
 import { numberFlag } from "./number-flag.ts";
@@ -39,10 +40,11 @@ export function simulateCommand(): Command {
 
 async function runSimulation(options: { svg?: string; json?: boolean }): Promise<void> {
   const limits = parse(limitFlagsSchema, options, { rename: flagName });
-  const simulation = simulate(scenarioFromFlags(options), rulesFromFlags(options, limits));
+  const rules = rulesFromFlags(options, limits);
+  const simulation = simulate(scenarioFromFlags(options), rules);
 
   if (options.svg !== undefined) await writeChart(options.svg, drawChart(simulation));
-  console.log(options.json ? JSON.stringify(simulation) : formatReport(simulation));
+  console.log(options.json ? JSON.stringify(simulation) : formatReport(simulation, rules.limits));
 }
 
 async function writeChart(path: string, svg: string): Promise<void> {
@@ -58,7 +60,7 @@ async function writeChart(path: string, svg: string): Promise<void> {
   }
 }
 
-function formatReport(simulation: Simulation): string {
+function formatReport(simulation: Simulation, limits: Limits): string {
   const table = formatTable(
     ["Strategy", ...COLUMNS.map((column) => column.title)],
     simulation.results.map((result) => [
@@ -67,7 +69,6 @@ function formatReport(simulation: Simulation): string {
     ]),
     { align: ["left", ...COLUMNS.map(() => "right" as const)] },
   );
-  return [...describeScenario(simulation.scenario), "", table, "", ...notesOn(simulation)].join(
-    "\n",
-  );
+  const notes = [...notesOn(simulation), ...noteOnLimits(simulation.scenario, limits)];
+  return [...describeScenario(simulation.scenario), "", table, "", ...notes].join("\n");
 }

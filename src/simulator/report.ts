@@ -1,4 +1,5 @@
 import { formatDuration } from "../model/duration.ts";
+import type { Limits } from "../policy/rules.ts";
 import type { Scenario } from "./scenario.ts";
 import type { Result, Simulation } from "./simulate.ts";
 
@@ -55,6 +56,17 @@ export function notesOn({ results, leastClearingMs, scenario }: Simulation): str
     `Rows with ~ are estimated from a sample of one event in ${oneIn}.`,
     "Their peaks are averages over that many seconds, so the busiest second is higher.",
   ];
+}
+
+/** Timers have no limits, so a lane that its own hold back would look slow for no stated reason. */
+export function noteOnLimits({ capacity, latencyMs }: Scenario, limits: Limits): string[] {
+  const byConcurrency = (limits.concurrency * 1000) / latencyMs;
+  const most = Math.min(byConcurrency, limits.perSecond ?? Infinity);
+  if (most >= capacity) return [];
+
+  const flag = most === byConcurrency ? "--concurrency" : "--per-second";
+  const rate = Number(most.toPrecision(3));
+  return [`The lane's limits allow it only ${rate} requests/s. Raise ${flag} for more.`];
 }
 
 /** A sampled count is marked, and shows only the digits that its sample supports. */

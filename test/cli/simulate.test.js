@@ -24,6 +24,11 @@ test("it says which figures come from a sample", async () => {
   expect(output).toContain("estimated from a sample of one event in");
 });
 
+test("it says when the lane's own limits are below the receiver's capacity", async () => {
+  const output = await simulate("--outage 5s --rate 2 --latency 5s");
+  expect(output).toContain("allow it only 12.8 requests/s. Raise --concurrency");
+});
+
 test("--json gives the scenario and the figures, with the lane's limits applied", async () => {
   const flags = "--outage 20s --rate 5 --cold-start 3s --retry-after 2s --per-second 20 --json";
   const { scenario, results } = JSON.parse(await simulate(flags));
