@@ -80,15 +80,18 @@ export async function openStore(options: StoreOptions): Promise<Store> {
   return storeFor(null);
 }
 
+/** Taken as a path, one of these would become a strange file, or put a password in a message. */
+const NOT_PATHS = [
+  /^:memory:|:\/\//,
+  /^(sqlite3?|file|jdbc|postgres(ql)?):/i,
+  /(^|[\s;])(host|dbname|user|password|server)=/i,
+  /^[^\\/:]+:[^\\/]*@/,
+];
+
 export function engineOf(database: string): "postgres" | "sqlite" {
   if (/^postgres(ql)?:\/\//.test(database)) return "postgres";
 
-  // Taken as a path, any of these would quietly become a file with a strange name.
-  if (
-    /^(:memory:|.*:\/\/|(sqlite3?|file|jdbc|postgres(ql)?):|(host|dbname|user|server)=)/i.test(
-      database,
-    )
-  ) {
+  if (NOT_PATHS.some((pattern) => pattern.test(database))) {
     throw new ReknockError(
       "invalid_configuration",
       "--database must be a plain file path, such as reknock.db, or a URL such as " +
