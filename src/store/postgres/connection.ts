@@ -25,13 +25,21 @@ export function clientConfig(url: string): pg.ClientConfig {
   };
 }
 
+/** The driver leaves the socket open when a login fails on its own side, as with no password. */
+class Client extends pg.Client {
+  constructor(config?: string | pg.ClientConfig) {
+    super(config);
+    this.connection.once("error", () => this.connection.stream.destroy());
+  }
+}
+
 export class Pool {
   readonly #pool: pg.Pool;
   readonly #connections = new WeakMap<pg.PoolClient, Connection>();
 
   /** `silenceMs` is how long to wait on a server that has vanished without closing the socket. */
   constructor(url: string, size: number, silenceMs?: number) {
-    this.#pool = new pg.Pool({ ...clientConfig(url), max: size, query_timeout: silenceMs });
+    this.#pool = new pg.Pool({ ...clientConfig(url), Client, max: size, query_timeout: silenceMs });
     // A connection that breaks reports it to its next query as well.
     this.#pool.on("error", () => {});
     this.#pool.on("connect", (client) => client.on("error", () => {}));
