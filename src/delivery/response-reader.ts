@@ -8,6 +8,9 @@ type Controller = Dispatcher.DispatchController;
 
 const ENOUGH = new Error("The attempt is over.");
 
+/** A deadline noticed this late says more about this process than about the receiver. */
+const STALL_MS = 1000;
+
 /**
  * Follows one request to exactly one result, under a deadline on the whole of it. undici's own
  * timeouts are idle timers, which a trickle of bytes can keep alive for ever.
@@ -28,7 +31,7 @@ export class ResponseReader implements Dispatcher.DispatchHandler {
     this.#timeoutMs = timeoutMs;
     this.#confidential = confidential;
     this.#onResult = onResult;
-    this.#deadline = setTimeout(() => this.#cutShort(), timeoutMs);
+    this.#deadline = setTimeout(() => this.#onDeadline(), timeoutMs);
   }
 
   /** The last moment before the first byte leaves. A frozen process may reach it very late. */
@@ -55,6 +58,13 @@ export class ResponseReader implements Dispatcher.DispatchHandler {
     this.#finish(error);
   }
 
+  /** Timers run before sockets are read, so after a stall the answer may be waiting unread. */
+  #onDeadline(): void {
+    setImmediate(() => {
+      if (!this.#isOver) this.#cutShort();
+    });
+  }
+
   #cutShort(): void {
     this.#finish();
     this.#controller?.abort(ENOUGH);
@@ -79,6 +89,11 @@ export class ResponseReader implements Dispatcher.DispatchHandler {
     if (error) {
       const staleSocket = isStaleSocket(error);
       return { kind: "error", durationMs, error: describeFailure(error), staleSocket };
+    }
+
+    if (durationMs > this.#timeoutMs + STALL_MS) {
+      const message = "This process stalled. The request may or may not have arrived.";
+      return { kind: "error", durationMs, error: { kind: "interrupted", message } };
     }
 
     const missing = this.#controller ? "answer" : "connection";

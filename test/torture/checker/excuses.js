@@ -14,10 +14,16 @@ const TIMER_SLACK_MS = 20;
 export function isExcused(attempt, { timeoutMs }, faults) {
   if (!attempt?.error) return false;
   if (attempt.error === "timeout") return attempt.durationMs >= timeoutMs - TIMER_SLACK_MS;
+  if (isOwnStall(attempt, timeoutMs)) return true;
 
   const leaseEnd = attempt.startedAt + timeoutMs + LEASE_GRACE_MS;
   return faults.some(
     ({ isGraceful, startedAt, endedAt }) =>
       !isGraceful && startedAt <= leaseEnd && attempt.startedAt <= endedAt + AFTERMATH_MS,
   );
+}
+
+/** A timeout that the worker noticed late, and so reported as interrupted before its lease ended. */
+function isOwnStall({ error, durationMs }, timeoutMs) {
+  return error === "interrupted" && durationMs > timeoutMs && durationMs < timeoutMs + 5000;
 }
