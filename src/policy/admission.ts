@@ -20,6 +20,8 @@ export function admits(lane: Lane, rules: Rules, inFlight: number, now: number):
 /** Records that `count` admitted requests start. Their results carry the returned lane's epoch. */
 export function start(lane: Lane, count: number, rules: Rules, now: number): Lane {
   return afterRequest(withBreaker(lane, onTime(lane.breaker, now)), {
+    // After a full streak nothing was in flight, so leases that never reported are forgotten here.
+    unanswered: count + (hasFullStreak(lane, rules) ? 0 : lane.unanswered),
     paceBucket: take(lane.paceBucket, count, paceOf(lane, rules), now),
     limitBucket: take(lane.limitBucket, count, rules.limits.perSecond, now),
   });
@@ -41,7 +43,13 @@ export function blockedUntil(lane: Lane): number {
   return Math.max(lane.heldUntil, lane.breaker.state === "open" ? lane.breaker.until : 0);
 }
 
-function freeSlots({ breaker, window }: Lane, rules: Rules, inFlight: number): number {
+function hasFullStreak({ breaker }: Lane, rules: Rules): boolean {
+  return breaker.state === "closed" && breaker.streak >= (rules.breaker?.failures ?? Infinity);
+}
+
+function freeSlots(lane: Lane, rules: Rules, inFlight: number): number {
+  const { breaker } = lane;
+  const window = hasFullStreak(lane, rules) ? 1 : lane.window;
   const passed = breaker.state === "half-open" ? breaker.passed : 0;
   const probes = Math.max(1, (rules.breaker?.probes ?? 1) - passed);
   const slots = Math.min(breaker.state === "closed" ? window : probes, rules.limits.concurrency);

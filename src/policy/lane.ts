@@ -2,7 +2,7 @@ import { type Breaker, CLOSED, onAlive, onFailure } from "./breaker.ts";
 import { type Bucket, FULL_BUCKET } from "./bucket.ts";
 import { onHold, onResult, type Pace, SLOW_START, UNLIMITED } from "./pace.ts";
 import type { Rules } from "./rules.ts";
-import type { Verdict } from "./verdict.ts";
+import type { RetryCause, Verdict } from "./verdict.ts";
 
 /** A destination's live state. Plain data, stored as JSON. */
 export interface Lane {
@@ -12,6 +12,8 @@ export interface Lane {
   heldUntil: number;
   /** How many requests may be in flight. */
   window: number;
+  /** Requests started in this epoch whose results have not come. */
+  unanswered: number;
   pace: Pace;
   paceBucket: Bucket;
   limitBucket: Bucket;
@@ -33,11 +35,15 @@ type Failure = Extract<Verdict, { kind: "retry" }>;
 
 const FIRST_WINDOW = 4;
 
+/** A breaker set to open this soon is meant to be hasty, and waits for no request in flight. */
+const HASTY_FAILURES = 10;
+
 export const NEW_LANE: Lane = {
   breaker: CLOSED,
   epoch: 0,
   heldUntil: 0,
   window: FIRST_WINDOW,
+  unanswered: 0,
   pace: UNLIMITED,
   paceBucket: FULL_BUCKET,
   limitBucket: FULL_BUCKET,
@@ -50,9 +56,10 @@ export function observe(lane: Lane, result: LaneResult, rules: Rules, now: numbe
   const { verdict } = result;
 
   // A receiver that asks for quiet gets it, whichever request it was answering.
-  const held = verdict.kind === "retry" ? hold(lane, verdict.holdMs, now) : lane;
-  if (result.epoch < lane.epoch) return held;
+  const quiet = verdict.kind === "retry" ? hold(lane, verdict.holdMs, now) : lane;
+  if (result.epoch < lane.epoch) return quiet;
 
+  const held = afterRequest(quiet, { unanswered: Math.max(0, lane.unanswered - 1) });
   switch (verdict.kind) {
     case "succeeded": {
       const window = Math.min(held.window + 1, rules.limits.concurrency);
@@ -70,7 +77,14 @@ export function withBreaker(lane: Lane, breaker: Breaker): Lane {
   if (breaker === lane.breaker) return lane;
   if (breaker.state === lane.breaker.state) return { ...lane, breaker };
 
-  return { ...lane, breaker, epoch: lane.epoch + 1, window: FIRST_WINDOW, pace: SLOW_START };
+  return {
+    ...lane,
+    breaker,
+    epoch: lane.epoch + 1,
+    window: FIRST_WINDOW,
+    unanswered: 0,
+    pace: SLOW_START,
+  };
 }
 
 /** For the changes that every request makes. Spreading made a simulated lane four times slower. */
@@ -80,6 +94,7 @@ export function afterRequest(lane: Lane, change: Partial<Omit<Lane, RareField>>)
     epoch: lane.epoch,
     heldUntil: lane.heldUntil,
     window: change.window ?? lane.window,
+    unanswered: change.unanswered ?? lane.unanswered,
     pace: change.pace ?? lane.pace,
     paceBucket: change.paceBucket ?? lane.paceBucket,
     limitBucket: change.limitBucket ?? lane.limitBucket,
@@ -114,8 +129,21 @@ function observeFailure(
   // A hold has slowed the pace already.
   const pace = holdMs > 0 ? lane.pace : onResult(lane.pace, cause !== "failure", now);
   const window = cause === "timeout" ? Math.ceil(lane.window / 2) : lane.window;
-  const breaker = rules.breaker ? onFailure(lane.breaker, rules.breaker, now) : CLOSED;
+  const breaker = breakerAfterFailure(lane, cause, rules, now);
   return withBreaker({ ...lane, pace, window, proven: false }, breaker);
+}
+
+/**
+ * Instant failures overtake the successes that were sent with them. So a full streak stops new
+ * requests, and opens the breaker once those in flight have failed too.
+ */
+function breakerAfterFailure(lane: Lane, cause: RetryCause, rules: Rules, now: number): Breaker {
+  if (!rules.breaker) return CLOSED;
+
+  const isPatient = rules.breaker.failures > HASTY_FAILURES && cause !== "timeout";
+  return lane.breaker.state === "closed" && isPatient && lane.unanswered > 0
+    ? { state: "closed", streak: lane.breaker.streak + 1 }
+    : onFailure(lane.breaker, rules.breaker, now);
 }
 
 /** The receiver has taken another delivery since this one first failed: the payload is at fault. */

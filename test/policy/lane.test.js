@@ -20,6 +20,14 @@ describe("the breaker", () => {
     expect(settle(healthy, error, 1, { times: 50 })).toEqual(healthy);
   });
 
+  test("sends nothing after 20 failures, and opens when the rest in flight have failed", () => {
+    const waiting = settle(start(healthy, 64, rules, 1), 500, 2, { times: 20 });
+
+    expect(admits(waiting, rules, 44, 5000)).toBe(0);
+    expect(settle(waiting, 200, 3).breaker).toEqual({ state: "closed", streak: 0 });
+    expect(settle(waiting, 500, 3, { times: 44 }).breaker.state).toBe("open");
+  });
+
   test("takes a rejection as a sign of life", () => {
     expect(settle(probing, 400, 3010).breaker.state).toBe("closed");
   });

@@ -85,8 +85,10 @@ describe.each([1, 20, 200])("with default settings and a latency of %i ms", (lat
   });
 });
 
-test.each([500, 503])("instant random %i among slow successes leave most of the rate", (status) => {
-  expectFlakyToBeRiddenOut(answer(200, 200), answer(status, 1));
+describe.each([5, 20, 200])("among successes that take %i ms", (latencyMs) => {
+  test.each([500, 503])("instant random %i leave most of the rate", (status) => {
+    expectFlakyToBeRiddenOut(answer(200, latencyMs), answer(status, 1));
+  });
 });
 
 test("a receiver that counts requests in whole seconds is not taken to be down each second", () => {
