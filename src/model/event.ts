@@ -87,6 +87,7 @@ export const eventSchema = z.object({
 });
 
 export type EventInput = z.input<typeof eventInput>;
+export type BatchEvent = z.input<typeof batchInput>["events"][number];
 export type Receipt = z.output<typeof receiptSchema>;
 export type Event = z.output<typeof eventSchema>;
 

@@ -1,0 +1,65 @@
+import type { BatchEvent, EventInput, Receipt } from "../model/event.ts";
+import { ApiError } from "./errors.ts";
+import type { Transport } from "./transport.ts";
+
+const FIRST_WAIT_MS = 250;
+const LONGEST_WAIT_MS = 10_000;
+
+/** Every event gets an idempotency key, so repeating a send whose answer was lost adds nothing. */
+export function sendingOn(transport: Transport, retries = 5) {
+  async function persist<Answer>(attempt: () => Promise<Answer>): Promise<Answer> {
+    for (let failures = 0; ; failures += 1) {
+      try {
+        return await attempt();
+      } catch (error) {
+        if (!isWorthRepeating(error) || failures >= retries) throw error;
+        const backoffMs = FIRST_WAIT_MS * 2 ** failures * (0.5 + Math.random() / 2);
+        const waitMs = Math.max(error.retryAfterMs ?? 0, Math.min(backoffMs, LONGEST_WAIT_MS));
+        await new Promise((resolve) => setTimeout(resolve, waitMs));
+      }
+    }
+  }
+
+  return {
+    /** Resolves once the event is on the gateway's disk. */
+    async send(event: EventInput): Promise<Receipt> {
+      const { body, contentType, contentEncoding, idempotencyKey, ...query } = event;
+      if (typeof body !== "string" && !(body instanceof Uint8Array)) {
+        throw new TypeError(
+          "body must be text or bytes; serialise JSON first, with JSON.stringify.",
+        );
+      }
+
+      const headers: Record<string, string> = {
+        "idempotency-key": toHeader(idempotencyKey ?? crypto.randomUUID()),
+      };
+      if (contentType !== null) headers["content-type"] = contentType ?? "application/json";
+      if (contentEncoding) headers["content-encoding"] = contentEncoding;
+      return persist(() => transport.json("POST", "/events", { query, body, headers }));
+    },
+
+    /** Up to 1,000 events, all or nothing. */
+    async sendBatch(events: BatchEvent[]): Promise<Receipt[]> {
+      const keyed = events.map((event) => ({
+        ...event,
+        idempotencyKey: event.idempotencyKey ?? crypto.randomUUID(),
+      }));
+      const { data } = await persist(() =>
+        transport.json<{ data: Receipt[] }>("POST", "/events/batch", { json: { events: keyed } }),
+      );
+      return data;
+    },
+  };
+}
+
+function isWorthRepeating(error: unknown): error is ApiError {
+  if (!(error instanceof ApiError)) return false;
+  const { status } = error;
+  return status === null || status === 408 || status === 429 || status >= 500;
+}
+
+/** Quoted, and in UTF-8 a byte at a time, since a header holds no wider character. */
+function toHeader(key: string): string {
+  const quoted = `"${key.replace(/["\\]/g, "\\$&")}"`;
+  return String.fromCharCode(...new TextEncoder().encode(quoted));
+}

@@ -1,0 +1,124 @@
+import type { Page } from "../model/page.ts";
+import { ApiError } from "./errors.ts";
+
+export interface ClientOptions {
+  /** Where the gateway is, such as `http://127.0.0.1:8080`. */
+  url: string;
+  /** An API key, or a portal token. */
+  apiKey: string;
+  /** How many times a failed send is repeated. Default: 5. */
+  sendRetries?: number;
+  /** How long to wait for each answer, other than a bulk cancel's or a purge's. Default: 30,000. */
+  timeoutMs?: number;
+}
+
+export interface Call {
+  query?: object;
+  json?: unknown;
+  body?: string | Uint8Array;
+  headers?: Record<string, string>;
+  /** It answers only when work of any size is done, so it has no deadline. */
+  isBulk?: boolean;
+}
+
+export class Transport {
+  readonly #base: string;
+  readonly #apiKey: string;
+  readonly #timeoutMs: number;
+
+  constructor({ url, apiKey, timeoutMs = 30_000 }: ClientOptions) {
+    if (!/^https?:\/\/[^/@]+(\/|$)/i.test(url) || !URL.canParse(url)) {
+      throw new TypeError('url must be like "http://127.0.0.1:8080", with no user or password.');
+    }
+    if (!/^[\x21-\x7e]+$/.test(apiKey?.trim() ?? "")) {
+      throw new TypeError("apiKey must be an API key: printable ASCII, with no spaces.");
+    }
+    this.#base = url.replace(/(\/v1)?\/*$/, "");
+    this.#apiKey = apiKey.trim();
+    this.#timeoutMs = timeoutMs;
+  }
+
+  async json<Answer>(method: string, path: string, call: Call = {}): Promise<Answer> {
+    const { status, bytes } = await this.#exchange(method, path, call);
+    const answer = status === 204 ? undefined : parseJson(bytes);
+    if (answer === null) throw this.#unexpected(status);
+    // The server has checked it against the schema that `Answer` comes from.
+    return answer as Answer;
+  }
+
+  async bytes(path: string, call: Call = {}): Promise<Uint8Array> {
+    return (await this.#exchange("GET", path, call)).bytes;
+  }
+
+  /** Every item of a list, a page at a time. */
+  async *iterate<Item>(path: string, query: object = {}): AsyncGenerator<Item> {
+    let paged: object = { limit: 1000, ...query };
+    for (;;) {
+      const { data, nextCursor } = await this.json<Page<Item>>("GET", path, { query: paged });
+      yield* data;
+      if (nextCursor === null) return;
+      paged = { ...paged, cursor: nextCursor };
+    }
+  }
+
+  async #exchange(method: string, path: string, { query, json, body, headers, isBulk }: Call) {
+    const request = new Request(`${this.#base}/v1${path}${toSearch(query)}`, {
+      method,
+      headers: {
+        authorization: `Bearer ${this.#apiKey}`,
+        ...(json === undefined ? headers : { "content-type": "application/json" }),
+      },
+      // As a Blob, because `fetch` would label a string as text.
+      body: json === undefined ? toBlob(body) : JSON.stringify(json),
+      redirect: "manual",
+      signal: isBulk ? null : AbortSignal.timeout(this.#timeoutMs),
+    });
+
+    const fail = (cause: unknown) => Promise.reject(this.#unreachable(cause));
+    const response = await fetch(request).catch(fail);
+    const bytes = new Uint8Array(await response.arrayBuffer().catch(fail));
+    if (!response.ok) throw this.#refusal(response, bytes);
+    return { status: response.status, bytes };
+  }
+
+  #refusal({ status, headers }: Response, bytes: Uint8Array): ApiError {
+    const { code, detail } = Object(parseJson(bytes));
+    if (typeof code !== "string" || typeof detail !== "string") return this.#unexpected(status);
+
+    const retryAfterMs = Number(headers.get("retry-after")) * 1000 || undefined;
+    return new ApiError(detail, { code, status, retryAfterMs });
+  }
+
+  #unexpected(status: number): ApiError {
+    const message = `${this.#base} answered ${status}, and not as Reknock does. Check the URL, and any proxy on the way.`;
+    return new ApiError(message, { code: "unexpected_answer", status });
+  }
+
+  #unreachable(cause: unknown): ApiError {
+    const { code, message } = Object(Object(cause).cause ?? cause);
+    const why = typeof code === "string" ? code : message;
+    const text = `Cannot reach Reknock at ${this.#base} (${why}). Check that it runs, and the URL.`;
+    return new ApiError(text, { code: "unreachable", cause });
+  }
+}
+
+function toSearch(query: object = {}): string {
+  const given = Object.entries(query).filter(([, value]) => value !== undefined);
+  const search = new URLSearchParams(
+    given.map(([name, value]): [string, string] => [name, String(value ?? "none")]),
+  );
+  return given.length > 0 ? `?${search}` : "";
+}
+
+function toBlob(body: Call["body"]): Blob | undefined {
+  if (body === undefined) return undefined;
+  return new Blob([typeof body === "string" ? body : new Uint8Array(body)]);
+}
+
+function parseJson(bytes: Uint8Array): unknown {
+  try {
+    return JSON.parse(new TextDecoder().decode(bytes));
+  } catch {
+    return null;
+  }
+}
