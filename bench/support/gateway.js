@@ -2,8 +2,9 @@ import { clientOf, KEY } from "../../test/support/client.js";
 import { launch, readyAt } from "../../test/support/program.js";
 
 /** `reknock serve` as a process of its own, with default settings but for reaching loopback. */
-export async function startGateway(scope, database, flags = []) {
+export async function startGateway(scope, database, flags = [], wrapper = []) {
   const program = launch(["serve", "--port", "0", "--database", database, ...flags], {
+    wrapper,
     env: { REKNOCK_API_KEY: KEY, REKNOCK_ALLOW_NETWORK: "127.0.0.1/32" },
   });
   scope.defer(() => program.stop());

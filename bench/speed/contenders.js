@@ -1,0 +1,65 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { freePort } from "../../test/support/ports.js";
+import { newDatabase } from "../support/database.js";
+import { startGateway } from "../support/gateway.js";
+import { startServer } from "./workload.js";
+
+/** Each starts from an empty store, and returns `{ url }` of something that sends to `receiver`. */
+export const CONTENDERS = {
+  "Relay, no storage": (scope, receiver) => peer(scope, "relay", receiver, ""),
+  "Reknock, SQLite": async (scope, receiver) =>
+    reknock(scope, await newDatabase(scope, "sqlite"), receiver),
+  "Reknock, PostgreSQL": async (scope, receiver) =>
+    reknock(scope, await newDatabase(scope, "postgres"), receiver),
+  "BullMQ, appendfsync always": async (scope, receiver) =>
+    peer(scope, "bullmq", receiver, await startRedis(scope, "always")),
+  "BullMQ, appendfsync everysec": async (scope, receiver) =>
+    peer(scope, "bullmq", receiver, await startRedis(scope, "everysec")),
+  "pg-boss": async (scope, receiver) =>
+    peer(scope, "pg-boss", receiver, await newDatabase(scope, "postgres")),
+  "Graphile Worker": async (scope, receiver) =>
+    peer(scope, "graphile-worker", receiver, await newDatabase(scope, "postgres")),
+};
+
+/** With default settings, and a destination for each of the tenants t0, t1 and so on. */
+export async function reknock(scope, database, receiver, { tenants = 1, flags, wrapper } = {}) {
+  const gateway = await startGateway(scope, database, flags, wrapper);
+  let added = 0;
+
+  async function keepAdding() {
+    while (added < tenants) await gateway.addDestination(receiver, { tenant: `t${added++}` });
+  }
+  await Promise.all([keepAdding(), keepAdding(), keepAdding(), keepAdding()]);
+  return { ...gateway, receiver, tenants };
+}
+
+async function peer(scope, name, receiver, storeUrl) {
+  return { ...(await startServer(scope, `peers/${name}.js`, receiver.url, storeUrl)), receiver };
+}
+
+async function startRedis(scope, appendfsync) {
+  const dir = mkdtempSync(join(tmpdir(), "reknock-bench-"));
+  const port = await freePort();
+  const settings = { port, bind: "127.0.0.1", dir, save: "", appendonly: "yes", appendfsync };
+  const flags = Object.entries(settings).flatMap(([name, value]) => [`--${name}`, String(value)]);
+
+  const redis = spawn("redis-server", flags);
+  await once(redis, "spawn").catch(() => {
+    throw new Error("Install redis-server (on Debian: apt-get install redis-server)");
+  });
+  scope.defer(async () => {
+    redis.kill("SIGKILL");
+    await once(redis, "close");
+    rmSync(dir, { recursive: true, force: true });
+  });
+
+  for await (const text of redis.stdout.iterator({ destroyOnReturn: false })) {
+    if (String(text).includes("Ready to accept")) break;
+  }
+  redis.stdout.resume();
+  return `redis://127.0.0.1:${port}`;
+}

@@ -1,0 +1,21 @@
+import { Logger, run } from "graphile-worker";
+import { deliver, serve, storeUrl } from "./front.js";
+
+// With the batching that its documentation recommends for speed.
+const runner = await run({
+  connectionString: storeUrl,
+  logger: new Logger(() => () => {}),
+  noHandleSignals: true,
+  taskList: { webhook: deliver },
+  preset: {
+    worker: {
+      concurrentJobs: 64,
+      maxPoolSize: 16,
+      localQueue: { size: 500, refetchDelay: { durationMs: 50, threshold: 100 } },
+      completeJobBatchDelay: 10,
+      failJobBatchDelay: 10,
+    },
+  },
+});
+
+await serve((event) => runner.addJob("webhook", event));

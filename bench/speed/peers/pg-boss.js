@@ -1,0 +1,23 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import PgBoss from "pg-boss";
+import { deliver, serve, storeUrl } from "./front.js";
+
+const QUEUE = "webhooks";
+const FETCHERS = 2;
+
+const boss = new PgBoss({ connectionString: storeUrl, max: 16 });
+await boss.start();
+await boss.createQueue(QUEUE);
+
+// `work()` polls at most twice a second, so fetching in a loop is the faster way to use it.
+async function keepFetching() {
+  for (;;) {
+    const jobs = await boss.fetch(QUEUE, { batchSize: 500, priority: false });
+    await Promise.all(jobs.map((job) => deliver(job.data)));
+    if (jobs.length > 0) await boss.complete(QUEUE, jobs.map((job) => job.id));
+    if (jobs.length < 100) await sleep(50);
+  }
+}
+for (let count = 0; count < FETCHERS; count += 1) void keepFetching();
+
+await serve((event) => boss.send(QUEUE, event, { retryLimit: 80 }));

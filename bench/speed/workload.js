@@ -1,0 +1,66 @@
+import { fork } from "node:child_process";
+import { once } from "node:events";
+import { Client } from "undici";
+import { KEY } from "../../test/support/client.js";
+import { PAYLOAD } from "../support/payload.js";
+
+const CONNECTIONS = 64;
+const HEADERS = { authorization: `Bearer ${KEY}`, "content-type": "application/json" };
+
+/** Starts a script that sends its port to its parent once it listens. */
+export async function startServer(scope, script, ...args) {
+  const child = fork(new URL(script, import.meta.url), args.map(String));
+  scope.defer(() => child.kill("SIGKILL"));
+  const [port] = await once(child, "message", { signal: scope.signal });
+  return { child, url: `http://127.0.0.1:${port}` };
+}
+
+export async function startCountingReceiver(scope, delayMs = 0) {
+  const { child, url } = await startServer(scope, "receiver-process.js", delayMs);
+
+  /** Resolves when `count` more distinct ids have arrived. */
+  function reached(count) {
+    child.send(count);
+    return once(child, "message", { signal: scope.signal });
+  }
+  return { url: `${url}/hooks`, reached };
+}
+
+/**
+ * Posts `count` events, one in each request, over 64 connections. The rate is from the first
+ * request until the receiver has them all.
+ */
+export async function measureRate({ url, receiver, tenants = 1 }, count) {
+  const startedAt = performance.now();
+  await Promise.all([post(url, count, tenants), receiver.reached(count)]);
+  return (count * 1000) / (performance.now() - startedAt);
+}
+
+export async function post(url, count, tenants = 1, body = PAYLOAD) {
+  let sent = 0;
+
+  async function keepPosting() {
+    const client = new Client(url);
+    while (sent < count) {
+      sent += 1;
+      await postOne(client, `/v1/events?type=invoice.paid&tenant=t${sent % tenants}`, body);
+    }
+    await client.close();
+  }
+  await Promise.all(Array.from({ length: CONNECTIONS }, keepPosting));
+}
+
+function postOne(client, path, body) {
+  return new Promise((resolve, reject) => {
+    client.dispatch(
+      { path, method: "POST", headers: HEADERS, body },
+      {
+        onRequestStart() {},
+        onResponseStart: (_, status) => status === 202 || reject(new Error(`Answered ${status}`)),
+        onResponseData() {},
+        onResponseEnd: resolve,
+        onResponseError: (_, error) => reject(error),
+      },
+    );
+  });
+}
