@@ -11,23 +11,28 @@ export const MOST_BYTES_READ = 2 * KEPT_BYTES;
 /** A shorter value is no secret, and masking it would garble ordinary text. */
 const SHORTEST_SECRET = 6;
 
-/** What the history keeps of a response: its start, with echoed secrets masked. */
-export function excerptOf(headers: ResponseHeaders, body: Buffer, confidential: string[]): Excerpt {
-  const secrets = confidential.flatMap(formsOf).filter(({ length }) => length >= SHORTEST_SECRET);
-  const mask = (text: string) => secrets.reduce((rest, one) => rest.replaceAll(one, MASK), text);
+/** The spellings in which a receiver might echo these values. */
+export function echoesOf(confidential: string[]): string[] {
+  return confidential.flatMap(formsOf).filter(({ length }) => length >= SHORTEST_SECRET);
+}
 
-  const maskedHeaders = Object.entries(headers).map(([name, value]) => [
-    name,
-    name === "set-cookie" ? MASK : mask(valuesOf(value).join(", ")),
-  ]);
+/** What the history keeps of a response: its start, with `echoes` masked. */
+export function excerptOf(headers: ResponseHeaders, body: Buffer, echoes: string[]): Excerpt {
+  const mask = (text: string) =>
+    echoes.reduce((rest, echo) => (rest.includes(echo) ? rest.replaceAll(echo, MASK) : rest), text);
+
+  const masked: Record<string, string> = {};
+  for (const [name, value] of Object.entries(headers)) {
+    masked[name] = name === "set-cookie" ? MASK : mask(valuesOf(value).join(", "));
+  }
   return {
-    headers: Object.fromEntries(maskedHeaders),
+    headers: JSON.stringify(masked),
     body: truncate(mask(body.toString("utf8", 0, MOST_BYTES_READ))),
   };
 }
 
 export function valuesOf(header: ResponseHeaders[string]): string[] {
-  return [header ?? []].flat();
+  return typeof header === "string" ? [header] : (header ?? []);
 }
 
 /** The value, the token after a scheme such as "Bearer", and each as JSON or a URL would spell it. */

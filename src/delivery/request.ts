@@ -1,4 +1,5 @@
 import { unescape as percentDecode } from "node:querystring";
+import type { Target } from "../model/destination.ts";
 import { secretsAt } from "../model/keyring.ts";
 import { formatTime } from "../model/time.ts";
 import { VERSION } from "../model/version.ts";
@@ -6,38 +7,45 @@ import { PROVIDERS } from "../signing/providers/providers.ts";
 import { signedHeaders } from "../signing/standard-webhooks.ts";
 import type { Lease } from "../store/queue/lease.ts";
 import type { LeasedEvent } from "../store/queue/leased-events.ts";
+import { echoesOf } from "./excerpt.ts";
 
-export interface WebhookRequest {
-  url: URL;
+/** The part of a request that depends only on its destination. */
+export interface Endpoint {
+  hostname: string;
+  origin: string;
+  path: string;
   headers: Record<string, string>;
-  body: Uint8Array;
-  /** Values in the request that must not reach the history, should the receiver echo them. */
-  confidential: string[];
+  /** Text that must not reach the history, should the receiver echo it. */
+  echoes: string[];
 }
 
-export function buildRequest({ target, event, attempt, leasedAt }: Lease): WebhookRequest {
+export function endpointOf(target: Target): Endpoint {
   const url = new URL(target.url);
   const password = percentDecode(url.password);
-  const custom = { ...lowerCaseNames(target.headers), ...basicAuthorization(url, password) };
-
-  const secrets = secretsAt(target, leasedAt);
-  const message = { id: event.id, timestamp: Math.floor(leasedAt / 1000), body: event.payload };
-
-  const headers: Record<string, string> = {
-    "user-agent": `Reknock/${VERSION}`,
-    ...providerHeaders(event, leasedAt),
-    ...custom,
-    ...signedHeaders(message, secrets),
-    "reknock-event-type": event.type,
-    "reknock-event-time": formatTime(event.createdAt),
-    "reknock-attempt": String(attempt),
-  };
-  if (event.contentType) headers["content-type"] = event.contentType;
-  if (event.contentEncoding) headers["content-encoding"] = event.contentEncoding;
+  const headers = { ...lowerCaseNames(target.headers), ...basicAuthorization(url, password) };
 
   const credential = password || percentDecode(url.username);
-  const confidential = [...Object.values(custom), credential, ...secrets];
-  return { url, headers, body: event.payload, confidential };
+  const echoes = echoesOf([...Object.values(headers), credential, ...secretsAt(target, 0)]);
+  const { hostname, origin } = url;
+  return { hostname, origin, path: url.pathname + url.search, headers, echoes };
+}
+
+export function headersOf(lease: Lease, endpoint: Endpoint): Record<string, string> {
+  const { target, event, attempt, leasedAt } = lease;
+  const message = { id: event.id, timestamp: Math.floor(leasedAt / 1000), body: event.payload };
+
+  const headers: Record<string, string> = Object.assign(
+    { "user-agent": `Reknock/${VERSION}` },
+    providerHeaders(event, leasedAt),
+    endpoint.headers,
+    signedHeaders(message, secretsAt(target, leasedAt)),
+  );
+  headers["reknock-event-type"] = event.type;
+  headers["reknock-event-time"] = formatTime(event.createdAt);
+  headers["reknock-attempt"] = String(attempt);
+  if (event.contentType) headers["content-type"] = event.contentType;
+  if (event.contentEncoding) headers["content-encoding"] = event.contentEncoding;
+  return headers;
 }
 
 function providerHeaders({ inbound, payload }: LeasedEvent, now: number): Record<string, string> {

@@ -18,7 +18,7 @@ const STALL_MS = 1000;
 export class ResponseReader implements Dispatcher.DispatchHandler {
   readonly #startedAt = performance.now();
   readonly #timeoutMs: number;
-  readonly #confidential: string[];
+  readonly #echoes: string[];
   readonly #onResult: (exchange: Exchange) => void;
   readonly #deadline: NodeJS.Timeout;
   readonly #chunks: Buffer[] = [];
@@ -27,9 +27,9 @@ export class ResponseReader implements Dispatcher.DispatchHandler {
   #head: { statusCode: number; headers: ResponseHeaders } | null = null;
   #isOver = false;
 
-  constructor(timeoutMs: number, confidential: string[], onResult: (exchange: Exchange) => void) {
+  constructor(timeoutMs: number, echoes: string[], onResult: (exchange: Exchange) => void) {
     this.#timeoutMs = timeoutMs;
-    this.#confidential = confidential;
+    this.#echoes = echoes;
     this.#onResult = onResult;
     this.#deadline = setTimeout(() => this.#onDeadline(), timeoutMs);
   }
@@ -83,7 +83,7 @@ export class ResponseReader implements Dispatcher.DispatchHandler {
     if (this.#head) {
       const { statusCode, headers } = this.#head;
       const retryAfter = valuesOf(headers["retry-after"]);
-      const excerpt = excerptOf(headers, Buffer.concat(this.#chunks), this.#confidential);
+      const excerpt = excerptOf(headers, Buffer.concat(this.#chunks), this.#echoes);
       return { kind: "response", durationMs, statusCode, retryAfter, excerpt };
     }
     if (error) {

@@ -1,9 +1,10 @@
 import { Agent } from "undici";
 import type { Exchange } from "../model/delivery.ts";
+import type { Target } from "../model/destination.ts";
 import type { Lease } from "../store/queue/lease.ts";
 import { type Allowance, assertPermittedHost, type Network } from "./address-guard.ts";
 import { describeFailure } from "./failure.ts";
-import { buildRequest } from "./request.ts";
+import { type Endpoint, endpointOf, headersOf } from "./request.ts";
 import { guardedLookup, isolated, type Resolve, systemResolve } from "./resolver.ts";
 import { ResponseReader } from "./response-reader.ts";
 
@@ -12,6 +13,8 @@ export class Sender {
   readonly #allowed: readonly Network[];
   readonly #resolve: Resolve;
   readonly #agents = new Map<string, Agent>();
+  /** The leases of one lane and turn share their target. */
+  readonly #endpoints = new WeakMap<Target, Endpoint>();
 
   constructor(allowed: readonly Network[], resolve: Resolve = systemResolve) {
     this.#allowed = allowed;
@@ -20,15 +23,15 @@ export class Sender {
 
   async send(lease: Lease): Promise<Exchange> {
     try {
-      const { url, headers, body, confidential } = buildRequest(lease);
       const allowed = lease.target.publicOnly ? null : this.#allowed;
-      // A literal address never reaches the lookup.
-      assertPermittedHost(url.hostname, allowed);
+      const endpoint = this.#endpointOf(lease.target, allowed);
+      const { origin, path, echoes } = endpoint;
+      const headers = headersOf(lease, endpoint);
 
       return await new Promise((onResult) => {
         this.#agentFor(lease.timeoutMs, allowed).dispatch(
-          { origin: url.origin, path: url.pathname + url.search, method: "POST", headers, body },
-          new ResponseReader(lease.timeoutMs, confidential, onResult),
+          { origin, path, method: "POST", headers, body: lease.event.payload },
+          new ResponseReader(lease.timeoutMs, echoes, onResult),
         );
       });
     } catch (error) {
@@ -38,6 +41,17 @@ export class Sender {
 
   async close(): Promise<void> {
     await Promise.all([...this.#agents.values()].map((agent) => agent.destroy()));
+  }
+
+  #endpointOf(target: Target, allowed: Allowance): Endpoint {
+    const known = this.#endpoints.get(target);
+    if (known) return known;
+
+    const endpoint = endpointOf(target);
+    // A literal address never reaches the lookup.
+    assertPermittedHost(endpoint.hostname, allowed);
+    this.#endpoints.set(target, endpoint);
+    return endpoint;
   }
 
   /**

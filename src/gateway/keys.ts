@@ -1,4 +1,4 @@
-import { createHash, randomBytes } from "node:crypto";
+import { hash as digest, randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { z } from "zod";
 import { ReknockError } from "../model/errors.ts";
@@ -72,7 +72,7 @@ function newKey(): string {
 }
 
 export function hashOf(key: string): string {
-  return createHash("sha256").update(key).digest("hex");
+  return digest("sha256", key);
 }
 
 function toStored(key: string, name: string | null, scope: Scope): NewKey {

@@ -34,6 +34,9 @@ export function readInput(api: Api): void {
 }
 
 export const validatorCompiler: FastifySchemaCompiler<z.ZodType> = ({ schema, httpPart }) => {
+  // Headers are in a schema only to be described. The handler checks those that it uses.
+  if (httpPart === "headers") return () => true;
+
   const noun = httpPart === "querystring" ? "query parameter" : "field";
   return (input) => {
     try {

@@ -115,6 +115,7 @@ export type Exchange = { durationMs: number } & (
 
 /** The part of a response that the history keeps. */
 export interface Excerpt {
-  headers: Record<string, string>;
+  /** As JSON, which is how they are stored. */
+  headers: string;
   body: string;
 }

@@ -25,7 +25,7 @@ const textBody = z
   .refine((text) => text.isWellFormed(), "has half a surrogate pair, which UTF-8 cannot hold");
 
 export const eventInput = sendQuery.extend({
-  body: z.union([textBody, z.custom<Uint8Array>((value) => value instanceof Uint8Array)], {
+  body: z.union([z.custom<Uint8Array>((value) => value instanceof Uint8Array), textBody], {
     error: "must be text or bytes; serialise JSON first, with JSON.stringify",
   }),
   contentType: contentHeader.nullable().default("application/json"),

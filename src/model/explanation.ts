@@ -44,7 +44,7 @@ function whatHappened(exchange: Exchange): string {
   const answer = `The receiver answered ${statusCode} ${STATUS_CODES[statusCode] ?? ""}`.trim();
   if (statusCode < 300 || statusCode >= 400) return answer;
 
-  const location = excerpt.headers.location?.slice(0, 300) ?? "none";
+  const location = JSON.parse(excerpt.headers).location?.slice(0, 300) ?? "none";
   return `${answer} (Location: ${location}), and redirects are never followed`;
 }
 

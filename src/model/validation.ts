@@ -23,10 +23,12 @@ export function parse<Schema extends z.ZodType>(
   input: unknown,
   wording: Wording = {},
 ): z.output<Schema> {
-  const result = schema.safeParse(input, { error: expectation });
+  const result = schema.safeParse(input);
   if (result.success) return result.data;
 
-  const sentences = result.error.issues
+  // Again for the messages, because passing options makes the parse that succeeds much slower.
+  const { issues } = schema.safeParse(input, { error: expectation }).error ?? result.error;
+  const sentences = issues
     .flatMap(intendedBranch)
     .sort((a, b) => Number(isUnknownKey(b)) - Number(isUnknownKey(a)))
     .slice(0, MOST_ISSUES)

@@ -1,6 +1,10 @@
+import { effectiveSettings, toRules } from "../model/effective-settings.ts";
+import { memoise } from "../model/memo.ts";
 import type { Settings } from "../model/settings.ts";
 import type { News } from "./news.ts";
 import type { Call } from "./operations.ts";
+import type { Session } from "./session.ts";
+import { Vault } from "./vault.ts";
 
 export interface EngineOptions {
   /** A file path, or a `postgres://` URL. */
@@ -30,4 +34,12 @@ export interface Engine {
 export interface Committed {
   value: unknown;
   news: News;
+}
+
+/** What an engine's sessions all have in common. */
+export function sharedBySessions(options: EngineOptions): Pick<Session, "rulesOf" | "vault"> {
+  return {
+    rulesOf: memoise((config) => toRules(effectiveSettings(JSON.parse(config), options.defaults))),
+    vault: new Vault(options.encryptionKey),
+  };
 }

@@ -160,7 +160,7 @@ export interface Call {
 
 /** Runs a call inside the transaction that an engine has begun. */
 export async function perform(
-  { db, dialect, defaults, vault }: Pick<Session, "db" | "dialect" | "defaults" | "vault">,
+  { db, dialect, rulesOf, vault }: Pick<Session, "db" | "dialect" | "rulesOf" | "vault">,
   { mode, name, args, portal, ...call }: Call,
   databaseNow: number,
 ): Promise<Committed> {
@@ -169,6 +169,6 @@ export async function perform(
 
   // `Store` has already matched the arguments to the name.
   const operation = Reflect.get(OPERATIONS[mode], name) as (...all: unknown[]) => Promise<unknown>;
-  const value = await operation({ db, dialect, defaults, vault, portal, now, news }, ...args);
+  const value = await operation({ db, dialect, rulesOf, vault, portal, now, news }, ...args);
   return { value, news };
 }

@@ -1,5 +1,5 @@
 import type { Expression, Insertable, Kysely, Selectable, SqlBool } from "kysely";
-import type { Settings } from "../model/settings.ts";
+import type { Rules } from "../policy/rules.ts";
 import type { News } from "./news.ts";
 import type { QueueRow, Stage, Tables } from "./tables.ts";
 import type { Vault } from "./vault.ts";
@@ -10,7 +10,8 @@ export interface Session {
   dialect: Dialect;
   /** By the database's clock, so that workers on different hosts agree. */
   now: number;
-  defaults: Settings;
+  /** The rules of a destination, from the JSON of its configuration. */
+  rulesOf(config: string): Rules;
   vault: Vault;
   /** The tenant that a portal token confines this transaction to. See `visibility.ts`. */
   portal: string | null;
@@ -20,6 +21,15 @@ export interface Session {
 
 /** The statements that cannot be written once for every engine. */
 export interface Dialect {
+  /**
+   * A statement of the hot path, prepared once. Its text is PostgreSQL's, of which SQLite gets
+   * `$1` and `= any($1)` translated. Statements run in the order of the calls, awaited or not.
+   */
+  select<Row>(text: string, values: unknown[]): Promise<Row[]>;
+
+  /** The same for one with no result. Like the next two, it may report its failure only later. */
+  change(text: string, values: unknown[]): Promise<void>;
+
   /** Many rows, in a statement whose text does not depend on how many. */
   insert<Table extends keyof Tables>(
     table: Table,

@@ -14,7 +14,11 @@ async function keepFetching() {
   for (;;) {
     const jobs = await boss.fetch(QUEUE, { batchSize: 500, priority: false });
     await Promise.all(jobs.map((job) => deliver(job.data)));
-    if (jobs.length > 0) await boss.complete(QUEUE, jobs.map((job) => job.id));
+    if (jobs.length > 0)
+      await boss.complete(
+        QUEUE,
+        jobs.map((job) => job.id),
+      );
     if (jobs.length < 100) await sleep(50);
   }
 }

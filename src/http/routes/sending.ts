@@ -9,7 +9,7 @@ import type { Api } from "../api.ts";
 
 const tags = ["Events"];
 
-const sendHeaders = z.looseObject({
+const sendHeaders = z.object({
   "idempotency-key": z.string().optional().describe("A repeat gets the first answer."),
 });
 
@@ -31,7 +31,10 @@ export function sendingRoutes(api: Api, { events, configuration }: Runtime): voi
     },
     async ({ query, headers, body }, reply) => {
       const receipt = await events.send({
-        ...query,
+        type: query.type,
+        tenant: query.tenant,
+        orderingKey: query.orderingKey,
+        destinationId: query.destinationId,
         body: body instanceof Uint8Array ? body : "",
         contentType: headers["content-type"] || null,
         contentEncoding: headers["content-encoding"] || undefined,

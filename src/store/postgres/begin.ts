@@ -1,4 +1,3 @@
-import type { QueryResult } from "pg";
 import type { Mode } from "../operations.ts";
 import type { Connection } from "./connection.ts";
 
@@ -25,32 +24,37 @@ const BY_INDEX_ONLY = {
   enable_sort: "off",
   enable_hashjoin: "off",
   enable_mergejoin: "off",
+  // With no choice left to make, planning each run again would be wasted.
+  plan_cache_mode: "force_generic_plan",
 };
 
 /** An acknowledgement means "on disk", whatever the server's default. Stricter levels are kept. */
 const DURABLE = `
-  select set_config('synchronous_commit', 'on', true)
-  where current_setting('synchronous_commit') = 'off'`;
+  set_config('synchronous_commit',
+    replace(current_setting('synchronous_commit'), 'off', 'on'), true)`;
 
-const NOW = "select floor(extract(epoch from clock_timestamp()) * 1000)::bigint as now";
+const NOW = "floor(extract(epoch from clock_timestamp()) * 1000)::bigint";
 
 const READ_ONLY = "begin isolation level repeatable read read only";
 
-const OPENINGS: Record<Mode, string> = {
-  write: script("begin isolation level read committed", { ...ALWAYS, ...BY_INDEX_ONLY }, DURABLE),
-  lookup: script(READ_ONLY, ALWAYS),
-  poll: script(READ_ONLY, { ...ALWAYS, ...BY_INDEX_ONLY }),
-  browse: script(READ_ONLY, ALWAYS),
+const OPENINGS: Record<Mode, [begin: string, setUp: string]> = {
+  write: ["begin isolation level read committed", setUp({ ...ALWAYS, ...BY_INDEX_ONLY }, DURABLE)],
+  lookup: [READ_ONLY, setUp(ALWAYS)],
+  poll: [READ_ONLY, setUp({ ...ALWAYS, ...BY_INDEX_ONLY })],
+  browse: [READ_ONLY, setUp(ALWAYS)],
 };
 
 /** Begins a transaction in one round trip, and returns the database's time. */
-export async function begin({ query }: Connection, mode: Mode): Promise<number> {
-  // A script of several statements has a list of results.
-  const results: QueryResult[] = [await query(OPENINGS[mode])].flat();
-  return results.at(-1)?.rows[0].now;
+export async function begin(connection: Connection, mode: Mode): Promise<number> {
+  const [opening, settings] = OPENINGS[mode];
+  connection.post(opening);
+  const { rows } = await connection.prepared(settings, []);
+  return Number(rows[0]?.[0]);
 }
 
-function script(opening: string, settings: object, ...more: string[]): string {
-  const sets = Object.entries(settings).map(([name, value]) => `set local ${name} = '${value}'`);
-  return [opening, ...sets, ...more, NOW].join("; ");
+function setUp(settings: object, ...more: string[]): string {
+  const sets = Object.entries(settings).map(
+    ([name, value]) => `set_config('${name}', '${value}', true)`,
+  );
+  return `select ${NOW}, concat(${[...sets, ...more]})`;
 }

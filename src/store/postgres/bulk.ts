@@ -1,53 +1,78 @@
+import { memoise } from "../../model/memo.ts";
 import { snakeCase } from "../column-names.ts";
 
-/** Rows travel as JSON. Bytes travel end to end in a binary parameter, which needs no escaping. */
-export function bulkInsert(table: string, rows: object[]): [string, unknown[]] {
-  const fields = Object.keys(rows[0] ?? {});
-  const binary = fields.find((field) => Reflect.get(rows[0] ?? {}, field) instanceof Uint8Array);
-  const plain = fields.filter((field) => field !== binary);
-  const columns = plain.map(snakeCase);
-  const given = `json_populate_recordset(null::${table}, $1)`;
-  if (!binary) {
-    return [
-      `insert into ${table} (${columns}) select ${columns} from ${given}`,
-      [toJson(rows, plain)],
-    ];
+// Rows travel as one JSON parameter, under their fields' own names, so that a batch costs a single
+// `JSON.stringify`. Bytes travel end to end in a binary parameter, which needs no escaping.
+
+/** The type of each column, by "table.column". */
+export type ColumnTypes = Map<string, string>;
+
+export const COLUMN_TYPES = `
+  select relname || '.' || attname, format_type(atttypid, null)
+  from pg_attribute join pg_class on pg_class.oid = attrelid
+  where relnamespace = 'reknock'::regnamespace and relkind = 'r' and attnum > 0`;
+
+export class Bulk {
+  readonly #types: ColumnTypes;
+  readonly #insertOf = memoise((names) => this.#composeInsert(names.split(",")));
+  readonly #updateOf = memoise((names) => this.#composeUpdate(names.split(",")));
+
+  constructor(types: ColumnTypes) {
+    this.#types = types;
   }
 
-  const values: Uint8Array[] = rows.map((row) => Reflect.get(row, binary));
-  const offsets = [1];
-  for (const { length } of values) offsets.push((offsets.at(-1) ?? 1) + length);
-  return [
-    `insert into ${table} (${columns}, ${snakeCase(binary)})
-     select ${columns}, substring($2::bytea from start for next - start)
-     from ${given} with ordinality,
-       lateral (values (($3::integer[])[ordinality], ($3::integer[])[ordinality + 1]))
-         as slice (start, next)`,
-    [toJson(rows, plain), Buffer.concat(values), offsets],
-  ];
-}
+  insert(table: string, rows: object[]): [string, unknown[]] {
+    const { text, binary } = this.#insertOf([table, ...Object.keys(rows[0] ?? {})].join());
+    if (!binary) return [text, [JSON.stringify(rows)]];
 
-export function bulkUpdate(table: string, key: string, rows: object[]): [string, unknown[]] {
-  const fields = Object.keys(rows[0] ?? {});
-  const changed = fields.filter((field) => field !== key).map(snakeCase);
-  const column = snakeCase(key);
+    const values: Uint8Array[] = rows.map((row) => Reflect.get(row, binary));
+    let end = 0;
+    const located = rows.map((row, index) => {
+      const start = end + 1;
+      end += values[index]?.length ?? 0;
+      return { ...row, [binary]: start, bytesEnd: end };
+    });
+    return [text, [JSON.stringify(located), Buffer.concat(values)]];
+  }
 
-  // The `any` repeats the join, so that no estimate can lead the planner to read the whole table.
-  return [
-    `update ${table} set ${changed.map((name) => `${name} = given.${name}`)}
-     from json_populate_recordset(null::${table}, $1) as given
-     where ${table}.${column} = given.${column} and ${table}.${column} = any($2)`,
-    [toJson(rows, fields), rows.map((row) => Reflect.get(row, key))],
-  ];
-}
+  update(table: string, key: string, rows: object[]): [string, unknown[]] {
+    const text = this.#updateOf([table, key, ...Object.keys(rows[0] ?? {})].join());
+    return [text, [JSON.stringify(rows), rows.map((row) => Reflect.get(row, key))]];
+  }
 
-function toJson(rows: object[], fields: string[]): string {
-  const names = fields.map((field) => [field, snakeCase(field)] as const);
-  return JSON.stringify(
-    rows.map((row) => {
-      const record: Record<string, unknown> = {};
-      for (const [field, column] of names) record[column] = Reflect.get(row, field);
-      return record;
-    }),
-  );
+  #composeInsert([table = "", ...fields]: string[]) {
+    const binary = fields.find((field) => this.#typeOf(table, field) === "bytea");
+    const plain = fields.filter((field) => field !== binary);
+    const columns = plain.map(snakeCase);
+    const values = plain.map((field) => `"${field}"`);
+    const shape = plain.map((field) => `"${field}" ${this.#typeOf(table, field)}`);
+
+    if (binary) {
+      columns.push(snakeCase(binary));
+      values.push(`substring($2::bytea from "${binary}" for "bytesEnd" - "${binary}" + 1)`);
+      shape.push(`"${binary}" integer`, `"bytesEnd" integer`);
+    }
+    const text = `
+      insert into ${snakeCase(table)} (${columns})
+      select ${values} from json_to_recordset($1) as given (${shape})`;
+    return { text, binary };
+  }
+
+  #composeUpdate([table = "", key = "", ...fields]: string[]): string {
+    const shape = fields.map((field) => `"${field}" ${this.#typeOf(table, field)}`);
+    const changes = fields
+      .filter((field) => field !== key)
+      .map((field) => `${snakeCase(field)} = given."${field}"`);
+    const column = `${snakeCase(table)}.${snakeCase(key)}`;
+
+    // The `any` repeats the join, so that no estimate can lead the planner to read the whole table.
+    return `
+      update ${snakeCase(table)} set ${changes}
+      from json_to_recordset($1) as given (${shape})
+      where ${column} = given."${key}" and ${column} = any($2)`;
+  }
+
+  #typeOf(table: string, field: string): string | undefined {
+    return this.#types.get(snakeCase(`${table}.${field}`));
+  }
 }

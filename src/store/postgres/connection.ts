@@ -1,113 +1,90 @@
-import { CamelCasePlugin, Kysely, PostgresDialect, type PostgresPoolClient } from "kysely";
-import pg from "pg";
-import { messageOf, printable, ReknockError } from "../../model/errors.ts";
-import type { Session } from "../session.ts";
-import type { Tables } from "../tables.ts";
-import { postgresDialect } from "./dialect.ts";
+import type pg from "pg";
+import { translate } from "./errors.ts";
 
-/** One pooled connection, for the length of a transaction. */
-export interface Connection extends Pick<Session, "db" | "dialect"> {
-  query(text: string, values?: unknown[]): Promise<pg.QueryResult>;
-}
+/** Names are shared by all connections. Past this many texts, the rest go unprepared. */
+const MOST_PREPARED = 500;
+const names = new Map<string, string>();
 
-export function clientConfig(url: string): pg.ClientConfig {
-  const types = new pg.TypeOverrides();
-  // Times and counts are far below 2^53.
-  types.setTypeParser(pg.types.builtins.INT8, Number);
+/**
+ * A connection on which statements are pipelined: each is sent without waiting for the one before,
+ * and the server runs them in order.
+ */
+export class Connection {
+  readonly #client: pg.Client;
+  #mayPrepare = false;
+  #isCorked = false;
+  /** The first error of this transaction. Every statement after it fails only because of it. */
+  #failure: unknown = null;
 
-  return {
-    connectionString: url,
-    fallback_application_name: "reknock",
-    connectionTimeoutMillis: 5000,
-    keepAlive: true,
-    keepAliveInitialDelayMillis: 10_000,
-    types,
-  };
-}
-
-/** The driver leaves the socket open when a login fails on its own side, as with no password. */
-class Client extends pg.Client {
-  constructor(config?: string | pg.ClientConfig) {
-    super(config);
-    this.connection.once("error", () => this.connection.stream.destroy());
-  }
-}
-
-export class Pool {
-  readonly #pool: pg.Pool;
-  readonly #connections = new WeakMap<pg.PoolClient, Connection>();
-
-  /** `silenceMs` is how long to wait on a server that has vanished without closing the socket. */
-  constructor(url: string, size: number, silenceMs?: number) {
-    this.#pool = new pg.Pool({ ...clientConfig(url), Client, max: size, query_timeout: silenceMs });
-    // A connection that breaks reports it to its next query as well.
-    this.#pool.on("error", () => {});
-    this.#pool.on("connect", (client) => client.on("error", () => {}));
+  constructor(client: pg.Client) {
+    this.#client = client;
   }
 
-  /** Runs `work`, which begins a transaction, and commits it. */
-  async transact<Value>(work: (connection: Connection) => Promise<Value>): Promise<Value> {
-    const client = await this.#pool.connect().catch((error) => Promise.reject(unavailable(error)));
-    const connection = this.#connections.get(client) ?? wrap(client);
-    this.#connections.set(client, connection);
-
-    let isBroken = false;
-    try {
-      const value = await work(connection);
-      await connection.query("commit");
-      return value;
-    } catch (error) {
-      isBroken = error instanceof ReknockError && error.code === "store_unavailable";
-      if (!isBroken)
-        isBroken = await client.query("rollback").then(
-          () => false,
-          () => true,
-        );
-      throw error;
-    } finally {
-      client.release(isBroken);
-    }
+  /**
+   * Prepared statements belong to a server session, which a pooler such as PgBouncer hands from
+   * client to client. It shows itself by giving out a process id that is not the server's.
+   */
+  async detectPooler(): Promise<void> {
+    const { rows } = await this.query("select pg_backend_pid() as id");
+    this.#mayPrepare = rows[0].id === Reflect.get(this.#client, "processID");
   }
 
-  async close(): Promise<void> {
-    await this.#pool.end();
+  query(text: string, values?: unknown[]): Promise<pg.QueryResult> {
+    return new Promise((resolve, reject) => this.#send({ text, values }, resolve, reject));
   }
-}
 
-function wrap(client: pg.PoolClient): Connection {
-  const query = (text: string, values?: unknown[]) =>
-    client.query(text, values).catch((error) => Promise.reject(translate(error)));
-
-  // Kysely's type also asks for cursors, which it uses only to stream.
-  const pinned = { query, release() {} } as unknown as PostgresPoolClient;
-  const db = new Kysely<Tables>({
-    dialect: new PostgresDialect({ pool: { connect: async () => pinned, async end() {} } }),
-    plugins: [new CamelCasePlugin()],
-  });
-  return { query, db, dialect: postgresDialect(db) };
-}
-
-/** SQLSTATEs that mean trouble with the server, rather than with the statement or its data. */
-const OUTAGE = /^(08|25|28|53|55|57|58|XX|3F000|42501|42P01)/;
-
-function translate(error: unknown): unknown {
-  if (!(error instanceof pg.DatabaseError)) return unavailable(error);
-
-  if (error.code === "53100") {
-    const message =
-      "PostgreSQL's disk is full, so nothing was stored. Free some space, then retry.";
-    return new ReknockError("store_full", message);
+  /** For a statement that is run often. Its rows are arrays. */
+  prepared(text: string, values: unknown[]): Promise<pg.QueryResult<unknown[]>> {
+    const query = { name: this.#nameOf(text), text, values, rowMode: "array" };
+    return new Promise((resolve, reject) => this.#send(query, resolve, reject));
   }
-  if (OUTAGE.test(error.code ?? "")) return unavailable(error);
 
-  // The driver's error quotes the row at fault, which may hold a secret or a payload.
-  return Object.assign(new Error(error.message), { code: error.code });
-}
+  /** Waits for nothing. If the statement fails, so does the next that is awaited, or the commit. */
+  post(text: string, values?: unknown[]): void {
+    const ignore = () => {};
+    this.#send({ name: values && this.#nameOf(text), text, values }, ignore, ignore);
+  }
 
-function unavailable(cause: unknown): ReknockError {
-  return new ReknockError(
-    "store_unavailable",
-    `The database cannot be used just now (${printable(messageOf(cause))}). Retry in a moment.`,
-    { cause },
-  );
+  async commit(): Promise<void> {
+    if (this.#failure === null) await this.query("commit");
+    // After a failure the server takes a commit for a rollback, and reports no error.
+    if (this.#failure !== null) throw this.#failure;
+  }
+
+  async rollBack(): Promise<void> {
+    await this.query("rollback");
+    this.#failure = null;
+  }
+
+  #send(
+    query: pg.QueryConfig,
+    onResult: (result: pg.QueryResult) => void,
+    onFailure: (error: unknown) => void,
+  ): void {
+    this.#gatherWrites();
+    this.#client.query(query, (error, result) => {
+      if (!error) return onResult(result);
+      this.#failure ??= translate(error);
+      onFailure(this.#failure);
+    });
+  }
+
+  /** Statements that are issued together leave in one packet. */
+  #gatherWrites(): void {
+    if (this.#isCorked) return;
+
+    const { stream } = this.#client.connection;
+    this.#isCorked = true;
+    stream.cork();
+    process.nextTick(() => {
+      this.#isCorked = false;
+      stream.uncork();
+    });
+  }
+
+  #nameOf(text: string): string | undefined {
+    if (!this.#mayPrepare) return undefined;
+    if (!names.has(text) && names.size < MOST_PREPARED) names.set(text, `reknock_${names.size}`);
+    return names.get(text);
+  }
 }

@@ -1,8 +1,10 @@
-import { CompiledQuery, type Kysely, sql } from "kysely";
-import { snakeCase } from "../column-names.ts";
-import type { Dialect } from "../session.ts";
+import { CamelCasePlugin, Kysely, PostgresDialect, type PostgresPoolClient, sql } from "kysely";
+import { memoise } from "../../model/memo.ts";
+import { camelCase, toObjects } from "../column-names.ts";
+import type { Dialect, Session } from "../session.ts";
 import type { QueueRow, Tables } from "../tables.ts";
-import { bulkInsert, bulkUpdate } from "./bulk.ts";
+import type { Bulk } from "./bulk.ts";
+import type { Connection } from "./connection.ts";
 
 const LOCK_LANES = `
   with needed as (select id from lanes where id = any($1) order by id for no key update),
@@ -19,24 +21,43 @@ const FRONT_OF_RANGES = `
     order by due_at, delivery_id limit range.most
   ) as front`;
 
-export function postgresDialect(db: Kysely<Tables>): Dialect {
-  async function run<Row>(text: string, parameters: unknown[]): Promise<Row[]> {
-    return (await db.executeQuery<Row>(CompiledQuery.raw(text, parameters))).rows;
+const fieldOf = memoise(camelCase);
+
+export function accessThrough(connection: Connection, bulk: Bulk): Pick<Session, "db" | "dialect"> {
+  const query = (text: string, values: unknown[]) => connection.query(text, values);
+  // Kysely's type also asks for cursors, which it uses only to stream.
+  const pinned = { query, release() {} } as unknown as PostgresPoolClient;
+  const db = new Kysely<Tables>({
+    dialect: new PostgresDialect({ pool: { connect: async () => pinned, async end() {} } }),
+    plugins: [new CamelCasePlugin()],
+  });
+  return { db, dialect: dialectOf(connection, bulk) };
+}
+
+function dialectOf(connection: Connection, bulk: Bulk): Dialect {
+  async function select<Row>(text: string, values: unknown[]): Promise<Row[]> {
+    const { fields, rows } = await connection.prepared(text, values);
+    const names = fields.map(({ name }) => fieldOf(name));
+    return toObjects(names, rows);
   }
 
   return {
+    select,
+
+    change: async (text, values) => connection.post(text, values),
+
     async insert(table, rows) {
-      if (rows.length > 0) await run(...bulkInsert(snakeCase(table), rows));
+      if (rows.length > 0) connection.post(...bulk.insert(table, rows));
     },
 
     async update(table, key, rows) {
-      if (rows.length > 0) await run(...bulkUpdate(snakeCase(table), key, rows));
+      if (rows.length > 0) connection.post(...bulk.update(table, key, rows));
     },
 
     among: (column, values) => sql`${sql.ref(column)} = any(${values})`,
 
     async lockLanes(needed, wanted) {
-      const rows = await run<{ id: number }>(LOCK_LANES, [needed, wanted]);
+      const rows = await select<{ id: number }>(LOCK_LANES, [needed, wanted]);
       return rows.map(({ id }) => id);
     },
 
@@ -44,7 +65,7 @@ export function postgresDialect(db: Kysely<Tables>): Dialect {
       if (ranges.length === 0) return [];
       const fields = ["laneId", "stage", "dueBy", "limit"] as const;
       const columns = fields.map((field) => ranges.map((range) => range[field]));
-      return run<QueueRow>(FRONT_OF_RANGES, columns);
+      return select<QueueRow>(FRONT_OF_RANGES, columns);
     },
 
     // The server's disk cannot be seen from here. When it is full, the write itself says so.

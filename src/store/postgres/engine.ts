@@ -1,10 +1,13 @@
 import { codeOf, messageOf, printable, ReknockError } from "../../model/errors.ts";
 import type { Committed, Engine, EngineOptions } from "../engine.ts";
+import { sharedBySessions } from "../engine.ts";
 import { type Call, perform } from "../operations.ts";
-import { Vault } from "../vault.ts";
 import { begin, STATEMENT_TIMEOUT_MS } from "./begin.ts";
-import { Pool } from "./connection.ts";
+import { Bulk, COLUMN_TYPES, type ColumnTypes } from "./bulk.ts";
+import type { Connection } from "./connection.ts";
+import { accessThrough } from "./dialect.ts";
 import { migrate } from "./migrate.ts";
+import { Pool } from "./pool.ts";
 import { WakeUps } from "./wake-ups.ts";
 
 /** A duplicate key, a serialisation failure and a deadlock: the loser of a race runs again. */
@@ -12,20 +15,23 @@ const CONFLICTS = ["23505", "40001", "40P01"];
 const MOST_TRIES = 20;
 
 export async function openPostgres(options: EngineOptions): Promise<Engine> {
-  const { database: url, defaults } = options;
-  await prepare(url, options.mustExist ?? false);
+  const { database: url } = options;
+  const bulk = new Bulk(await prepare(url, options.mustExist ?? false));
+  const accesses = new WeakMap<Connection, ReturnType<typeof accessThrough>>();
 
   // Apart, so that slow reads can never take the connections that deliveries need.
   const urgent = new Pool(url, 6, STATEMENT_TIMEOUT_MS + 5000);
   const browsing = new Pool(url, 3, STATEMENT_TIMEOUT_MS + 5000);
-  const vault = new Vault(options.encryptionKey);
+  const shared = sharedBySessions(options);
   const wakeUps = new WakeUps(url);
 
   function runOnce(call: Call): Promise<Committed> {
     return (call.mode === "browse" ? browsing : urgent).transact(async (connection) => {
-      const { db, dialect } = connection;
+      const { db, dialect } = accesses.get(connection) ?? accessThrough(connection, bulk);
+      accesses.set(connection, { db, dialect });
+
       const databaseNow = await begin(connection, call.mode);
-      return perform({ db, dialect, defaults, vault }, call, databaseNow);
+      return perform({ db, dialect, ...shared }, call, databaseNow);
     });
   }
 
@@ -48,10 +54,14 @@ export async function openPostgres(options: EngineOptions): Promise<Engine> {
   };
 }
 
-async function prepare(url: string, mustExist: boolean): Promise<void> {
+async function prepare(url: string, mustExist: boolean): Promise<ColumnTypes> {
   const pool = new Pool(url, 1);
   try {
-    await pool.transact((connection) => migrate(connection, mustExist));
+    return await pool.transact(async (connection) => {
+      await migrate(connection, mustExist);
+      const { rows } = await connection.prepared(COLUMN_TYPES, []);
+      return new Map(rows.map(([column, type]) => [String(column), String(type)]));
+    });
   } catch (error) {
     if (error instanceof ReknockError && error.code === "invalid_configuration") throw error;
 

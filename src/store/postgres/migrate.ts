@@ -20,8 +20,7 @@ const OLDEST_SERVER = 14;
 
 /** Brings the `reknock` schema up to date. Processes that start together take turns. */
 export async function migrate(connection: Connection, mustExist: boolean): Promise<void> {
-  const { query } = connection;
-  await query(`
+  await connection.query(`
     begin isolation level read committed;
     set local search_path = reknock;
     set local idle_in_transaction_session_timeout = '30s';
@@ -29,12 +28,13 @@ export async function migrate(connection: Connection, mustExist: boolean): Promi
 
   const version = await readVersion(connection, mustExist);
   const scripts = migrationsAfter(version, DDL);
-  for (const script of scripts) await query(script);
-  if (scripts.length > 0) await query("update schema_version set version = $1", [SCHEMA_VERSION]);
+  for (const script of scripts) await connection.query(script);
+  if (scripts.length > 0)
+    await connection.query("update schema_version set version = $1", [SCHEMA_VERSION]);
 }
 
-async function readVersion({ query }: Connection, mustExist: boolean): Promise<number> {
-  const { rows } = await query(`
+async function readVersion(connection: Connection, mustExist: boolean): Promise<number> {
+  const { rows } = await connection.query(`
     select
       current_setting('server_version_num')::integer / 10000 as major,
       current_setting('server_encoding') as encoding,
@@ -49,12 +49,13 @@ async function readVersion({ query }: Connection, mustExist: boolean): Promise<n
   if (encoding !== "UTF8" && encoding !== "SQL_ASCII") {
     throw unfit(`The database's encoding, ${encoding}, cannot hold all text. Use one in UTF8.`);
   }
-  if (hasTables) return (await query("select version from schema_version")).rows[0].version;
+  if (hasTables)
+    return (await connection.query("select version from schema_version")).rows[0].version;
   if (mustExist) throw unfit("Reknock has never run on this database. Check --database.");
 
   // Not `if not exists`, which needs the right to create even where the schema was made for us.
-  if (!hasSchema) await query("create schema reknock");
-  await query("create table reknock.schema_version as select 0 as version");
+  if (!hasSchema) await connection.query("create schema reknock");
+  await connection.query("create table reknock.schema_version as select 0 as version");
   return 0;
 }
 

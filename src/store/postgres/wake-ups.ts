@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
-import { clientConfig } from "./connection.ts";
+import { clientConfig } from "./pool.ts";
 
 const CHANNEL = "reknock_work";
 

@@ -9,7 +9,7 @@ export async function dequeue(session: Session, rows: QueueRow[]): Promise<void>
 
   const ids = rows.map((row) => row.deliveryId);
   await leaveLines(session, rows, () =>
-    session.db.deleteFrom("queue").where(session.dialect.among("deliveryId", ids)).execute(),
+    session.dialect.change("delete from queue where delivery_id = any($1)", [ids]),
   );
 }
 

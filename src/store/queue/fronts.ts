@@ -1,4 +1,3 @@
-import { sql } from "kysely";
 import type { Session } from "../session.ts";
 import type { Stage } from "../tables.ts";
 
@@ -20,31 +19,30 @@ export interface Front {
 }
 
 /** The earliest due time in one stage of the lane that the outer query is on. */
-export function firstDue(stage: Stage) {
-  return sql<number | null>`(
-    select due_at from queue where lane_id = lanes.id and stage = ${sql.lit(stage)}
+export function firstDue(stage: Stage): string {
+  return `(select due_at from queue where lane_id = lanes.id and stage = '${stage}'
     order by due_at limit 1)`;
 }
 
+const FRONTS = `
+  select
+    id as lane_id,
+    (select count(*) from queue
+      where lane_id = lanes.id and stage = 'leased' and due_at > $2) as in_flight,
+    ${firstDue("leased")} as first_lease_end,
+    ${firstDue("new")} as first_new,
+    ${firstDue("retry")} as first_retry,
+    ${firstDue("replay")} as first_replay,
+    (select replay_id from queue where lane_id = lanes.id and stage = 'replay'
+      order by due_at, delivery_id limit 1) as replay_id,
+    (select due_at from queue where lane_id = lanes.id and stage = 'retry' and due_at > $2
+      order by due_at limit 1) as next_retry,
+    (select run_started_at from queue where lane_id = lanes.id and stage = 'retry'
+      order by run_started_at limit 1) as oldest_retry
+  from lanes
+  where id = any($1)`;
+
 export async function readFronts(session: Session, laneIds: number[]): Promise<Map<number, Front>> {
-  const { now } = session;
-  const { rows } = await sql<Front>`
-    select
-      id as lane_id,
-      (select count(*) from queue
-        where lane_id = lanes.id and stage = 'leased' and due_at > ${now}) as in_flight,
-      ${firstDue("leased")} as first_lease_end,
-      ${firstDue("new")} as first_new,
-      ${firstDue("retry")} as first_retry,
-      ${firstDue("replay")} as first_replay,
-      (select replay_id from queue where lane_id = lanes.id and stage = 'replay'
-        order by due_at, delivery_id limit 1) as replay_id,
-      (select due_at from queue where lane_id = lanes.id and stage = 'retry' and due_at > ${now}
-        order by due_at limit 1) as next_retry,
-      (select run_started_at from queue where lane_id = lanes.id and stage = 'retry'
-        order by run_started_at limit 1) as oldest_retry
-    from lanes
-    where ${session.dialect.among("id", laneIds)}
-  `.execute(session.db);
+  const rows = await session.dialect.select<Front>(FRONTS, [laneIds, session.now]);
   return new Map(rows.map((front) => [front.laneId, front]));
 }

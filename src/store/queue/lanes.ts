@@ -1,5 +1,4 @@
 import type { Target, Transition } from "../../model/destination.ts";
-import { effectiveSettings, toRules } from "../../model/effective-settings.ts";
 import { newId } from "../../model/ids.ts";
 import { formatTime } from "../../model/time.ts";
 import { blockedUntil } from "../../policy/admission.ts";
@@ -24,6 +23,13 @@ export interface WorkingLane {
   transitions: (Pick<Transition, "type" | "message"> & { alert?: Happening })[];
 }
 
+type DestinationColumns = Record<"destinationId" | "config" | "target", string | null>;
+
+const LANES = `
+  select lanes.*, destinations.id as destination_id, config, target
+  from lanes left join destinations on destinations.lane_id = lanes.id
+  where lanes.id = any($1)`;
+
 /** Locks all the `needed` lanes, and those of `wanted` that no other worker holds. */
 export async function lockLanes(
   session: Session,
@@ -31,7 +37,12 @@ export async function lockLanes(
   wanted: number[],
 ): Promise<WorkingLane[]> {
   // A statement of its own: only a later one sees what the lock's last holder committed.
-  return readLanes(session, await session.dialect.lockLanes(needed, wanted));
+  const [locked, lanes] = await Promise.all([
+    session.dialect.lockLanes(needed, wanted),
+    readLanes(session, [...new Set([...needed, ...wanted])]),
+  ]);
+  const lockedIds = new Set(locked);
+  return lanes.filter(({ id }) => lockedIds.has(id));
 }
 
 export async function lockLane(session: Session, id: number): Promise<WorkingLane> {
@@ -46,22 +57,17 @@ export async function readLane(session: Session, id: number): Promise<WorkingLan
 }
 
 async function readLanes(session: Session, ids: number[]): Promise<WorkingLane[]> {
-  const rows = await session.db
-    .selectFrom("lanes")
-    .leftJoin("destinations", "destinations.laneId", "lanes.id")
-    .selectAll("lanes")
-    .select(["destinations.id as destinationId", "destinations.config", "destinations.target"])
-    .where(session.dialect.among("lanes.id", ids))
-    .execute();
+  const rows = await session.dialect.select<LaneRow & DestinationColumns>(LANES, [ids]);
 
-  return rows.map(({ destinationId, config, target, ...stored }) => {
+  return rows.map((stored) => {
+    const { destinationId, config, target } = stored;
     const lane: WorkingLane = {
       id: stored.id,
       destination:
         destinationId && target
           ? { id: destinationId, target: session.vault.open<Target>(target) }
           : null,
-      rules: toRules(effectiveSettings(JSON.parse(config ?? "{}"), session.defaults)),
+      rules: session.rulesOf(config ?? "{}"),
       stored,
       status: stored.status,
       pausedBy: stored.pausedBy,

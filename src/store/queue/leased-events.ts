@@ -17,26 +17,28 @@ export interface LeasedEvent
   };
 }
 
+type Row = LeasedEvent & Pick<EventRow, "tenant" | "source" | "headers">;
+
+const EVENTS = `
+  select id, type, created_at, content_type, content_encoding, payload, tenant, source, headers
+  from events where id = any($1)`;
+
 export async function readLeasedEvents(
   session: Session,
   ids: string[],
 ): Promise<Map<string, LeasedEvent>> {
-  const rows = await session.db
-    .selectFrom("events")
-    .select(["id", "type", "createdAt", "contentType", "contentEncoding", "payload"])
-    .select(["tenant", "source", "headers"])
-    .where(session.dialect.among("id", ids))
-    .execute();
-
+  const rows = await session.dialect.select<Row>(EVENTS, [ids]);
   const sourceIds = new Set(rows.flatMap((row) => (row.headers === null ? [] : [row.source])));
   const sources = await findSources(session, [...sourceIds]);
 
   return new Map(
-    rows.map(({ tenant, source: sourceId, headers, ...event }): [string, LeasedEvent] => {
+    rows.map((row): [string, LeasedEvent] => {
+      const { id, type, createdAt, contentType, contentEncoding, payload, headers } = row;
+      const event = { id, type, createdAt, contentType, contentEncoding, payload };
       if (headers === null) return [event.id, event];
 
       // A deleted source's id may have been taken by another tenant since.
-      const source = sources.find((one) => one.id === sourceId && one.tenant === tenant);
+      const source = sources.find((one) => one.id === row.source && one.tenant === row.tenant);
       const signer = source?.keyring
         ? { provider: source.config.provider, secrets: secretsAt(source.keyring, session.now) }
         : null;

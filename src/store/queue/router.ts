@@ -6,6 +6,18 @@ import type { Route } from "./enqueue.ts";
 
 export type Router = (event: NewEvent) => Route[];
 
+const ROUTE = "destinations.id as destination_id, destinations.lane_id, tenant, api_only, status";
+
+const ROUTES_BY_ID = `
+  select ${ROUTE} from destinations join lanes on lanes.id = destinations.lane_id
+  where destinations.id = any($1)`;
+
+const ROUTES_BY_TOPIC = `
+  select topic, ${ROUTE} from subscriptions
+  join destinations on destinations.lane_id = subscriptions.lane_id
+  join lanes on lanes.id = subscriptions.lane_id
+  where topic = any($1)`;
+
 /** Reads at once every destination that any of `events` could go to. */
 export async function loadRouter(session: Session, events: NewEvent[]): Promise<Router> {
   const ids = events.flatMap(({ destinationId }) =>
@@ -35,34 +47,18 @@ export function notInTenant(destinationId: string, tenant: string): ReknockError
   );
 }
 
-export async function findRoutes(session: Session, ids: string[]) {
-  const query = selectRoutes(session).where(session.dialect.among("destinations.id", ids));
-  const routes = ids.length > 0 ? await query.execute() : [];
+export async function findRoutes({ dialect }: Session, ids: string[]): Promise<Map<string, Route>> {
+  const routes = ids.length > 0 ? await dialect.select<Route>(ROUTES_BY_ID, [ids]) : [];
   return new Map(routes.map((route) => [route.destinationId, route]));
 }
 
-async function findByTopics(session: Session, topics: string[]): Promise<Map<string, Route[]>> {
+async function findByTopics({ dialect }: Session, topics: string[]): Promise<Map<string, Route[]>> {
   const byTopic = new Map(topics.map((topic): [string, Route[]] => [topic, []]));
   if (byTopic.size === 0) return byTopic;
 
-  const routes = await selectRoutes(session)
-    .innerJoin("subscriptions", "subscriptions.laneId", "destinations.laneId")
-    .select("topic")
-    .where(session.dialect.among("topic", [...byTopic.keys()]))
-    .execute();
+  const routes = await dialect.select<Route & { topic: string }>(ROUTES_BY_TOPIC, [
+    [...byTopic.keys()],
+  ]);
   for (const route of routes) byTopic.get(route.topic)?.push(route);
   return byTopic;
-}
-
-function selectRoutes({ db }: Session) {
-  return db
-    .selectFrom("destinations")
-    .innerJoin("lanes", "lanes.id", "destinations.laneId")
-    .select([
-      "destinations.id as destinationId",
-      "destinations.laneId",
-      "tenant",
-      "apiOnly",
-      "status",
-    ]);
 }

@@ -3,11 +3,7 @@ import type { Session } from "../session.ts";
 import type { QueueRow, Stage } from "../tables.ts";
 
 export function findQueueRows(session: Session, deliveryIds: string[]): Promise<QueueRow[]> {
-  return session.db
-    .selectFrom("queue")
-    .selectAll()
-    .where(session.dialect.among("deliveryId", deliveryIds))
-    .execute();
+  return session.dialect.select("select * from queue where delivery_id = any($1)", [deliveryIds]);
 }
 
 export async function findQueueRow(session: Session, id: string): Promise<QueueRow | undefined> {

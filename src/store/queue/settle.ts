@@ -95,7 +95,7 @@ function toAttemptRow({ row, exchange, decision }: Resolution): AttemptRow {
     statusCode: response?.statusCode ?? null,
     errorKind: error?.kind ?? null,
     errorMessage: error && storable(error.message),
-    responseHeaders: response && JSON.stringify(response.excerpt.headers),
+    responseHeaders: response?.excerpt.headers ?? null,
     responseBody: response && storable(response.excerpt.body),
     decision: storable(decision),
   };

@@ -23,10 +23,15 @@ export interface Turn {
 export async function takeTurn(session: Session, request: TurnRequest): Promise<Turn> {
   const { results, laneIds, occupancy } = request;
   const needed = [...new Set(results.map(({ ticket }) => ticket.laneId))];
-  const lanes = await lockLanes(session, needed, laneIds);
+  const deliveryIds = results.map(({ ticket }) => ticket.deliveryId);
+  // One round trip, in this order: the rows are read under the lanes' locks.
+  const [lanes, rows] = await Promise.all([
+    lockLanes(session, needed, laneIds),
+    results.length > 0 ? findQueueRows(session, deliveryIds) : [],
+  ]);
   const lanesById = new Map(lanes.map((lane) => [lane.id, lane]));
 
-  if (results.length > 0) await settleResults(session, lanesById, results);
+  if (results.length > 0) await settleResults(session, lanesById, rows, results);
   const claiming = laneIds.flatMap((id) => lanesById.get(id) ?? []);
   const { leases, outlooks } = await claim(session, claiming, occupancy);
 
@@ -37,12 +42,9 @@ export async function takeTurn(session: Session, request: TurnRequest): Promise<
 async function settleResults(
   session: Session,
   lanes: Map<number, WorkingLane>,
+  found: QueueRow[],
   results: Result[],
 ): Promise<void> {
-  const found = await findQueueRows(
-    session,
-    results.map(({ ticket }) => ticket.deliveryId),
-  );
   const rows = new Map(found.map((row) => [row.deliveryId, row]));
 
   const settlements: Settlement[] = [];

@@ -22,7 +22,7 @@ export async function readStatus(session: Session): Promise<Status> {
 async function sumUpLanes(session: Session) {
   const count = (condition: string) => sql<number>`count(*) filter (where ${sql.raw(condition)})`;
   const oldest = (stage: "new" | "retry") =>
-    sql<number | null>`min(${firstDue(stage)}) filter (where status = 'active')`;
+    sql<number | null>`min(${sql.raw(firstDue(stage))}) filter (where status = 'active')`;
 
   const { oldestNew, oldestRetry, ...counts } = await session.db
     .selectFrom("destinations")

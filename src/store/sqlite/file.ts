@@ -85,6 +85,10 @@ function prepare(connection: Database.Database): void {
   // The driver's default in WAL mode does not sync commits.
   connection.pragma("synchronous = full");
   connection.pragma("fullfsync = on");
+  // Overwrites what is deleted wherever that costs no further write.
+  connection.pragma("secure_delete = fast");
+  // A page that was rewritten many times is copied out of the log only once for each checkpoint.
+  connection.pragma("wal_autocheckpoint = 8000");
   connection.pragma(`journal_size_limit = ${64 * 1024 * 1024}`);
   if (isCurrent) return;
 

@@ -2,10 +2,10 @@ import { parentPort, workerData } from "node:worker_threads";
 import type { Database } from "better-sqlite3";
 import { codeOf, messageOf, ReknockError } from "../../model/errors.ts";
 import type { Committed } from "../engine.ts";
+import { sharedBySessions } from "../engine.ts";
 import { noNews } from "../news.ts";
 import { type Call, perform } from "../operations.ts";
 import type { Session } from "../session.ts";
-import { Vault } from "../vault.ts";
 import { connect } from "./dialect.ts";
 import { openForReading, openForWriting } from "./file.ts";
 import type { Reply, Request, ThreadOptions } from "./messages.ts";
@@ -14,7 +14,7 @@ import { shrinkStep } from "./shrink.ts";
 // The entry point of a thread that owns one SQLite connection and runs whole operations on it.
 
 const options: ThreadOptions = workerData;
-const vault = new Vault(options.encryptionKey);
+const shared = sharedBySessions(options);
 
 let connection: Database;
 let access: Pick<Session, "db" | "dialect">;
@@ -56,7 +56,7 @@ function handle(request: Exclude<Request, { kind: "call" }>): unknown {
 async function transact(call: Call): Promise<Committed> {
   connection.exec(call.mode === "write" ? "begin immediate" : "begin");
   try {
-    const surroundings = { ...access, defaults: options.defaults, vault };
+    const surroundings = { ...access, ...shared };
     const committed = await perform(surroundings, call, Date.now());
     connection.exec("commit");
     return committed;
