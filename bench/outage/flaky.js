@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { atLeast, breakerStayedClosed, withDetail } from "../support/checks.js";
 import { newDatabase } from "../support/database.js";
 import { startGateway } from "../support/gateway.js";
 import { startReceiver } from "../support/receiver.js";
 import { formatCount, formatShare } from "../support/report.js";
 import { sendBacklog } from "../support/traffic.js";
-import { atLeast, breakerStayedClosed, withDetail } from "./checks.js";
 
 const FAILING_SHARE = 0.2;
 const LATENCY_MS = 20;

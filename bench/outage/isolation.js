@@ -1,11 +1,11 @@
+import { atMost, formatSeconds, withDetail } from "../support/checks.js";
 import { newDatabase } from "../support/database.js";
+import { notDelayed, timedDestination } from "../support/delays.js";
 import { startGateway } from "../support/gateway.js";
 import { residentMegabytes } from "../support/memory.js";
 import { startReceiver } from "../support/receiver.js";
 import { formatCount } from "../support/report.js";
 import { sendBacklog } from "../support/traffic.js";
-import { atMost, formatSeconds, withDetail } from "./checks.js";
-import { notDelayed, timedDestination } from "./delays.js";
 
 const HANGING_DESTINATIONS = 200;
 const WAITING_ON_EACH = 100;

@@ -1,9 +1,9 @@
+import { atMost } from "../support/checks.js";
 import { newDatabase } from "../support/database.js";
 import { startGateway } from "../support/gateway.js";
 import { startReceiver } from "../support/receiver.js";
 import { busiestSecond } from "../support/statistics.js";
 import { sendBacklog, until } from "../support/traffic.js";
-import { atMost } from "./checks.js";
 
 const EVENTS = 3000;
 

@@ -1,23 +1,20 @@
-import { availableParallelism, cpus } from "node:os";
-import { markdownTable } from "../support/report.js";
-import { Scope } from "../support/scope.js";
+import { printChecks } from "../support/checks.js";
+import { runBenchmark } from "../support/scope.js";
 import { readOptions } from "./options.js";
 import { SCENARIOS, STAGES } from "./scenarios.js";
 
 const LONGEST_SCENARIO_MS = 400_000;
 
 const { names, ...options } = readOptions();
-const everything = new Scope();
 const checksByName = new Map();
 
-for (const signal of ["SIGINT", "SIGTERM"]) {
-  process.once(signal, () => everything.close().then(() => process.exit(1)));
-}
-
-for (const tracks of STAGES) await Promise.all(tracks.map(runTrack));
+await runBenchmark(10 * LONGEST_SCENARIO_MS, async (everything) => {
+  for (const tracks of STAGES)
+    await Promise.all(tracks.map((track) => runTrack(everything, track)));
+});
 printReport();
 
-async function runTrack(track) {
+async function runTrack(everything, track) {
   for (const name of track.filter((each) => names.includes(each))) {
     if (everything.signal.aborted) return;
     const startedAt = performance.now();
@@ -32,18 +29,11 @@ async function runTrack(track) {
 
 function printReport() {
   const checks = names.flatMap((name) =>
-    (checksByName.get(name) ?? []).map((check) => ({ name, ...check })),
+    (checksByName.get(name) ?? []).map((check) => ({
+      ...check,
+      target: `${name}: ${check.target}`,
+    })),
   );
-  const rows = checks.map(({ name, target, measured, met }) => [
-    name,
-    target,
-    measured,
-    met ? "yes" : "**no**",
-  ]);
-
-  const machine = `${availableParallelism()} cores of ${cpus()[0]?.model}`;
   const trial = options.size < 1 ? ` A trial at ${options.size} of full size.` : "";
-  console.log(`Engine: ${options.engine}. Node ${process.version} on ${machine}.${trial}\n`);
-  console.log(markdownTable(["Scenario", "Target", "Measured", "Met"], rows));
-  if (checks.some(({ met }) => !met)) process.exitCode = 1;
+  printChecks(`Engine: ${options.engine}.${trial}`, checks);
 }

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { atLeast, atMost, withDetail } from "../support/checks.js";
 import { newDatabase } from "../support/database.js";
 import { startGateway } from "../support/gateway.js";
 import { startReceiver } from "../support/receiver.js";
 import { formatCount } from "../support/report.js";
 import { sendBacklog, until } from "../support/traffic.js";
-import { atLeast, atMost, withDetail } from "./checks.js";
 
 const KEYS = 100;
 const EVENTS_PER_KEY = 20;

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { breakerStayedClosed, withDetail } from "../support/checks.js";
 import { newDatabase } from "../support/database.js";
+import { notDelayed, timedDestination } from "../support/delays.js";
 import { startGateway } from "../support/gateway.js";
-import { breakerStayedClosed, withDetail } from "./checks.js";
-import { notDelayed, timedDestination } from "./delays.js";
 
 const BEFORE_MS = 60_000;
 const PAUSE_MS = 60_000;

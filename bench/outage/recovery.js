@@ -1,5 +1,5 @@
+import { atMost, formatSeconds, formatTimes, withDetail } from "../support/checks.js";
 import { formatCount, formatShare } from "../support/report.js";
-import { atMost, formatSeconds, formatTimes, withDetail } from "./checks.js";
 import { CAPACITY } from "./limited-receiver.js";
 import { EVENTS_PER_SECOND, runOutage } from "./outage-run.js";
 import { compareWithSimulator } from "./simulator.js";

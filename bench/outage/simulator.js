@@ -1,6 +1,6 @@
 import { run as runCommand } from "../../test/support/program.js";
+import { atMost, formatSeconds, withDetail } from "../support/checks.js";
 import { formatCount, formatShare } from "../support/report.js";
-import { atMost, formatSeconds, withDetail } from "./checks.js";
 import { BURST, CAPACITY, LATENCY_MS } from "./limited-receiver.js";
 import { EVENTS_PER_SECOND } from "./outage-run.js";
 

@@ -50,7 +50,7 @@ export async function post(url, count, tenants = 1, body = PAYLOAD) {
   await Promise.all(Array.from({ length: CONNECTIONS }, keepPosting));
 }
 
-function postOne(client, path, body) {
+export function postOne(client, path, body) {
   return new Promise((resolve, reject) => {
     client.dispatch(
       { path, method: "POST", headers: HEADERS, body },

@@ -41,3 +41,12 @@ export class Scope {
     for (const cleanUp of this.#cleanUps.toReversed()) await cleanUp();
   }
 }
+
+/** Runs a whole benchmark, and cleans up after it however it ends. */
+export async function runBenchmark(limitMs, work) {
+  const everything = new Scope();
+  for (const signal of ["SIGINT", "SIGTERM"]) {
+    process.once(signal, () => everything.close().then(() => process.exit(1)));
+  }
+  await everything.within(limitMs, work);
+}

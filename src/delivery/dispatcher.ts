@@ -5,11 +5,11 @@ import { LEASE_GRACE_MS, type Lease, type Result } from "../store/queue/lease.ts
 import type { Outlook } from "../store/queue/outlook.ts";
 import type { Sighting } from "../store/queue/survey.ts";
 import type { Store } from "../store/store.ts";
-import { Agenda } from "./agenda.ts";
 import { Alarm } from "./alarm.ts";
 import { Chore } from "./chore.ts";
 import { Flights } from "./flights.ts";
 import { Quarantine } from "./quarantine.ts";
+import { MOST_LANES_PER_TURN, Rota } from "./rota.ts";
 import type { Sender } from "./sender.ts";
 import { Sweeper } from "./sweeper.ts";
 import { Trouble } from "./trouble.ts";
@@ -27,7 +27,6 @@ const SURVEY_INTERVAL_MS = 500;
 /** A survey's cost grows with the lanes that have work, so many of them stretch the interval. */
 const SURVEY_INTERVAL_MS_PER_LANE = 0.25;
 
-const MOST_LANES_PER_TURN = 128;
 const LOCKED_LANE_RETRY_MS = 20;
 
 /** A request that started later than this after its claim could outlive its lease. */
@@ -51,8 +50,8 @@ export class Dispatcher {
   readonly #trouble: Trouble;
   readonly #running: Promise<unknown>;
 
-  readonly #agenda = new Agenda();
-  readonly #quarantine = new Quarantine(this.#agenda);
+  readonly #rota = new Rota();
+  readonly #quarantine = new Quarantine(this.#rota);
   readonly #alarm = new Alarm();
   readonly #flights = new Flights();
   readonly #stopping = new AbortController();
@@ -99,9 +98,7 @@ export class Dispatcher {
 
   async #run(): Promise<void> {
     while (!this.#isFinished()) {
-      const waitMs = this.#stopping.signal.aborted
-        ? Infinity
-        : this.#agenda.nextAt() - this.#clock();
+      const waitMs = this.#stopping.signal.aborted ? Infinity : this.#rota.nextAt() - this.#clock();
       if (this.#results.length === 0 && waitMs > 0) {
         await this.#alarm.sleep(waitMs);
         continue;
@@ -113,7 +110,7 @@ export class Dispatcher {
       this.#results = [];
       this.#feedStarved(results.length);
 
-      const due = this.#agenda.takeDue(this.#clock(), MOST_LANES_PER_TURN);
+      const due = this.#rota.takeDue(this.#clock());
       const work = this.#quarantine.screen(results, due, this.#clock());
       if (work.laneIds.length > 0) await this.#turnOrRecover(work.results, work.laneIds);
     }
@@ -181,7 +178,8 @@ export class Dispatcher {
 
   #noteOutlooks(asked: number[], outlooks: Outlook[]): void {
     const locked = new Set(asked);
-    for (const { laneId, lookInMs, needsSweep, starved } of outlooks) {
+    for (const { laneId, lookInMs, needsSweep, starved, proven } of outlooks) {
+      this.#rota.classify(laneId, proven);
       locked.delete(laneId);
       if (lookInMs !== null) this.#lookAt([laneId], lookInMs);
       if (needsSweep) this.#sweeper.add(laneId);
@@ -194,8 +192,7 @@ export class Dispatcher {
   #noteSightings(sightings: Sighting[]): void {
     for (const { laneId, dueInMs } of sightings) {
       // Only a look tells when a lane's deliveries expire, so a stranger gets one at once.
-      if (!this.#starved.has(laneId))
-        this.#lookAt([laneId], this.#agenda.has(laneId) ? dueInMs : 0);
+      if (!this.#starved.has(laneId)) this.#lookAt([laneId], this.#rota.has(laneId) ? dueInMs : 0);
     }
     this.#feedStarved(MOST_LANES_PER_TURN);
   }
@@ -211,7 +208,7 @@ export class Dispatcher {
   }
 
   #lookAt(laneIds: number[], inMs: number): void {
-    for (const laneId of laneIds) this.#agenda.suggest(laneId, this.#clock() + inMs);
+    for (const laneId of laneIds) this.#rota.suggest(laneId, this.#clock() + inMs);
     this.#alarm.ring();
   }
 }

@@ -1,5 +1,5 @@
 import type { Result } from "../store/queue/lease.ts";
-import type { Agenda } from "./agenda.ts";
+import type { Rota } from "./rota.ts";
 
 const QUARANTINE_MS = 2000;
 
@@ -8,16 +8,16 @@ const QUARANTINE_MS = 2000;
  * with it, so nothing more is claimed from it until they are on record.
  */
 export class Quarantine {
-  readonly #agenda: Agenda;
+  readonly #rota: Rota;
   readonly #lanes = new Map<number, { results: Result[]; until: number }>();
 
-  constructor(agenda: Agenda) {
-    this.#agenda = agenda;
+  constructor(rota: Rota) {
+    this.#rota = rota;
   }
 
   add(laneId: number, results: Result[], now: number): void {
     this.#lanes.set(laneId, { results, until: now + QUARANTINE_MS });
-    this.#agenda.suggest(laneId, now + QUARANTINE_MS);
+    this.#rota.suggest(laneId, now + QUARANTINE_MS);
   }
 
   /** The results and lanes of the next turn, less what must wait and plus what has waited. */
@@ -31,7 +31,7 @@ export class Quarantine {
         laneIds.add(laneId);
         passing = [...held.results, ...passing];
       } else {
-        this.#agenda.suggest(laneId, held.until);
+        this.#rota.suggest(laneId, held.until);
         laneIds.delete(laneId);
         held.results.push(...passing.filter(({ ticket }) => ticket.laneId === laneId));
         passing = passing.filter(({ ticket }) => ticket.laneId !== laneId);

@@ -32,6 +32,7 @@ export interface Outlook {
   needsSweep: boolean;
   /** It could have sent more, had the worker had room. */
   starved: boolean;
+  proven: boolean;
 }
 
 /** Lets deliveries that expire in a steady stream be swept in batches. */
@@ -48,7 +49,7 @@ export function outlookOf(bid: Bid, now: number): Outlook {
   // A sweep ends with a look of its own.
   const lookAt = Math.min(sendAt, needsSweep ? Infinity : sweepAt);
   const lookInMs = lookAt === Infinity ? null : Math.max(0, lookAt - now);
-  return { laneId: bid.lane.id, lookInMs, needsSweep, starved };
+  return { laneId: bid.lane.id, lookInMs, needsSweep, starved, proven: bid.lane.state.proven };
 }
 
 function mayHaveMoreDue({ front, limit, due, taken }: Bid, now: number): boolean {

@@ -1,7 +1,7 @@
-import { startReceiver } from "../support/receiver.js";
-import { percentile } from "../support/statistics.js";
-import { sendSteadily, until } from "../support/traffic.js";
 import { atMost, formatMs, withDetail } from "./checks.js";
+import { startReceiver } from "./receiver.js";
+import { percentile } from "./statistics.js";
+import { sendSteadily, until } from "./traffic.js";
 
 const EVENTS_PER_SECOND = 50;
 

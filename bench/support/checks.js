@@ -1,4 +1,4 @@
-import { formatCount } from "../support/report.js";
+import { describeMachine, formatCount, markdownTable } from "./report.js";
 
 // A check is one row of the report: `{ target, measured, met }`.
 
@@ -25,3 +25,14 @@ export async function breakerStayedClosed(gateway, destination) {
 export const formatTimes = (ratio) => `${ratio.toFixed(2)}x`;
 export const formatSeconds = (ms) => `${(ms / 1000).toFixed(1)} s`;
 export const formatMs = (ms) => `${ms.toFixed(1)} ms`;
+
+export function printChecks(heading, checks) {
+  const rows = checks.map(({ target, measured, met }) => [
+    target,
+    measured,
+    met ? "yes" : "**no**",
+  ]);
+  console.log(`${heading} ${describeMachine()}\n`);
+  console.log(markdownTable(["Target", "Measured", "Met"], rows));
+  if (checks.some(({ met }) => !met)) process.exitCode = 1;
+}

@@ -1,0 +1,73 @@
+import { Argument, Command, Option } from "commander";
+import { ENGINES } from "../support/database.js";
+import { describeMachine, markdownTable } from "../support/report.js";
+import { runBenchmark } from "../support/scope.js";
+import { atFullRate, idle, withBacklog, withLargePayloads } from "./footprint.js";
+import { latency } from "./latency.js";
+import { race } from "./race.js";
+import { manyDestinations, slowDisk, slowReceivers } from "./rates.js";
+import { soak } from "./soak.js";
+
+const HOUR_MS = 60 * 60_000;
+
+/** Of Reknock alone, on each engine. Each returns its figures by their titles. */
+const MEASURES = {
+  destinations: manyDestinations,
+  "slow-receivers": slowReceivers,
+  "slow-disk": slowDisk,
+  latency,
+  memory: atFullRate,
+  backlog: withBacklog,
+  large: withLargePayloads,
+  idle,
+};
+
+const command = new Command("npm run bench --")
+  .description("Compares Reknock's speed with other queues', and measures its footprint.")
+  .addArgument(
+    new Argument("[parts...]", "which to run; all but soak if none is named").choices([
+      "race",
+      ...Object.keys(MEASURES),
+      "soak",
+    ]),
+  )
+  .addOption(new Option("--engine <name>", "only this one, outside the race").choices(ENGINES))
+  .option("--rounds <count>", "of the race", Number, 3)
+  .option("--minutes <count>", "of the soak", Number, 10)
+  .parse();
+
+const options = command.opts();
+const parts = command.args.length > 0 ? command.args : ["race", ...Object.keys(MEASURES)];
+const engines = options.engine ? [options.engine] : ENGINES;
+
+await runBenchmark(3 * HOUR_MS, async (scope) => {
+  console.log(describeMachine());
+  if (parts.includes("race")) console.log(`\n${await race(scope, options)}`);
+
+  const measures = parts.flatMap((part) => MEASURES[part] ?? []);
+  if (measures.length > 0) console.log(`\n${await measureAll(scope, measures)}`);
+
+  for (const engine of parts.includes("soak") ? engines : []) {
+    const table = await scope.within(HOUR_MS, (own) => soak(own, { ...options, engine }));
+    console.log(`\nSoak on ${engine}\n\n${table}`);
+  }
+});
+
+async function measureAll(scope, measures) {
+  const rows = new Map();
+  for (const measure of measures) {
+    for (const engine of engines) {
+      const figures = await scope.within(HOUR_MS / 4, (own) => measure(own, engine));
+      for (const [title, figure] of Object.entries(figures)) {
+        rows.set(title, { ...rows.get(title), [engine]: figure });
+        console.error(`${engine}: ${title}: ${figure}`);
+      }
+    }
+  }
+
+  const cells = [...rows].map(([title, row]) => [
+    title,
+    ...engines.map((name) => row[name] ?? "-"),
+  ]);
+  return markdownTable(["Measure", ...engines], cells);
+}

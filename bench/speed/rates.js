@@ -1,0 +1,58 @@
+import { newDatabase } from "../support/database.js";
+import { startGateway } from "../support/gateway.js";
+import { writeHistory } from "../support/history.js";
+import { formatCount } from "../support/report.js";
+import { reknock } from "./contenders.js";
+import { steadyRate } from "./race.js";
+import { startCountingReceiver } from "./workload.js";
+
+const MANY = 1000;
+const HISTORY = 1_000_000;
+
+/** Delays every fsync by 5 ms, and stops at no other system call. */
+const SLOW_DISK = [
+  ...["strace", "-D", "-f", "-qq", "--seccomp-bpf", "-o", "/dev/null"],
+  ...["-e", "trace=fsync,fdatasync", "-e", "inject=fsync,fdatasync:delay_exit=5000"],
+];
+
+const perSecond = (rate) => `${formatCount(rate)}/s`;
+
+function rateWith(scope, engine, options, delayMs = 0) {
+  return scope.within(300_000, async (own) => {
+    const receiver = await startCountingReceiver(own, delayMs);
+    return steadyRate(await reknock(own, await newDatabase(own, engine), receiver, options));
+  });
+}
+
+export async function manyDestinations(scope, engine) {
+  const one = await rateWith(scope, engine, {});
+  const compared = (rate) => `${perSecond(rate)} (${(rate / one).toFixed(2)})`;
+
+  const database = await newDatabase(scope, engine);
+  const receiver = await startCountingReceiver(scope);
+  const fresh = await reknock(scope, database, receiver, { tenants: MANY });
+  const many = await steadyRate(fresh);
+
+  const { data: destinations } = await fresh.get(`/v1/destinations?limit=${MANY}`);
+  await fresh.program.stop("SIGTERM");
+  await writeHistory(database, HISTORY, (index) => ({ destination: destinations[index % MANY] }));
+  const aged = { ...(await startGateway(scope, database)), receiver, tenants: MANY };
+
+  return {
+    "One destination": perSecond(one),
+    "1,000 destinations": compared(many),
+    "The same with 1M deliveries of history": compared(await steadyRate(aged)),
+  };
+}
+
+export async function slowReceivers(scope, engine) {
+  const rate = await rateWith(scope, engine, { tenants: MANY }, 200);
+  return { "1,000 receivers that take 200 ms": perSecond(rate) };
+}
+
+export async function slowDisk(scope, engine) {
+  if (engine !== "sqlite") return {};
+  return {
+    "5 ms for each fsync": perSecond(await rateWith(scope, engine, { wrapper: SLOW_DISK })),
+  };
+}
