@@ -5,10 +5,10 @@ import { Sender } from "../delivery/sender.ts";
 import { SILENT } from "../model/logger.ts";
 import type { Store } from "../store/store.ts";
 import { alertRaising } from "./chores/alerts.ts";
+import { outboxDraining } from "./chores/outbox.ts";
 import { replaying } from "./chores/replays.ts";
 import { retaining } from "./chores/retention.ts";
 import type { Configuration } from "./options.ts";
-import { keepDrainingOutbox } from "./outbox.ts";
 
 /** Everything that a process does in the background, unless its role is `api`. */
 export interface Worker {
@@ -33,13 +33,12 @@ export function startWorker(
   const { allowNetwork, maxPayload, logger = SILENT } = configuration;
   const sender = new Sender(allowNetwork, resolve);
   const dispatcher = new Dispatcher({ store, sender, logger, clock, surveyIntervalMs });
-  const stopping = new AbortController();
-  const draining = keepDrainingOutbox(store, { maxPayload, logger, signal: stopping.signal });
 
   const pollMs = surveyIntervalMs && 4 * surveyIntervalMs;
   const replays = new Chore("Replaying", logger, replaying(store, pollMs));
   const chores = [
     replays,
+    new Chore("Draining the outbox", logger, outboxDraining(store, maxPayload, logger)),
     new Chore("Raising alerts", logger, alertRaising(store, pollMs)),
     new Chore("Deleting old history", logger, retaining(store, configuration)),
   ];
@@ -49,8 +48,7 @@ export function startWorker(
     isTurning: () => dispatcher.isTurning,
     stopClaiming: () => dispatcher.stopClaiming(),
     async stop() {
-      stopping.abort();
-      await Promise.all([dispatcher.stop(), draining, ...chores.map((chore) => chore.stop())]);
+      await Promise.all([dispatcher.stop(), ...chores.map((chore) => chore.stop())]);
     },
   };
 }

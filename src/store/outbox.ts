@@ -13,8 +13,11 @@ export interface SetAside {
   problem: string;
 }
 
-const MOST_ROWS = 500;
 const MOST_BYTES = 4 * MEGABYTE;
+
+const FIRST_ROWS = `
+  select id, octet_length(payload) as size from outbox where problem is null
+  order by id limit 500`;
 
 /** The oldest rows that are present. There is no cursor, since a low id can commit late. */
 export async function peekOutbox(session: Session, maxPayload: number): Promise<OutboxEntry[]> {
@@ -68,14 +71,8 @@ export async function drainOutbox(
   return setAside;
 }
 
-async function firstIds({ db }: Session): Promise<number[]> {
-  const rows = await db
-    .selectFrom("outbox")
-    .select(["id", sql<number>`octet_length(payload)`.as("size")])
-    .where("problem", "is", null)
-    .orderBy("id")
-    .limit(MOST_ROWS)
-    .execute();
+async function firstIds({ dialect }: Session): Promise<number[]> {
+  const rows = await dialect.select<{ id: number; size: number }>(FIRST_ROWS, []);
 
   const ids: number[] = [];
   let bytes = 0;

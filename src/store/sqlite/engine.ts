@@ -7,6 +7,9 @@ import type { Reply, Request, ThreadOptions } from "./messages.ts";
 /** A thread runs compiled code, also when this module is loaded from its source. */
 const THREAD_ENTRY = new URL("../../../dist/store/sqlite/thread.js", import.meta.url);
 
+/** A thread's garbage dies with its transaction, so the 48 MB that each would get is wasted. */
+const YOUNG_HEAP_MB = { writer: 12, reader: 3 };
+
 /**
  * SQLite's calls block, so they run off the event loop: writes and their fsyncs on one thread, and
  * slow reads on another.
@@ -48,7 +51,8 @@ class Thread {
   #ending: Reply | null = null;
 
   constructor(workerData: ThreadOptions) {
-    this.#worker = new Worker(THREAD_ENTRY, { workerData, execArgv: [] });
+    const resourceLimits = { maxYoungGenerationSizeMb: YOUNG_HEAP_MB[workerData.role] };
+    this.#worker = new Worker(THREAD_ENTRY, { workerData, resourceLimits, execArgv: [] });
     this.#worker.on("message", (reply: Reply) => this.#awaited.shift()?.(reply));
     this.#worker.on("error", (error) => this.#end(`failed (${messageOf(error)})`));
     this.#worker.on("exit", () => this.#end("is closed"));

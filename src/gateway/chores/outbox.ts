@@ -1,13 +1,12 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { Trouble } from "../delivery/trouble.ts";
-import { isTemporary, messageOf, printable, ReknockError } from "../model/errors.ts";
-import { eventInput, type NewEvent } from "../model/event.ts";
-import type { Logger } from "../model/logger.ts";
-import { parse } from "../model/validation.ts";
-import { snakeCase } from "../store/column-names.ts";
-import type { OutboxEntry, SetAside } from "../store/outbox.ts";
-import type { Store } from "../store/store.ts";
-import { payloadTooLarge, toNewEvent } from "./new-event.ts";
+import type { ChoreStep } from "../../delivery/chore.ts";
+import { isTemporary, messageOf, printable, ReknockError } from "../../model/errors.ts";
+import { eventInput, type NewEvent } from "../../model/event.ts";
+import type { Logger } from "../../model/logger.ts";
+import { parse } from "../../model/validation.ts";
+import { snakeCase } from "../../store/column-names.ts";
+import type { OutboxEntry, SetAside } from "../../store/outbox.ts";
+import type { Store } from "../../store/store.ts";
+import { payloadTooLarge, toNewEvent } from "../new-event.ts";
 
 /** Polled, because a notifying trigger would make all of the application's commits take turns. */
 const POLL_MS = 200;
@@ -22,30 +21,20 @@ interface Row {
 /** Turns `good` into events and sets `bad` aside, in one transaction. */
 type Write = (good: Row[], bad: SetAside[]) => Promise<void>;
 
-/** Turns the rows that applications insert into events, until `signal` aborts. */
-export async function keepDrainingOutbox(
-  store: OutboxStore,
-  { maxPayload, logger, signal }: { maxPayload: number; logger: Logger; signal: AbortSignal },
-): Promise<void> {
-  const trouble = new Trouble(logger, "Draining the outbox");
+/** Turns the rows that applications insert into events. */
+export function outboxDraining(store: OutboxStore, maxPayload: number, logger: Logger): ChoreStep {
   const write: Write = async (good, bad) => {
     for (const { id, problem } of await store.drainOutbox(good, bad)) {
       logger.warn({ outboxId: id, problem }, "An outbox row was set aside");
     }
   };
 
-  while (!signal.aborted) {
-    let pauseMs: number;
-    try {
-      const entries = await store.peekOutbox(maxPayload);
-      if (entries.length > 0) await drain(write, entries, maxPayload);
-      trouble.succeeded();
-      pauseMs = entries.length > 0 ? 0 : POLL_MS;
-    } catch (error) {
-      pauseMs = trouble.failed(error);
-    }
-    await sleep(pauseMs, null, { signal }).catch(() => {});
-  }
+  return async () => {
+    const entries = await store.peekOutbox(maxPayload);
+    if (entries.length === 0) return POLL_MS;
+    await drain(write, entries, maxPayload);
+    return 0;
+  };
 }
 
 async function drain(write: Write, entries: OutboxEntry[], maxPayload: number): Promise<void> {
