@@ -1,6 +1,7 @@
 import { Agent } from "undici";
 import type { Exchange } from "../model/delivery.ts";
 import type { Target } from "../model/destination.ts";
+import { memoise } from "../model/memo.ts";
 import type { Lease } from "../store/queue/lease.ts";
 import { type Allowance, assertPermittedHost, type Network } from "./address-guard.ts";
 import { describeFailure } from "./failure.ts";
@@ -8,13 +9,14 @@ import { type Endpoint, endpointOf, headersOf } from "./request.ts";
 import { guardedLookup, isolated, type Resolve, systemResolve } from "./resolver.ts";
 import { ResponseReader } from "./response-reader.ts";
 
+const MOST_ENDPOINTS = 5000;
+
 /** Makes the HTTP request of an attempt. A receiver's failure is a result, never an exception. */
 export class Sender {
   readonly #allowed: readonly Network[];
   readonly #resolve: Resolve;
   readonly #agents = new Map<string, Agent>();
-  /** The leases of one lane and turn share their target. */
-  readonly #endpoints = new WeakMap<Target, Endpoint>();
+  readonly #endpointOf = memoise((json) => this.#toEndpoint(JSON.parse(json)), MOST_ENDPOINTS);
 
   constructor(allowed: readonly Network[], resolve: Resolve = systemResolve) {
     this.#allowed = allowed;
@@ -23,8 +25,8 @@ export class Sender {
 
   async send(lease: Lease): Promise<Exchange> {
     try {
-      const allowed = lease.target.publicOnly ? null : this.#allowed;
-      const endpoint = this.#endpointOf(lease.target, allowed);
+      const allowed = this.#allowanceOf(lease.target);
+      const endpoint = this.#endpointOf(JSON.stringify(lease.target));
       const { origin, path, echoes } = endpoint;
       const headers = headersOf(lease, endpoint);
 
@@ -43,15 +45,15 @@ export class Sender {
     await Promise.all([...this.#agents.values()].map((agent) => agent.destroy()));
   }
 
-  #endpointOf(target: Target, allowed: Allowance): Endpoint {
-    const known = this.#endpoints.get(target);
-    if (known) return known;
-
+  #toEndpoint(target: Target): Endpoint {
     const endpoint = endpointOf(target);
     // A literal address never reaches the lookup.
-    assertPermittedHost(endpoint.hostname, allowed);
-    this.#endpoints.set(target, endpoint);
+    assertPermittedHost(endpoint.hostname, this.#allowanceOf(target));
     return endpoint;
+  }
+
+  #allowanceOf({ publicOnly }: Target): Allowance {
+    return publicOnly ? null : this.#allowed;
   }
 
   /**

@@ -1,5 +1,6 @@
 import type { DestinationConfig } from "./destination.ts";
 import type { NewEvent } from "./event.ts";
+import { memoise } from "./memo.ts";
 
 // Routing is an exact match on topics, so that an index answers it however many destinations exist.
 
@@ -16,10 +17,14 @@ export function topicsOfDestination(tenant: string, config: DestinationConfig): 
   return [...new Set(topics)];
 }
 
+const patternsOf = memoise((type) => {
+  const prefixes = [...type.matchAll(/\./g)].map((dot) => `${type.slice(0, dot.index)}.*`);
+  return ["*", ...prefixes, type];
+});
+
 /** The topics that reach an event. For `a.b.c` they are `*`, `a.*`, `a.b.*` and `a.b.c`. */
 export function topicsOfEvent({ tenant, source, type }: NewEvent): string[] {
-  const prefixes = [...type.matchAll(/\./g)].map((dot) => `${type.slice(0, dot.index)}.*`);
-  return ["*", ...prefixes, type].map((pattern) => topic(tenant, source, pattern));
+  return patternsOf(type).map((pattern) => topic(tenant, source, pattern));
 }
 
 /** Whether a tenant's portal shows the destination. */

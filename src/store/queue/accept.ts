@@ -37,8 +37,8 @@ export async function storeEvents(
   session: Session,
   submissions: Submission[],
 ): Promise<Acceptance[]> {
-  const known = await loadKeys(session, submissions.flat());
-  const router = await loadRouter(session, submissions.flat());
+  const all = submissions.flat();
+  const [known, router] = await Promise.all([loadKeys(session, all), loadRouter(session, all)]);
 
   const plans: Plan[] = [];
   const acceptances = submissions.map((submission): Acceptance => {

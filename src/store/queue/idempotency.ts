@@ -13,15 +13,12 @@ export function keyIdOf({ source, tenant, idempotencyKey }: NewEvent): string | 
   return idempotencyKey === null ? null : `${source}\n${tenant}\n${idempotencyKey}`;
 }
 
-export async function loadKeys({ db, dialect }: Session, events: NewEvent[]): Promise<KnownKeys> {
+export async function loadKeys({ dialect }: Session, events: NewEvent[]): Promise<KnownKeys> {
   const ids = events.flatMap((event) => keyIdOf(event) ?? []);
   if (ids.length === 0) return new Map();
 
-  const rows = await db
-    .selectFrom("idempotencyKeys")
-    .selectAll()
-    .where(dialect.among("id", ids))
-    .execute();
+  const text = "select * from idempotency_keys where id = any($1)";
+  const rows = await dialect.select<IdempotencyRow>(text, [ids]);
   return new Map(rows.map((row) => [row.id, row]));
 }
 

@@ -23,14 +23,21 @@ export async function loadRouter(session: Session, events: NewEvent[]): Promise<
   const ids = events.flatMap(({ destinationId }) =>
     destinationId === null ? [] : [destinationId],
   );
-  const topics = events.flatMap((event) => (event.destinationId ? [] : topicsOfEvent(event)));
-  const named = await findRoutes(session, ids);
-  const subscribed = await findByTopics(session, topics);
+  const topics = new Map(
+    events.map((event) => [event, event.destinationId ? [] : topicsOfEvent(event)]),
+  );
+  const [named, subscribed] = await Promise.all([
+    findRoutes(session, ids),
+    findByTopics(session, [...topics.values()].flat()),
+  ]);
 
   return (event) => {
     if (event.destinationId === null) {
-      const routes = topicsOfEvent(event).flatMap((topic) => subscribed.get(topic) ?? []);
-      return [...new Map(routes.map((route) => [route.laneId, route])).values()];
+      const byLane = new Map<number, Route>();
+      for (const topic of topics.get(event) ?? []) {
+        for (const route of subscribed.get(topic) ?? []) byLane.set(route.laneId, route);
+      }
+      return [...byLane.values()];
     }
 
     const route = named.get(event.destinationId);
