@@ -71,8 +71,13 @@ test("an unknown id is 404 on every route that reads or acts on one", async () =
     ({ template, method }) => template.includes("{id}") && method !== "PUT",
   );
 
-  for (const { method, path } of routes) {
-    const body = path.endsWith("/deliveries") ? { destinationId: "none" } : {};
+  const bodies = {
+    deliverEvent: { destinationId: "none" },
+    rotateSourceSecret: { secret: "a new one" },
+  };
+
+  for (const { method, path, operation } of routes) {
+    const body = bodies[operation.operationId] ?? {};
     const answer = await gateway.request(method, path, method === "GET" ? undefined : body);
     expect(answer.body).toMatchObject({ status: 404, detail: expect.stringContaining('"none"') });
   }
@@ -132,7 +137,7 @@ test("the OpenAPI document describes each route, its key and its problems", asyn
   expect(new Set(routes.map(({ operation }) => operation.operationId)).size).toBe(routes.length);
 });
 
-test("a worker serves only its health, and an api process sends nothing", async () => {
+test("a worker serves only its health and metrics, and an api process sends nothing", async () => {
   const api = await startGateway({ role: "api" });
   await api.addDestination(await startReceiver());
   const event = await api.send();
@@ -145,7 +150,7 @@ test("a worker serves only its health, and an api process sends nothing", async 
   const worker = await startGateway({ database: api.database, role: "worker" });
 
   expect(await api.finished(event)).toMatchObject({ status: "succeeded" });
-  const paths = ["/healthz", "/readyz", "/v1/events", "/openapi.json", "/"];
+  const paths = ["/healthz", "/readyz", "/metrics", "/v1/events", "/openapi.json", "/"];
   const answers = await Promise.all(paths.map((path) => worker.request("GET", path)));
-  expect(answers.map(({ status }) => status)).toEqual([200, 200, 404, 404, 404]);
+  expect(answers.map(({ status }) => status)).toEqual([200, 200, 200, 404, 404, 404]);
 });

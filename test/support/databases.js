@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
@@ -43,6 +43,25 @@ export async function connectTo(database) {
     const statement = connection.prepare(text.replace(/\$\d+/g, "?"));
     return statement.reader ? statement.all(values) : statement.run(values);
   };
+}
+
+/**
+ * What a copy of the database would show: SQLite's files byte for byte, or every row of PostgreSQL.
+ * Closing a file drops this process's locks on it, so stop its gateways first.
+ */
+export async function storedText(database) {
+  if (engine === "sqlite") {
+    const files = [database, `${database}-wal`].filter(existsSync);
+    return files.map((file) => readFileSync(file, "latin1")).join("\n");
+  }
+
+  const query = await connectTo(database);
+  await query("set bytea_output = escape");
+  const rows = [];
+  for (const { tablename } of await query("select * from pg_tables where schemaname = 'reknock'")) {
+    rows.push(...(await query(`select one::text from reknock.${tablename} one`)));
+  }
+  return rows.map(({ one }) => one).join("\n");
 }
 
 /** Makes inserts into a table fail where `condition` holds of the row `new`. Returns the undo. */
