@@ -62,7 +62,7 @@ export class Deliveries {
     const selection = { filter, began: await store.currentTime() };
     let total = 0;
     await inBatches(
-      (after) => store.nextMatches(selection, after, CANCEL_BATCH),
+      (before) => store.earlierMatches(selection, before, CANCEL_BATCH),
       async (ids) => {
         total += await store.cancelDeliveries(ids, filter.status);
       },

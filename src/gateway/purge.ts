@@ -10,7 +10,7 @@ export async function purge(store: Store, input: PurgeInput): Promise<Purge> {
 
   const total: Purge = { events: 0, deliveries: 0, bytes: 0, kept: 0 };
   await inBatches(
-    (after) => store.findPurgeable(filter, began, after),
+    (before) => store.findPurgeable(filter, began, before),
     async (ids) => {
       const { events, deliveries, bytes, kept } = await act(ids, includeUndelivered);
       total.events += events;

@@ -51,6 +51,22 @@ export async function nextMatches(
   return rows.map(({ id }) => id);
 }
 
+/** Newest first, or cancelling the head of an ordering key would set off the next match. */
+export async function earlierMatches(
+  session: Session,
+  selection: Selection,
+  before: string,
+  limit: number,
+): Promise<string[]> {
+  const rows = await selectMatches(session, selection)
+    .select("id")
+    .$if(before !== "", (query) => query.where("id", "<", before))
+    .orderBy("id", "desc")
+    .limit(limit)
+    .execute();
+  return rows.map(({ id }) => id);
+}
+
 function selectMatches(session: Session, { filter, began }: Selection) {
   return session.db
     .selectFrom("deliveries")

@@ -18,7 +18,7 @@ import {
   hasOldRecords,
 } from "./history/retention.ts";
 import { createFirstKey, createKey, findKeyScope, listKeys, revokeKey } from "./keys.ts";
-import { countMatches, nextMatches, summariseDeadLetters } from "./matches.ts";
+import { countMatches, earlierMatches, summariseDeadLetters } from "./matches.ts";
 import { noNews } from "./news.ts";
 import { drainOutbox, peekOutbox } from "./outbox.ts";
 import {
@@ -127,7 +127,7 @@ export const OPERATIONS = {
     listDeliveries,
     summariseDeadLetters,
     countMatches,
-    nextMatches,
+    earlierMatches,
 
     getReplay,
     listReplays,

@@ -94,9 +94,8 @@ test("a bulk cancel discards dead letters or stops pending deliveries, and only 
   const gateway = await startGateway();
   const discarded = await addDeadLetters(gateway, "discarded", 3);
   await addDeadLetters(gateway, "kept", 2);
-  const paused = await addLane(gateway, [200]);
-  await gateway.post(`${paused.path}/pause`);
-  await gateway.sendMany(250, (index) => ({
+  const stuck = await addLane(gateway, [500, 200], { retry: SLOW });
+  const [head] = await gateway.sendMany(250, (index) => ({
     type: index < 249 ? "stale" : "wanted",
     orderingKey: "line",
   }));
@@ -109,10 +108,10 @@ test("a bulk cancel discards dead letters or stops pending deliveries, and only 
   expect(await cancel({ ids: [selected.id] })).toEqual({ total: 1 });
   expect(await gateway.deliveries({ status: "dead" })).toEqual([left]);
 
+  await gateway.attempted(head);
   expect(await cancel({ status: "pending", eventType: "stale" })).toEqual({ total: 249 });
-  await gateway.post(`${paused.path}/resume`);
   await gateway.drained();
-  expect(paused.texts()).toEqual(["249"]);
+  expect(stuck.texts()).toEqual(["0", "249"]);
   await expect(cancel({ status: "succeeded" })).rejects.toThrow("must be dead, to discard");
   await expect(cancel(undefined)).rejects.toThrow("400");
 });

@@ -8,12 +8,15 @@ import { findQueueRows } from "../queue/rows.ts";
 import type { Session } from "../session.ts";
 import { BATCH, deleteAttempts, deleteBareEvents, oneBatch } from "./erase.ts";
 
-/** The next batch of the events that match and were created by `began`. */
+/**
+ * The next batch of the events that match and were created by `began`. Newest first, or erasing the
+ * head of an ordering key would set off the next, which is about to be erased too.
+ */
 export async function findPurgeable(
   session: Session,
   { eventId, ...filter }: PurgeFilter,
   began: number,
-  after: string,
+  before: string,
 ): Promise<string[]> {
   const rows = await session.db
     .selectFrom("events")
@@ -21,8 +24,8 @@ export async function findPurgeable(
     .where(matchingEvents(session, filter))
     .where((eb) => eb.and({ id: eventId }))
     .where("createdAt", "<=", began)
-    .where("id", ">", after)
-    .orderBy("id")
+    .$if(before !== "", (query) => query.where("id", "<", before))
+    .orderBy("id", "desc")
     .limit(BATCH)
     .execute();
   return oneBatch(rows).map(({ id }) => id);
