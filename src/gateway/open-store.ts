@@ -1,5 +1,6 @@
 import { scryptSync } from "node:crypto";
 import { openStore, type Store } from "../store/store.ts";
+import { inBatches } from "./batches.ts";
 import type { Configuration } from "./options.ts";
 
 export interface StoreSurroundings {
@@ -26,10 +27,16 @@ export function openConfiguredStore(
 export async function unlockSecrets(store: Store, { encryptionKey }: Configuration): Promise<void> {
   try {
     if (!encryptionKey) await store.checkEncryptionKey();
-    // Free pages and the log may still hold the plain text.
-    else if (await store.sealSecrets()) await store.shrink(0);
+    else if (await store.sealSecrets()) await sealHistory(store);
   } catch (error) {
     await store.close();
     throw error;
   }
+}
+
+async function sealHistory(store: Store): Promise<void> {
+  await inBatches(store.findPlainHeaders, store.sealHeaders);
+  // Free pages and the log may still hold the plain text.
+  await store.shrink(0);
+  await store.noteAllSealed();
 }

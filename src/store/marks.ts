@@ -3,7 +3,7 @@ import type { Session } from "./session.ts";
 
 // A mark is a named row: a fact about the whole database, or just something to lock.
 
-type Name = "encryption" | "erasure" | "portal-quotas";
+type Name = "encryption" | "sealed" | "erasure" | "portal-quotas";
 
 /** Held until the transaction ends. It is taken before any lane's lock. */
 export async function lockMark({ db }: Session, name: Name): Promise<void> {

@@ -7,7 +7,13 @@ import {
   listTransitions,
   updateDestination,
 } from "./destinations.ts";
-import { checkEncryptionKey, sealSecrets } from "./encryption.ts";
+import {
+  checkEncryptionKey,
+  findPlainHeaders,
+  noteAllSealed,
+  sealHeaders,
+  sealSecrets,
+} from "./encryption.ts";
 import type { Committed } from "./engine.ts";
 import { getEvent, getPayload, listEvents } from "./events.ts";
 import { findPurgeable, purgeEvents, weighEvents } from "./history/purge.ts";
@@ -94,6 +100,8 @@ export const OPERATIONS = {
     createPortalLink,
     deletePortalLink,
     sealSecrets,
+    sealHeaders,
+    noteAllSealed,
   },
 
   /** Quick reads that must never queue behind a slow one. */
@@ -139,6 +147,7 @@ export const OPERATIONS = {
     hasOldRecords,
     findPurgeable,
     weighEvents,
+    findPlainHeaders,
 
     listSources,
     listKeys,
