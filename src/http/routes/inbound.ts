@@ -74,11 +74,13 @@ function readBody(request: IncomingMessage, limit: number): Promise<Buffer> {
     }
 
     const deadline = setTimeout(() => fail(tooSlow()), BODY_DEADLINE_MS);
+    // The sender may have hung up while its source was looked up.
+    if (request.destroyed) return fail(cutShort());
     if (Number(request.headers["content-length"]) > limit) {
       return fail(payloadTooLarge("The payload", limit));
     }
     request.on("data", keep);
-    request.on("error", () => fail(cutShort()));
+    request.on("error", (error) => fail(error instanceof ReknockError ? error : cutShort()));
     request.on("end", () => {
       clearTimeout(deadline);
       resolve(Buffer.concat(chunks.splice(0)));
