@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import { parseDuration } from "../model/duration.ts";
-import { notFound } from "../model/errors.ts";
+import { notFound, ReknockError } from "../model/errors.ts";
 import { newId } from "../model/ids.ts";
 import { rotated } from "../model/keyring.ts";
 import type { Page } from "../model/page.ts";
@@ -47,7 +47,13 @@ export class Sources {
     const stored = await this.#save(parseId(id), (before) => {
       if (!before) throw notFound("source", id);
       const { hmac, ...config } = before.config;
-      const current = (patch.provider ?? config.provider) === "hmac" ? { ...config, hmac } : config;
+      const provider = patch.provider ?? config.provider;
+      if (patch.secret === null && provider !== "none") {
+        const message = 'secret cannot be removed. To check no signature, set provider to "none".';
+        throw new ReknockError("invalid_request", message);
+      }
+
+      const current = provider === "hmac" ? { ...config, hmac } : config;
       return toSourceDraft(id, parse(sourceInput, mergePatch(current, patch)), before);
     });
     return toSourceView(stored);
