@@ -1,4 +1,4 @@
-import { formatDuration, formatRange } from "./duration.ts";
+import { formatRange } from "./duration.ts";
 import type { RetryPolicy, StatusVerdict } from "./retry-policy.ts";
 
 type Attempt = RetryPolicy["attempts"][number];
@@ -44,7 +44,7 @@ function statusTable({ statuses, attempts }: RetryPolicy): string {
   const codesOf = (verdict: StatusVerdict) =>
     statuses
       .filter((range) => range.verdict === verdict)
-      .map(({ from, to }) => (to - from === 99 ? `${from / 100}xx` : span(from, to)))
+      .map(({ from, to }) => codes(from, to))
       .join(", ");
 
   return table(
@@ -68,7 +68,7 @@ function schedule({ attempts, retry }: RetryPolicy): string[] {
     span(first.number, last.number),
     formatRange(first.shortestWaitMs, first.longestWaitMs),
     formatRange(first.earliestMs, last.latestMs),
-    last.typicalMs === null ? "-" : formatDuration(last.typicalMs),
+    typically(attempts.slice(first.number - 1, last.number)),
   ]);
   const header = ["Attempt", "Wait before it", "Time since the first", "Typically"];
   const age = retry.maxAge === null ? "" : `, and none later than ${retry.maxAge} after the event`;
@@ -78,6 +78,13 @@ function schedule({ attempts, retry }: RetryPolicy): string[] {
     `There are at most ${attempts.length} attempts${age}.${random} ${kept}`,
     table(header, [["1", "-", "0s", "0s"], ...rows]),
   ];
+}
+
+/** A typical delivery may expire partway through a row, or before it. */
+function typically(attempts: Attempt[]): string {
+  const times = attempts.flatMap(({ typicalMs }) => typicalMs ?? []);
+  const [first, last] = [times[0], times.at(-1)];
+  return first === undefined || last === undefined ? "expired" : formatRange(first, last);
 }
 
 function groupLikeWaits(attempts: Attempt[]): [Attempt, Attempt][] {
@@ -95,20 +102,26 @@ function groupLikeWaits(attempts: Attempt[]): [Attempt, Attempt][] {
   });
 }
 
-function retryAfter({ retryAfter, retry }: RetryPolicy): string {
+function retryAfter({ retryAfter, retry, attempts }: RetryPolicy): string {
   const { mostAddedShare, holdsDestinationOn, longestHold } = retryAfter;
+  const holding = holdsDestinationOn.join(" or ");
+  if (attempts.length === 1) {
+    return `A \`Retry-After\` header earns no retry. On ${holding} it makes the other webhooks to your endpoint wait, for at most ${longestHold}.`;
+  }
+
   return [
     "A `Retry-After` header on a retried status, in seconds or as an HTTP date, replaces the wait.",
     "The retry is never earlier than you ask.",
     mostAddedShare > 0 && `Up to ${mostAddedShare * 100}% is added at random.`,
-    retry.maxAge !== null && `A wait that runs past the ${retry.maxAge} ends the retries.`,
-    `On ${holdsDestinationOn.join(" and ")}, all other webhooks to your endpoint wait too, for at most ${longestHold}.`,
+    retry.maxAge !== null &&
+      `A wait that would end over ${retry.maxAge} after the event ends the retries.`,
+    `On ${holding}, all other webhooks to your endpoint wait too, for at most ${longestHold}.`,
   ]
     .filter(Boolean)
     .join(" ");
 }
 
-function breaker({ breaker, limits }: RetryPolicy): string {
+function breaker({ breaker, limits, retry }: RetryPolicy): string {
   const rate = limits.perSecond === null ? "" : `, nor over ${limits.perSecond} a second`;
   const bounds = `You never get more than ${limits.concurrency} requests at once${rate}, and the rate falls when you answer 429, 502, 503 or 504.`;
   if (!breaker) return `There is no circuit breaker: each webhook keeps its schedule. ${bounds}`;
@@ -118,12 +131,19 @@ function breaker({ breaker, limits }: RetryPolicy): string {
     `After ${failures} failures in a row, a circuit breaker stops the traffic.`,
     `${probes === 1 ? "One probe goes" : `${probes} probes go`} after ${cooldown}, and then at doubling intervals of up to ${maxCooldown}.`,
     "The other webhooks wait, and use up no attempts.",
-    "Once you answer again, the backlog arrives slowly at first and speeds up while you keep up.",
+    retry.maxAge !== null &&
+      `One that reaches the age of ${retry.maxAge} meanwhile is given up on.`,
+    "Once you answer again, the backlog comes without waiting out its schedule, slowly at first and faster while you keep up.",
     disableAfter !== null && `An endpoint that stays down for ${disableAfter} is disabled.`,
     bounds,
   ]
     .filter(Boolean)
     .join(" ");
+}
+
+function codes(from: number, to: number): string {
+  if (to - from === 99) return `${from / 100}xx`;
+  return to - from === 1 ? `${from}, ${to}` : span(from, to);
 }
 
 function span(from: number, to: number): string {
