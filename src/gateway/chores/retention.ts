@@ -17,7 +17,11 @@ export function retaining(store: Store, configuration: Configuration): ChoreStep
 
   return async () => {
     const startedAt = performance.now();
-    const { done } = await pass.next();
+    const { done } = await pass.next().catch((error) => {
+      // A generator that has thrown says that it is done, which would pass for a recovery.
+      pass = batches(store, configuration);
+      throw error;
+    });
     if (!done) return (performance.now() - startedAt) / 2;
 
     pass = batches(store, configuration);

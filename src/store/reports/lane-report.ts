@@ -45,19 +45,21 @@ async function describe(session: Session, lane: WorkingLane): Promise<string> {
     const cause = await lastCauseOfDisabling(session, lane.id);
     return `Disabled. ${cause} New events become dead letters until it is resumed.`;
   }
-  if (breaker.state !== "closed") {
+  // A breaker that was turned off keeps its state until the next result.
+  const failures = lane.rules.breaker?.failures;
+  if (failures && breaker.state !== "closed") {
     return (
       `The breaker opened ${formatDuration(now - breaker.since)} ago, after ` +
-      `${lane.rules.breaker?.failures} requests in a row failed. Only probes are sent, and the ` +
+      `${failures} requests in a row failed. Only probes are sent, and the ` +
       "rest wait without using up attempts."
     );
   }
   if (heldUntil > now) {
     return `The receiver's Retry-After holds all requests for ${formatDuration(heldUntil - now)} more.`;
   }
-  if (breaker.streak > 0) {
+  if (failures && breaker.state === "closed" && breaker.streak > 0) {
     const requests = breaker.streak === 1 ? "request" : `${breaker.streak} requests`;
-    return `The last ${requests} failed. The breaker opens at ${lane.rules.breaker?.failures} in a row.`;
+    return `The last ${requests} failed. The breaker opens at ${failures} in a row.`;
   }
   if (lastSuccessAt === null) return "Nothing has been delivered yet.";
   return proven ? "Deliveries go out as they come." : "The last request failed.";
