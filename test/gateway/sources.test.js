@@ -6,7 +6,7 @@ import { eventually } from "../support/client.js";
 import { storedText } from "../support/databases.js";
 import { startGateway } from "../support/gateway.js";
 import { addLane } from "../support/lanes.js";
-import { addSource, post, SECRET, signedByGitHub } from "../support/sources.js";
+import { addSource, beginPost, post, SECRET, signedByGitHub } from "../support/sources.js";
 
 test("a source is created, replaced, patched and deleted, and never shows its secret", async () => {
   const gateway = await startGateway();
@@ -138,6 +138,13 @@ test("any signed body is forwarded intact, with the provider's headers and not t
     expect(arrival.body).toEqual(Buffer.from(body));
     for (const [name, value] of labels) expect(arrival.headers[name]).toBe(value);
   }
+
+  const open = await addSource(gateway, "none");
+  const lines = Array.from({ length: 2500 }, (_, index) => `${index}\n`);
+  const { outgoing } = beginPost(open.url);
+  for (const line of lines) outgoing.write(line);
+  outgoing.end();
+  expect((await open.lane.receiver.received())[0].text).toBe(lines.join(""));
 
   const passed = { "user-agent": "Provider/1", "x-provider-account": "acct 7" };
   const withheld = ["authorization", "cookie", "proxy-authorization", "x-forwarded-for", "x-hop"];

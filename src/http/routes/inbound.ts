@@ -6,6 +6,7 @@ import { payloadTooLarge } from "../../gateway/new-event.ts";
 import { ReknockError } from "../../model/errors.ts";
 import { receiptSchema } from "../../model/event.ts";
 import type { Api } from "../api.ts";
+import { GatheredBytes } from "../gathered-bytes.ts";
 import { Uploads } from "../uploads.ts";
 
 /** No provider waits longer than this for its answer. */
@@ -58,18 +59,16 @@ async function readRequest(request: IncomingMessage, limit: number): Promise<Inb
 
 function readBody(request: IncomingMessage, limit: number): Promise<Buffer> {
   return new Promise((resolve, reject) => {
-    const chunks: Buffer[] = [];
-    let size = 0;
+    const body = new GatheredBytes();
 
     function keep(chunk: Buffer): void {
-      size += chunk.length;
-      if (size > limit) fail(payloadTooLarge("The payload", limit));
-      else chunks.push(chunk);
+      body.add(chunk);
+      if (body.size > limit) fail(payloadTooLarge("The payload", limit));
     }
     function fail(error: ReknockError): void {
       clearTimeout(deadline);
       request.off("data", keep);
-      chunks.length = 0;
+      body.discard();
       reject(error);
     }
 
@@ -83,7 +82,7 @@ function readBody(request: IncomingMessage, limit: number): Promise<Buffer> {
     request.on("error", (error) => fail(error instanceof ReknockError ? error : cutShort()));
     request.on("end", () => {
       clearTimeout(deadline);
-      resolve(Buffer.concat(chunks.splice(0)));
+      resolve(body.take());
     });
   });
 }
