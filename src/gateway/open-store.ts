@@ -1,4 +1,6 @@
 import { scryptSync } from "node:crypto";
+import { isTemporary } from "../model/errors.ts";
+import { type Logger, SILENT } from "../model/logger.ts";
 import { openStore, type Store } from "../store/store.ts";
 import { inBatches } from "./batches.ts";
 import type { Configuration } from "./options.ts";
@@ -24,19 +26,26 @@ export function openConfiguredStore(
 }
 
 /** Stops the start if the secrets cannot be read, and encrypts those that were stored in plain. */
-export async function unlockSecrets(store: Store, { encryptionKey }: Configuration): Promise<void> {
+export async function unlockSecrets(store: Store, configuration: Configuration): Promise<void> {
+  const { encryptionKey, logger = SILENT } = configuration;
   try {
     if (!encryptionKey) await store.checkEncryptionKey();
-    else if (await store.sealSecrets()) await sealHistory(store);
+    else if (await store.sealSecrets()) await sealHistory(store, logger);
   } catch (error) {
     await store.close();
     throw error;
   }
 }
 
-async function sealHistory(store: Store): Promise<void> {
+async function sealHistory(store: Store, logger: Logger): Promise<void> {
   await inBatches(store.findPlainHeaders, store.sealHeaders);
-  // Free pages and the log may still hold the plain text.
-  await store.shrink(0);
-  await store.noteAllSealed();
+  try {
+    await store.rewrite();
+    await store.noteAllSealed();
+  } catch (error) {
+    // It needs room for a second copy, and delivering matters more.
+    if (!isTemporary(error)) throw error;
+    const message = "Old secrets may be legible in the file until a later start can rewrite it";
+    logger.warn({ cause: error.message }, message);
+  }
 }

@@ -28,6 +28,9 @@ export interface Engine {
   /** Gives back to the disk the space of deleted rows, beyond `keptShare` of the database. */
   shrink?(keptShare: number): Promise<void>;
 
+  /** Writes the database afresh, with no trace of what was deleted or replaced. Writes wait. */
+  rewrite?(): Promise<void>;
+
   close(): Promise<void>;
 }
 

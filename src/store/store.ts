@@ -35,6 +35,7 @@ export interface Store extends Operations {
   /** The same store, in which only what a tenant's portal may see exists. */
   confinedTo(tenant: string): Store;
   shrink(keptShare: number): Promise<void>;
+  rewrite(): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -74,6 +75,7 @@ export async function openStore(options: StoreOptions): Promise<Store> {
       portal,
       confinedTo: storeFor,
       shrink: async (keptShare) => engine.shrink?.(keptShare),
+      rewrite: async () => engine.rewrite?.(),
       close: () => engine.close(),
     };
   }

@@ -57,12 +57,6 @@ test("a key that is set later encrypts what was stored before it", async () => {
   const { database } = plain;
   const receiver = await startReceiver();
   const secrets = await storeSecrets(plain, receiver);
-  // Enough that rows move between pages, and leave copies behind.
-  for (let count = 0; count < 150; count += 1) {
-    const description = "x".repeat((count * 37) % 300);
-    const { secret } = await plain.runtime.destinations.create({ url: receiver.url, description });
-    secrets.push(secret);
-  }
   expect(await legibleOf(secrets, plain)).toContain("inbound-token");
 
   const sealing = await startGateway({ database, encryptionKey, role: "api" });

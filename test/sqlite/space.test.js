@@ -41,3 +41,19 @@ test("a purge works below --min-free-disk, shrinks the file, and leaves no trace
   await full.stop();
   expect((await storedText(database)).includes("a customer's address")).toBe(false);
 });
+
+test("setting an encryption key leaves no stray copy of a row in the file", async () => {
+  const plain = await startGateway();
+  const { database } = plain;
+  await plain.stop();
+  // Without `secure_delete`, this connection leaves behind what a move between pages can.
+  const query = await connectTo(database);
+  await query("insert into reknock.marks values ('stray', $1)", ["a stray secret".repeat(50)]);
+  await query("delete from reknock.marks where name = 'stray'");
+  await query("detach reknock");
+  expect((await storedText(database)).includes("a stray secret")).toBe(true);
+
+  await (await startGateway({ database, encryptionKey: "a passphrase for the tests" })).stop();
+
+  expect((await storedText(database)).includes("a stray secret")).toBe(false);
+});

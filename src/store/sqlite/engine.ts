@@ -36,6 +36,9 @@ export async function openSqlite(options: EngineOptions): Promise<Engine> {
       let hasMore: unknown = true;
       while (hasMore) hasMore = (await writer.ask({ kind: "shrink", keptShare })).value;
     },
+    async rewrite() {
+      await writer.ask({ kind: "rewrite" });
+    },
     async close() {
       // The writer goes last, because the last connection folds the WAL into the main file.
       for (const thread of [reader, writer]) {

@@ -10,6 +10,7 @@ export type Request =
   | { kind: "open" }
   | { kind: "call"; call: Call }
   | { kind: "shrink"; keptShare: number }
+  | { kind: "rewrite" }
   | { kind: "close" };
 
 /** A thread answers each request, in order. */

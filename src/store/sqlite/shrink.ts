@@ -9,9 +9,16 @@ export function shrinkStep(connection: Database, keptShare: number): boolean {
   const spare = Math.floor(read("freelist_count") - keptShare * read("page_count"));
 
   if (spare > 0) connection.exec(`pragma incremental_vacuum(${Math.min(spare, PAGES_PER_STEP)})`);
-  if (spare > PAGES_PER_STEP) return true;
+  // A file that was rebuilt by hand without `auto_vacuum` gives up no pages.
+  if (spare > PAGES_PER_STEP && read("auto_vacuum") !== 0) return true;
 
   // The file is cut only when the log is folded into it. Truncating the log waits for readers.
   connection.pragma(`wal_checkpoint(${keptShare === 0 ? "truncate" : "passive"})`);
   return false;
+}
+
+/** Moving rows between pages leaves stray copies, which even `secure_delete` does not overwrite. */
+export function rewrite(connection: Database): void {
+  connection.exec("vacuum");
+  connection.pragma("wal_checkpoint(truncate)");
 }

@@ -9,7 +9,7 @@ import type { Session } from "../session.ts";
 import { connect } from "./dialect.ts";
 import { openForReading, openForWriting } from "./file.ts";
 import type { Reply, Request, ThreadOptions } from "./messages.ts";
-import { shrinkStep } from "./shrink.ts";
+import { rewrite, shrinkStep } from "./shrink.ts";
 
 // The entry point of a thread that owns one SQLite connection and runs whole operations on it.
 
@@ -47,6 +47,8 @@ function handle(request: Exclude<Request, { kind: "call" }>): unknown {
       return null;
     case "shrink":
       return shrinkStep(connection, request.keptShare);
+    case "rewrite":
+      return rewrite(connection);
     case "close":
       connection.close();
       return null;
