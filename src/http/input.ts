@@ -1,8 +1,11 @@
 import type { FastifyRequest, FastifySchemaCompiler } from "fastify";
 import { z } from "zod";
+import { payloadTooLarge } from "../gateway/new-event.ts";
 import { messageOf, printable, ReknockError } from "../model/errors.ts";
+import { formatSize } from "../model/size.ts";
 import { parse } from "../model/validation.ts";
 import type { Api } from "./api.ts";
+import { readBody } from "./body.ts";
 import { Uploads } from "./uploads.ts";
 
 const NOTHING = z.strictObject({});
@@ -19,12 +22,13 @@ export function readInput(api: Api): void {
 
   api.removeAllContentTypeParsers();
   // Whatever its label, so that a bare `curl -d` works. A bearer key rules out forged forms.
-  api.addContentTypeParser(
-    "*",
-    { parseAs: "buffer" },
-    async (request: FastifyRequest, bytes: Buffer) =>
-      request.routeOptions.config.rawBody ? bytes : parseJson(bytes),
-  );
+  api.addContentTypeParser("*", async ({ raw, routeOptions }: FastifyRequest) => {
+    const { bodyLimit, config } = routeOptions;
+    const tooLarge = () =>
+      config.rawBody ? payloadTooLarge("The payload", bodyLimit) : bodyTooLarge(bodyLimit);
+    const bytes = await readBody(raw, { bytes: bodyLimit, tooLarge });
+    return config.rawBody ? bytes : parseJson(bytes);
+  });
 
   api.addHook("preValidation", async ({ routeOptions: { schema, config }, query, body, is404 }) => {
     if (is404) return;
@@ -58,4 +62,9 @@ function parseJson(bytes: Buffer): unknown {
         "Check its quotes, commas and encoding.",
     );
   }
+}
+
+function bodyTooLarge(limit: number): ReknockError {
+  const message = `The body is larger than the limit of ${formatSize(limit)}. Send less at once.`;
+  return new ReknockError("too_large", message);
 }

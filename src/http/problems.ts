@@ -2,8 +2,7 @@ import { maxHeaderSize, STATUS_CODES } from "node:http";
 import type { Socket } from "node:net";
 import type { FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
-import { payloadTooLarge } from "../gateway/new-event.ts";
-import { codeOf, messageOf, quote, ReknockError, STATUS_OF_CODE } from "../model/errors.ts";
+import { codeOf, quote, ReknockError, STATUS_OF_CODE } from "../model/errors.ts";
 import { formatSize } from "../model/size.ts";
 
 export const PROBLEM_TYPE = "application/problem+json";
@@ -18,7 +17,7 @@ export const problemSchema = z.object({
 
 /** Answers any error as an RFC 9457 problem. */
 export function sendProblem(thrown: unknown, request: FastifyRequest, reply: FastifyReply): void {
-  const error = thrown instanceof ReknockError ? thrown : translate(thrown, request);
+  const error = thrown instanceof ReknockError ? thrown : translate(thrown);
   const status = STATUS_OF_CODE[error.code];
 
   if (status === 500) request.log.error({ err: thrown }, "A request failed unexpectedly");
@@ -61,30 +60,18 @@ function parserProblem(thrown: Error): [number, ReknockError] {
   }
 }
 
-function translate(thrown: unknown, request: FastifyRequest): ReknockError {
+function translate(thrown: unknown): ReknockError {
   switch (codeOf(thrown)) {
-    case "FST_ERR_CTP_BODY_TOO_LARGE":
-      return bodyTooLarge(request);
     case "FST_ERR_CTP_INVALID_MEDIA_TYPE":
       return invalid("Content-Type is not a media type. Send one such as application/json.");
     case "FST_ERR_BAD_URL":
       return invalid("The URL has a broken percent escape. Write a literal % as %25.");
-    case "FST_ERR_CTP_INVALID_CONTENT_LENGTH":
-    case "ECONNRESET":
-      return invalid(`The body did not arrive whole (${messageOf(thrown)}). Send it again.`);
     default:
       return new ReknockError(
         "internal",
         "The gateway failed unexpectedly. Its log has the cause.",
       );
   }
-}
-
-function bodyTooLarge({ routeOptions: { bodyLimit, config } }: FastifyRequest): ReknockError {
-  if (config.rawBody) return payloadTooLarge("The payload", bodyLimit);
-
-  const message = `The body is larger than the limit of ${formatSize(bodyLimit)}. Send less at once.`;
-  return new ReknockError("too_large", message);
 }
 
 function problemText(status: number, { code, message }: ReknockError): string {

@@ -3,10 +3,9 @@ import { z } from "zod";
 import type { Runtime } from "../../gateway/gateway.ts";
 import type { InboundRequest } from "../../gateway/inbound-event.ts";
 import { payloadTooLarge } from "../../gateway/new-event.ts";
-import { ReknockError } from "../../model/errors.ts";
 import { receiptSchema } from "../../model/event.ts";
 import type { Api } from "../api.ts";
-import { GatheredBytes } from "../gathered-bytes.ts";
+import { readBody } from "../body.ts";
 import { Uploads } from "../uploads.ts";
 
 /** No provider waits longer than this for its answer. */
@@ -53,45 +52,10 @@ async function readRequest(request: IncomingMessage, limit: number): Promise<Inb
   return {
     headers: Object.fromEntries(headers),
     query: /\?(.+)/.exec(request.url ?? "")?.[1] ?? null,
-    body: await readBody(request, limit),
+    body: await readBody(request, {
+      bytes: limit,
+      tooLarge: () => payloadTooLarge("The payload", limit),
+      deadlineMs: BODY_DEADLINE_MS,
+    }),
   };
-}
-
-function readBody(request: IncomingMessage, limit: number): Promise<Buffer> {
-  return new Promise((resolve, reject) => {
-    const body = new GatheredBytes();
-
-    function keep(chunk: Buffer): void {
-      body.add(chunk);
-      if (body.size > limit) fail(payloadTooLarge("The payload", limit));
-    }
-    function fail(error: ReknockError): void {
-      clearTimeout(deadline);
-      request.off("data", keep);
-      body.discard();
-      reject(error);
-    }
-
-    const deadline = setTimeout(() => fail(tooSlow()), BODY_DEADLINE_MS);
-    // The sender may have hung up while its source was looked up.
-    if (request.destroyed) return fail(cutShort());
-    if (Number(request.headers["content-length"]) > limit) {
-      return fail(payloadTooLarge("The payload", limit));
-    }
-    request.on("data", keep);
-    request.on("error", (error) => fail(error instanceof ReknockError ? error : cutShort()));
-    request.on("end", () => {
-      clearTimeout(deadline);
-      resolve(body.take());
-    });
-  });
-}
-
-function tooSlow(): ReknockError {
-  const message = `The body did not arrive within ${BODY_DEADLINE_MS / 1000} seconds. Send it again.`;
-  return new ReknockError("too_slow", message);
-}
-
-function cutShort(): ReknockError {
-  return new ReknockError("invalid_request", "The body did not arrive whole. Send it again.");
 }
