@@ -232,7 +232,7 @@ test("a wrong field is refused by name, with the remedy, and nothing is written"
     [{ headers: { "X-A": "a".repeat(9000) } }, "headers must be at most 8KB in all."],
     [{ eventTypes: ["invoice*"] }, 'a prefix ("invoice.*")'],
     [{ eventTypes: "invoice.paid" }, "eventTypes must be a list."],
-    [{ sources: ["github"] }, "sources[0]"],
+    [{ sources: ["github"] }, 'sources names "github"'],
     [{ secret: "hunter2" }, 'secret must be "whsec_"'],
     [{ tenant: "a\u0000b" }, "tenant must not contain control characters."],
   ];
