@@ -6,7 +6,7 @@ import { idFloor } from "../model/ids.ts";
 import type { Page } from "../model/page.ts";
 import { formatTime } from "../model/time.ts";
 import { matching } from "./delivery-filter.ts";
-import { checkedCursor, toPage } from "./paging.ts";
+import { byId, paged, toPage } from "./paging.ts";
 import { readLane } from "./queue/lanes.ts";
 import { findQueueRow } from "./queue/rows.ts";
 import { waitingFor } from "./queue/waiting.ts";
@@ -40,12 +40,9 @@ export async function listDeliveries(
   session: Session,
   { limit, cursor, ...filter }: z.output<typeof deliveryQuery>,
 ): Promise<Page<Delivery>> {
-  let query = selectDeliveries(session)
-    .where(matching(session, filter))
-    .orderBy("id", "desc")
-    .limit(limit + 1);
-  if (cursor) query = query.where("id", "<", checkedCursor(cursor, /^dlv_\w+$/));
-  if (!filter.since) return toPage(await query.execute(), limit, (row) => row.id, toDelivery);
+  const [page, order] = [{ limit, cursor }, byId("dlv")];
+  const query = paged(selectDeliveries(session).where(matching(session, filter)), page, order);
+  if (!filter.since) return toPage(await query.execute(), page, order, toDelivery);
 
   // Nearly every delivery finishes soon after its id was made, so the ids bound the search. The
   // rest have an index of their own, which costs the quick ones nothing.
@@ -56,7 +53,7 @@ export async function listDeliveries(
     recent.length > limit
       ? []
       : await query.where("id", "in", finishedLate(session, since, filter.until, floor)).execute();
-  return toPage([...recent, ...late], limit, (row) => row.id, toDelivery);
+  return toPage([...recent, ...late], page, order, toDelivery);
 }
 
 function finishedLate({ db }: Session, since: number, until: string | undefined, floor: string) {

@@ -14,7 +14,7 @@ import { formatTime } from "../model/time.ts";
 import { isApiOnly, topicsOfDestination } from "../model/topics.ts";
 import { type Lane, NEW_LANE } from "../policy/lane.ts";
 import { lockMark } from "./marks.ts";
-import { checkedCursor, toPage } from "./paging.ts";
+import { byId, readPage } from "./paging.ts";
 import { lockLane, saveLanes } from "./queue/lanes.ts";
 import type { Session } from "./session.ts";
 import type { DestinationRow } from "./tables.ts";
@@ -37,6 +37,7 @@ export interface StoredDestination extends DestinationDraft {
 }
 
 const MOST_PER_PORTAL = 50;
+const BY_LANE = { column: "laneId", shape: /^\d{1,15}$/ } as const;
 
 /** Null if the id is taken. */
 export async function createDestination(
@@ -127,18 +128,7 @@ export async function listDestinations(
       (status = 'disabled' or breaker <> 'closed' or blocked_until > ${session.now})`;
     query = query.where((eb) => (troubled ? trouble : eb.not(trouble)));
   }
-  if (cursor) query = query.where("laneId", "<", Number(checkedCursor(cursor, /^\d{1,15}$/)));
-
-  const rows = await query
-    .orderBy("laneId", "desc")
-    .limit(limit + 1)
-    .execute();
-  return toPage(
-    rows,
-    limit,
-    (row) => String(row.laneId),
-    (row) => toStored(session, row),
-  );
+  return readPage(query, { limit, cursor }, BY_LANE, (row) => toStored(session, row));
 }
 
 export async function listTransitions(
@@ -148,19 +138,14 @@ export async function listTransitions(
 ): Promise<Page<Transition>> {
   const { laneId } = await getDestination(session, destinationId);
 
-  let query = session.db.selectFrom("transitions").selectAll().where("laneId", "=", laneId);
-  if (cursor) query = query.where("id", "<", checkedCursor(cursor, /^trn_\w+$/));
-
-  const rows = await query
-    .orderBy("id", "desc")
-    .limit(limit + 1)
-    .execute();
-  return toPage(
-    rows,
-    limit,
-    (row) => row.id,
-    ({ id, type, message, at }) => ({ id, destinationId, type, message, at: formatTime(at) }),
-  );
+  const query = session.db.selectFrom("transitions").selectAll().where("laneId", "=", laneId);
+  return readPage(query, { limit, cursor }, byId("trn"), ({ id, type, message, at }) => ({
+    id,
+    destinationId,
+    type,
+    message,
+    at: formatTime(at),
+  }));
 }
 
 export async function unsubscribe({ db }: Session, laneId: number): Promise<void> {

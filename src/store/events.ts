@@ -5,7 +5,7 @@ import type { Event, eventFilter, eventQuery, Payload } from "../model/event.ts"
 import { idCeiling, idFloor } from "../model/ids.ts";
 import type { Page } from "../model/page.ts";
 import { formatTime } from "../model/time.ts";
-import { checkedCursor, toPage } from "./paging.ts";
+import { byId, readPage } from "./paging.ts";
 import type { Session } from "./session.ts";
 import type { EventRow, Tables } from "./tables.ts";
 import { visible } from "./visibility.ts";
@@ -34,14 +34,8 @@ export async function listEvents(
   session: Session,
   { limit, cursor, ...filter }: z.output<typeof eventQuery>,
 ): Promise<Page<Event>> {
-  let query = selectEvents(session).where(matchingEvents(session, filter));
-  if (cursor) query = query.where("id", "<", checkedCursor(cursor, /^evt_\w+$/));
-
-  const rows = await query
-    .orderBy("id", "desc")
-    .limit(limit + 1)
-    .execute();
-  return toPage(rows, limit, (row) => row.id, toEvent);
+  const query = selectEvents(session).where(matchingEvents(session, filter));
+  return readPage(query, { limit, cursor }, byId("evt"), toEvent);
 }
 
 /** The visible events that match. Literals are there for the partial indexes that need them. */

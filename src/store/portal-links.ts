@@ -4,7 +4,7 @@ import { newId } from "../model/ids.ts";
 import type { Page } from "../model/page.ts";
 import type { PortalLink, portalLinkQuery } from "../model/portal-link.ts";
 import { formatTime } from "../model/time.ts";
-import { checkedCursor, toPage } from "./paging.ts";
+import { byId, readPage } from "./paging.ts";
 import type { Session } from "./session.ts";
 import type { PortalLinkRow } from "./tables.ts";
 
@@ -31,14 +31,8 @@ export async function listPortalLinks(
   session: Session,
   { limit, cursor, ...equal }: z.output<typeof portalLinkQuery>,
 ): Promise<Page<PortalLink>> {
-  let query = selectUnexpired(session).where((eb) => eb.and(equal));
-  if (cursor) query = query.where("id", "<", checkedCursor(cursor, /^lnk_\w+$/));
-
-  const rows = await query
-    .orderBy("id", "desc")
-    .limit(limit + 1)
-    .execute();
-  return toPage(rows, limit, (row) => row.id, toLink);
+  const query = selectUnexpired(session).where((eb) => eb.and(equal));
+  return readPage(query, { limit, cursor }, byId("lnk"), toLink);
 }
 
 function selectUnexpired({ db, now }: Session) {

@@ -4,7 +4,7 @@ import { newId } from "../model/ids.ts";
 import type { Keyring } from "../model/keyring.ts";
 import type { Page } from "../model/page.ts";
 import type { SourceConfig, sourceQuery } from "../model/source.ts";
-import { checkedCursor, toPage } from "./paging.ts";
+import { readPage } from "./paging.ts";
 import type { Session } from "./session.ts";
 import type { SourceRow } from "./tables.ts";
 
@@ -23,6 +23,8 @@ export interface Refusals {
   count: number;
   lastCause: string;
 }
+
+const BY_POSITION = { column: "position", shape: /^src_\w+$/ } as const;
 
 /** Null if the id is taken. */
 export async function createSource(
@@ -73,22 +75,11 @@ export async function listSources(
   session: Session,
   { limit, cursor, ...equal }: z.output<typeof sourceQuery>,
 ): Promise<Page<StoredSource>> {
-  let query = session.db
+  const query = session.db
     .selectFrom("sources")
     .selectAll()
     .where((eb) => eb.and(equal));
-  if (cursor) query = query.where("position", "<", checkedCursor(cursor, /^src_\w+$/));
-
-  const rows = await query
-    .orderBy("position", "desc")
-    .limit(limit + 1)
-    .execute();
-  return toPage(
-    rows,
-    limit,
-    (row) => row.position,
-    (row) => toStored(session, row),
-  );
+  return readPage(query, { limit, cursor }, BY_POSITION, (row) => toStored(session, row));
 }
 
 export async function countRefusals({ db, now }: Session, refusals: Refusals[]): Promise<void> {

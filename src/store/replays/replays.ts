@@ -10,7 +10,7 @@ import { FULL_BUCKET } from "../../policy/bucket.ts";
 import { sendSystemEvents } from "../alerts/system-events.ts";
 import { lockMark } from "../marks.ts";
 import type { Selection } from "../matches.ts";
-import { checkedCursor, toPage } from "../paging.ts";
+import { byId, readPage } from "../paging.ts";
 import type { Session } from "../session.ts";
 import type { ReplayRow } from "../tables.ts";
 import { visible } from "../visibility.ts";
@@ -54,14 +54,8 @@ export async function listReplays(
   session: Session,
   { limit, cursor, ...equal }: z.output<typeof replayQuery>,
 ): Promise<Page<Replay>> {
-  let query = selectReplays(session).where((eb) => eb.and(equal));
-  if (cursor) query = query.where("id", "<", checkedCursor(cursor, /^rpl_\w+$/));
-
-  const rows = await query
-    .orderBy("id", "desc")
-    .limit(limit + 1)
-    .execute();
-  return toPage(rows, limit, (row) => row.id, toReplay);
+  const query = selectReplays(session).where((eb) => eb.and(equal));
+  return readPage(query, { limit, cursor }, byId("rpl"), toReplay);
 }
 
 export async function cancelReplay(session: Session, id: string): Promise<Replay> {
