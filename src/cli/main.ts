@@ -1,28 +1,60 @@
 import { Command } from "commander";
 import { ReknockError } from "../model/errors.ts";
 import { VERSION } from "../model/version.ts";
-import { backupCommand } from "./backup.ts";
-import { tidyEnvironment } from "./environment.ts";
-import { keysCommand } from "./keys.ts";
-import { listenCommand } from "./listen.ts";
-import { scheduleCommand } from "./schedule.ts";
-import { serveCommand } from "./serve.ts";
-import { simulateCommand } from "./simulate.ts";
+import { withCommandFirst } from "./flags.ts";
+import { tidyEnvironment } from "./tidy-environment.ts";
 
-const program = new Command("reknock")
-  .description("A webhook gateway that stores, signs, retries and replays.")
-  .version(VERSION)
-  .addCommand(serveCommand())
-  .addCommand(listenCommand())
-  .addCommand(keysCommand())
-  .addCommand(backupCommand())
-  .addCommand(scheduleCommand())
-  .addCommand(simulateCommand());
+type Loaders = Record<string, () => Promise<Command>>;
+
+// Only the command that was named is loaded, so that a client does not wait for the server's code.
+
+const LOCAL: Loaders = {
+  serve: async () => (await import("./serve.ts")).serveCommand(),
+  listen: async () => (await import("./listen.ts")).listenCommand(),
+  keys: async () => (await import("./keys.ts")).keysCommand(),
+  backup: async () => (await import("./backup.ts")).backupCommand(),
+  schedule: async () => (await import("./schedule.ts")).scheduleCommand(),
+  simulate: async () => (await import("./simulate.ts")).simulateCommand(),
+};
+
+const REMOTE: Loaders = {
+  status: async () => (await import("./remote/status.ts")).statusCommand(),
+  send: async () => (await import("./remote/send.ts")).sendCommand(),
+  tail: async () => (await import("./remote/tail.ts")).tailCommand(),
+  destinations: async () => (await import("./remote/destinations.ts")).destinationsCommand(),
+  sources: async () => (await import("./remote/sources.ts")).sourcesCommand(),
+  deliveries: async () => (await import("./remote/deliveries.ts")).deliveriesCommand(),
+  "dead-letters": async () => (await import("./remote/dead-letters.ts")).deadLettersCommand(),
+  replay: async () => (await import("./remote/replay.ts")).replayCommand(),
+  replays: async () => (await import("./remote/replays.ts")).replaysCommand(),
+  purge: async () => (await import("./remote/purge.ts")).purgeCommand(),
+  "portal-link": async () => (await import("./remote/portal-link.ts")).portalLinkCommand(),
+};
+
+const GROUPS = {
+  "On this machine:": LOCAL,
+  "On a running gateway (--url or REKNOCK_URL, and REKNOCK_API_KEY):": REMOTE,
+};
 
 tidyEnvironment(process.env);
 
+const args = withCommandFirst(process.argv.slice(2));
+const [named = ""] = args;
+const isKnown = Object.hasOwn({ ...LOCAL, ...REMOTE }, named);
+
+const program = new Command("reknock")
+  .description("A webhook gateway that stores, signs, retries and replays.")
+  .version(VERSION);
+
+for (const [heading, loaders] of Object.entries(GROUPS)) {
+  program.commandsGroup(heading);
+  for (const [name, load] of Object.entries(loaders)) {
+    if (name === named || !isKnown) program.addCommand(await load());
+  }
+}
+
 try {
-  await program.parseAsync();
+  await program.parseAsync(args, { from: "user" });
 } catch (error) {
   if (!(error instanceof ReknockError)) throw error;
   console.error(`error: ${error.message}`);

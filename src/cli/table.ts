@@ -1,14 +1,17 @@
+import { printable } from "../model/errors.ts";
+
 export interface TableOptions {
   /** By column. Those not listed are aligned left. */
   align?: readonly ("left" | "right")[];
 }
 
-/** Aligned columns under a ruled header, with no newline at the end. */
+/** Aligned columns under a ruled header, with no newline at the end. Cells are made inert. */
 export function formatTable(
   header: string[],
-  rows: string[][],
+  cells: string[][],
   { align = [] }: TableOptions = {},
 ): string {
+  const rows = cells.map((row) => row.map(printable));
   const widths = header.map((title, column) =>
     rows.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), title.length),
   );

@@ -9,6 +9,7 @@ import type { Replay, ReplayInput, replayQuery } from "../model/replay.ts";
 import type { RetryPolicy } from "../model/retry-policy.ts";
 import type * as source from "../model/source.ts";
 import type { CountQuery, Counts, LaneReport, Status } from "../model/status.ts";
+import { ApiError } from "./errors.ts";
 import { sendingOn } from "./sending.ts";
 import { type ClientOptions, Transport } from "./transport.ts";
 
@@ -155,6 +156,8 @@ function readable<Item, Query extends object>(api: Transport, path: string) {
 
 function at(path: string, id: string, action?: string): string {
   // A URL would resolve these to another route.
-  if (/^\.{0,2}$/.test(id)) throw new TypeError(`"${id}" is not an id.`);
+  if (/^\.{0,2}$/.test(id)) {
+    throw new ApiError(`"${id}" is not an id. Check it.`, { code: "invalid_request" });
+  }
   return [path, encodeURIComponent(id), action ?? []].flat().join("/");
 }

@@ -54,8 +54,12 @@ export function sendingOn(transport: Transport, retries = 5) {
 
 function isWorthRepeating(error: unknown): error is ApiError {
   if (!(error instanceof ApiError)) return false;
-  const { status } = error;
-  return status === null || status === 408 || status === 429 || status >= 500;
+  // A long wait, such as for a full disk, is the caller's to decide on.
+  if ((error.retryAfterMs ?? 0) > LONGEST_WAIT_MS) return false;
+
+  const { code, status } = error;
+  if (status === null) return code === "unreachable";
+  return status === 408 || status === 429 || status >= 500;
 }
 
 /** Quoted, and in UTF-8 a byte at a time, since a header holds no wider character. */

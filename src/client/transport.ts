@@ -17,7 +17,7 @@ export interface Call {
   json?: unknown;
   body?: string | Uint8Array;
   headers?: Record<string, string>;
-  /** It answers only when work of any size is done, so it has no deadline. */
+  /** It answers only when work of any size is done, so `timeoutMs` does not apply. */
   isBulk?: boolean;
 }
 
@@ -62,6 +62,7 @@ export class Transport {
   }
 
   async #exchange(method: string, path: string, { query, json, body, headers, isBulk }: Call) {
+    assertSendable(headers);
     const request = new Request(`${this.#base}/v1${path}${toSearch(query)}`, {
       method,
       headers: {
@@ -99,6 +100,14 @@ export class Transport {
     const why = typeof code === "string" ? code : message;
     const text = `Cannot reach Reknock at ${this.#base} (${why}). Check that it runs, and the URL.`;
     return new ApiError(text, { code: "unreachable", cause });
+  }
+}
+
+function assertSendable(headers: Call["headers"] = {}): void {
+  for (const [name, value] of Object.entries(headers)) {
+    if (/^[\x20-\x7e\x80-\xff]*$/.test(value)) continue;
+    const message = `The ${name} has a character that a header cannot carry. Remove it.`;
+    throw new ApiError(message, { code: "invalid_request" });
   }
 }
 

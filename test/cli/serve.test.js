@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { promisify } from "node:util";
 import { expect, onTestFailed, onTestFinished, test } from "vitest";
-import { tidyEnvironment } from "../../src/cli/environment.ts";
+import { tidyEnvironment } from "../../src/cli/tidy-environment.ts";
 import { eventually } from "../support/client.js";
 import { temporaryFolder } from "../support/databases.js";
 import { QUICK, startProcess } from "../support/gateway.js";

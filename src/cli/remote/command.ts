@@ -1,0 +1,70 @@
+import { Command, Option } from "commander";
+import { type Client, createClient } from "../../client/index.ts";
+import { messageOf } from "../../model/errors.ts";
+import { EXIT, Failure, toFailure } from "./failure.ts";
+import { endWhenOutputCloses, note, print, printJson } from "./output.ts";
+
+const DEFAULT_URL = "http://127.0.0.1:8080";
+
+/** About three seconds of trying: enough for a restart, and quick to report a wrong URL. */
+const SEND_RETRIES = 4;
+
+const FOOTER = `
+
+The key is read from REKNOCK_API_KEY.
+Exit codes: 0 done, 1 bad input, 2 not confirmed, 3 gateway unavailable,
+4 key refused, 5 no such id, 6 not all done, 130 interrupted.`;
+
+/** One run of a command. */
+export interface Call<Flags = object> {
+  client: Client;
+  flags: Flags & { json?: boolean };
+  /** Prints `value` for a script, or `lines` for a person. */
+  answer(value: unknown, lines: string[]): Promise<void>;
+}
+
+/** A command that talks to a gateway. Its subcommands share its flags and examples. */
+export function remoteCommand(name: string, description: string, examples: string): Command {
+  const url = new Option("--url <url>", "the gateway").env("REKNOCK_URL").default(DEFAULT_URL);
+  return new Command(name)
+    .description(description)
+    .addOption(url)
+    .option("--json", "print JSON, for scripts")
+    .configureHelp({ showGlobalOptions: true })
+    .addHelpText("afterAll", examples + FOOTER);
+}
+
+/** An action that gets a client, and whose failure becomes one line and an exit code. */
+export function remote<Flags>(handle: (call: Call<Flags>, ...args: string[]) => Promise<void>) {
+  return async function (this: Command): Promise<void> {
+    const flags = this.optsWithGlobals<Flags & { url: string; json?: boolean }>();
+    const answer: Call["answer"] = (value, lines) => (flags.json ? printJson(value) : print(lines));
+    endWhenOutputCloses();
+
+    try {
+      await handle({ client: connect(flags.url), flags, answer }, ...this.args);
+    } catch (error) {
+      const { message, exitCode } = toFailure(error);
+      note(`error: ${message}`);
+      process.exitCode = exitCode;
+    }
+  };
+}
+
+function connect(url: string): Client {
+  const apiKey = process.env.REKNOCK_API_KEY;
+  if (!apiKey) {
+    throw new Failure(
+      "REKNOCK_API_KEY is not set. Set it to the key that `reknock serve` printed, " +
+        "or make one with `reknock keys create`.",
+      EXIT.unauthorized,
+    );
+  }
+
+  try {
+    return createClient({ url, apiKey, sendRetries: SEND_RETRIES });
+  } catch (error) {
+    const message = messageOf(error).replace(/^url/, "--url or REKNOCK_URL");
+    throw new Failure(message.replace(/^apiKey/, "REKNOCK_API_KEY"));
+  }
+}

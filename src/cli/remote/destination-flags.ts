@@ -1,0 +1,65 @@
+import { type Command, InvalidArgumentError } from "commander";
+import type { DestinationInput } from "../../client/index.ts";
+import { readSecret } from "./input.ts";
+import { toCount, toList, toObject, toRate } from "./values.ts";
+
+type Fields = Omit<DestinationInput, "url">;
+
+export interface DestinationFlags {
+  description?: string;
+  type?: string[];
+  source?: string[];
+  header?: Record<string, string>;
+  secret?: string;
+  timeout?: string;
+  preset?: NonNullable<Fields["retry"]>["preset"];
+  maxAttempts?: number;
+  maxAge?: string;
+  concurrency?: number;
+  perSecond?: number;
+  settings?: Fields;
+}
+
+export function withDestinationFlags(command: Command): Command {
+  return command
+    .option("--description <text>", "what it is, for lists and alerts")
+    .option("--type <types>", "event types to get, such as 'invoice.*,user.created'", toList)
+    .option("--source <sources>", "api, system (alerts) or ids of sources", toList)
+    .option("--header <header>", "'Name: value' to send with each request; repeatable", addHeader)
+    .option("--secret <secret>", 'a signing secret of your own; "-" reads standard input')
+    .option("--timeout <duration>", "the deadline of one attempt")
+    .option("--preset <name>", "retry policy: default, fast, patient, standard-webhooks or none")
+    .option("--max-attempts <count>", "includes the first attempt", toCount)
+    .option("--max-age <duration>", "how long to keep trying")
+    .option("--concurrency <count>", "the most requests in flight", toCount)
+    .option("--per-second <rate>", "the most requests a second", toRate)
+    .option("--settings <json>", "any other fields, as the API takes them", toObject);
+}
+
+/** Only the fields that were given. A flag wins over the same field in `--settings`. */
+export async function toFields(flags: DestinationFlags): Promise<Fields> {
+  const { settings = {}, preset, maxAttempts, maxAge, concurrency, perSecond } = flags;
+  const fields = {
+    description: flags.description,
+    eventTypes: flags.type,
+    sources: flags.source,
+    headers: merge(settings.headers, flags.header ?? {}),
+    secret: await readSecret(flags.secret),
+    timeout: flags.timeout,
+    retry: merge(settings.retry, { preset, maxAttempts, maxAge }),
+    limits: merge(settings.limits, { concurrency, perSecond }),
+  };
+  return merge<Fields>(settings, fields) ?? {};
+}
+
+/** With no changes, `base` stays as it is: also missing, or the null that restores a default. */
+function merge<Value extends object>(base: Value | undefined, changes: Value): Value | undefined {
+  const given = Object.entries(changes).filter(([, value]) => value !== undefined);
+  return given.length > 0 ? Object.assign({}, base, Object.fromEntries(given)) : base;
+}
+
+function addHeader(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const colon = text.indexOf(":");
+  if (colon < 1) throw new InvalidArgumentError("Write it as 'Name: value'.");
+  return { ...earlier, [text.slice(0, colon).trim()]: text.slice(colon + 1).trim() };
+}

@@ -1,0 +1,104 @@
+import type { Command } from "commander";
+import type { DestinationStatus } from "../../model/destination.ts";
+import { type Call, remote, remoteCommand } from "./command.ts";
+import { type ConfirmationFlags, confirm, withYesFlag } from "./confirmation.ts";
+import { addDestinationActions } from "./destination-actions.ts";
+import { type DestinationFlags, toFields, withDestinationFlags } from "./destination-flags.ts";
+import { DESTINATION_COLUMNS, describeDestination } from "./destination-view.ts";
+import { Failure } from "./failure.ts";
+import { statusFlag } from "./filter.ts";
+import { counted } from "./format.ts";
+import { type ListFlags, limitFlag, printList } from "./listing.ts";
+
+const EXAMPLES = `
+Examples:
+  reknock destinations create https://example.com/hooks --type 'invoice.*'
+  reknock destinations create https://ops.example.com/alerts --source system
+  reknock destinations list --troubled
+  reknock destinations update dst_… --to https://example.com/v2 --preset patient
+  reknock destinations update dst_… --settings '{"headers":{"X-Old":null}}'
+  reknock destinations policy dst_… > retries.md`;
+
+interface QueryFlags extends ListFlags {
+  tenant?: string;
+  status?: DestinationStatus;
+  troubled?: boolean;
+  search?: string;
+}
+
+export function destinationsCommand(): Command {
+  const group = remoteCommand("destinations", "manage where events go", EXAMPLES);
+  const subcommand = (name: string, summary: string) => group.command(name).description(summary);
+
+  subcommand("list", "list destinations")
+    .option("--tenant <name>", "only this tenant's")
+    .addOption(statusFlag(["active", "paused", "disabled"]))
+    .option("--troubled", "only those disabled, held, or with a breaker that is not closed")
+    .option("--search <text>", "part of an id, host, tenant or description")
+    .addOption(limitFlag())
+    .action(remote(list));
+  withDestinationFlags(subcommand("create <receiver-url>", "add one, and print its secret"))
+    .option("--tenant <name>", "whose it is")
+    .option("--id <id>", "an id of your own; a destination that has it is replaced")
+    .action(remote(create));
+  subcommand("show <id>", "show its settings, and what it is doing").action(remote(show));
+  withDestinationFlags(subcommand("update <id>", "change the settings that are given"))
+    .option("--to <receiver-url>", "its new URL (--url is the gateway's)")
+    .action(remote(update));
+  withYesFlag(subcommand("delete <id>", "delete it, and cancel its backlog")).action(
+    remote(remove),
+  );
+  return addDestinationActions(group);
+}
+
+function list(call: Call<QueryFlags>): Promise<void> {
+  const { tenant, status, troubled, search } = call.flags;
+  return printList(
+    call,
+    (page) => call.client.destinations.iterate({ tenant, status, troubled, search, ...page }),
+    DESTINATION_COLUMNS,
+    "No destinations match. Add one with `reknock destinations create URL`.",
+  );
+}
+
+async function create(
+  { client, flags, answer }: Call<DestinationFlags & { tenant?: string; id?: string }>,
+  url: string,
+): Promise<void> {
+  const fields = await toFields(flags);
+  const input = { ...fields, url, tenant: flags.tenant ?? fields.tenant };
+  const saved = await (flags.id === undefined
+    ? client.destinations.create(input)
+    : client.destinations.put(flags.id, input));
+
+  await answer(
+    saved,
+    "secret" in saved
+      ? [`Created ${saved.id} for ${saved.url}`, `Its signing secret is ${saved.secret}`]
+      : [`Replaced ${saved.id}.`],
+  );
+}
+
+async function show({ client, answer }: Call, id: string): Promise<void> {
+  const destination = await client.destinations.get(id);
+  const lane = await client.destinations.lane(id);
+  await answer({ ...destination, lane }, describeDestination(destination, lane));
+}
+
+async function update(call: Call<DestinationFlags & { to?: string }>, id: string): Promise<void> {
+  const { to } = call.flags;
+  const patch = { ...(await toFields(call.flags)), ...(to !== undefined && { url: to }) };
+  if (Object.keys(patch).length === 0) {
+    throw new Failure("Nothing to change. Give a setting; a new URL goes in --to, not in --url.");
+  }
+
+  const destination = await call.client.destinations.update(id, patch);
+  await call.answer(destination, describeDestination(destination));
+}
+
+async function remove({ client, flags, answer }: Call<ConfirmationFlags>, id: string) {
+  const { backlog } = await client.destinations.lane(id);
+  await confirm(flags, `delete ${id} and cancel its ${counted(backlog, "pending delivery")}`);
+  await client.destinations.delete(id);
+  await answer({ id, deleted: true }, [`Deleted ${id}. Its history is kept.`]);
+}

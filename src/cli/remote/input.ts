@@ -1,0 +1,27 @@
+import { createReadStream } from "node:fs";
+import { text } from "node:stream/consumers";
+import { codeOf, quote } from "../../model/errors.ts";
+import { MEGABYTE } from "../../model/size.ts";
+import { Failure } from "./failure.ts";
+import { note } from "./output.ts";
+
+export const STANDARD_INPUT = "-";
+
+/** The bytes of a file, or of standard input, as they come. */
+export async function* chunksOf(file: string): AsyncGenerator<Buffer> {
+  try {
+    yield* file === STANDARD_INPUT
+      ? process.stdin
+      : createReadStream(file, { highWaterMark: MEGABYTE });
+  } catch (error) {
+    throw new Failure(`Cannot read ${quote(file)} (${codeOf(error)}). Give a readable file.`);
+  }
+}
+
+/** The value of `--secret`. Standard input keeps it out of `ps` and the shell's history. */
+export async function readSecret(flag: string | undefined): Promise<string | undefined> {
+  if (flag !== STANDARD_INPUT) return flag;
+
+  if (process.stdin.isTTY) note("Paste the secret, then press Enter and Ctrl-D.");
+  return (await text(process.stdin)).trim();
+}

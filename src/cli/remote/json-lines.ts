@@ -1,0 +1,63 @@
+import { MEGABYTE } from "../../model/size.ts";
+
+export interface Line {
+  /** From 1, as an editor counts. */
+  number: number;
+  bytes: Buffer;
+}
+
+const LINE_FEED = 0x0a;
+const MOST_LINES = 1000;
+const MOST_BYTES = 4 * MEGABYTE;
+
+/**
+ * The lines that are not blank, in batches that fit one request. A batch never waits for more
+ * input, so the lines of a slow pipe go as they come.
+ */
+export async function* batchesOfLines(chunks: AsyncIterable<Buffer>): AsyncGenerator<Line[]> {
+  let number = 0;
+  for await (const arrived of splitLines(chunks)) {
+    let batch: Line[] = [];
+    let size = 0;
+
+    for (const bytes of arrived.map(withoutFraming)) {
+      number += 1;
+      if (isBlank(bytes)) continue;
+
+      if (batch.length === MOST_LINES || (batch.length > 0 && size + bytes.length > MOST_BYTES)) {
+        yield batch;
+        [batch, size] = [[], 0];
+      }
+      batch.push({ number, bytes });
+      size += bytes.length;
+    }
+    if (batch.length > 0) yield batch;
+  }
+}
+
+/** For each chunk, the lines that it completes. They stay bytes, so that none can be altered. */
+async function* splitLines(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer[]> {
+  let unfinished: Buffer[] = [];
+  for await (const chunk of chunks) {
+    const lines: Buffer[] = [];
+    let start = 0;
+    for (let end = chunk.indexOf(LINE_FEED); end >= 0; end = chunk.indexOf(LINE_FEED, start)) {
+      lines.push(Buffer.concat([...unfinished, chunk.subarray(start, end)]));
+      unfinished = [];
+      start = end + 1;
+    }
+    unfinished.push(chunk.subarray(start));
+    yield lines;
+  }
+  yield [Buffer.concat(unfinished)];
+}
+
+/** A byte order mark and a carriage return belong to the file, not to the payload. */
+function withoutFraming(line: Buffer): Buffer {
+  const start = line.toString("utf8", 0, 3) === "\ufeff" ? 3 : 0;
+  return line.subarray(start, line.at(-1) === 0x0d ? -1 : undefined);
+}
+
+function isBlank(line: Buffer): boolean {
+  return line.every((byte) => byte === 0x20 || byte === 0x09 || byte === 0x0d);
+}

@@ -1,0 +1,110 @@
+import { isUtf8 } from "node:buffer";
+import { ApiError, type Client, type Receipt } from "../../client/index.ts";
+import type { BatchEvent } from "../../model/event.ts";
+import { Failure, isUnavailable } from "./failure.ts";
+import { counted } from "./format.ts";
+import type { Line } from "./json-lines.ts";
+
+/** What every line's event has in common. */
+export type Envelope = Omit<BatchEvent, "body">;
+
+/** The gateway's refusals that one line can be to blame for. */
+const BAD_LINE_CODES = ["invalid_payload", "too_large", "idempotency_mismatch"];
+
+/** Sends lines in their order, stops at the first bad one, and knows how far it got. */
+export class LineSender {
+  readonly sent = { events: 0, deliveries: 0, unrouted: 0 };
+  readonly #client: Client;
+  readonly #envelope: Envelope;
+  readonly #key: string;
+  readonly #firstLine: number;
+  /** Every line before this one has been sent. */
+  #nextLine: number;
+  /** The last line of a request that has had no answer. */
+  #doubtfulLine: number | null = null;
+
+  constructor(client: Client, envelope: Envelope, firstLine: number) {
+    this.#client = client;
+    this.#envelope = envelope;
+    this.#key = envelope.idempotencyKey ?? crypto.randomUUID();
+    this.#firstLine = firstLine;
+    this.#nextLine = firstLine;
+  }
+
+  get nextLine(): number {
+    return this.#nextLine;
+  }
+
+  /** A batch is all or nothing, so a refused one is halved until the line to blame is alone. */
+  async send(lines: Line[]): Promise<void> {
+    const [first] = lines;
+    if (!first) return;
+    this.#nextLine = first.number;
+
+    try {
+      await this.#store(lines);
+    } catch (error) {
+      if (isUnavailable(error)) throw error;
+      this.#doubtfulLine = null;
+      if (lines.length === 1) throw blame(first, error);
+
+      const half = Math.ceil(lines.length / 2);
+      await this.send(lines.slice(0, half));
+      await this.send(lines.slice(half));
+    }
+  }
+
+  /** What was sent and what was not, and how to go on without sending anything twice. */
+  account(): string {
+    const next = this.#nextLine;
+    const { events } = this.sent;
+    const sent = `Sent ${counted(events, "event")} from ${range(this.#firstLine, next - 1)}`;
+
+    if (this.#doubtfulLine !== null) {
+      return (
+        `${events > 0 ? `${sent}. ` : ""}No answer confirmed ${range(next, this.#doubtfulLine)}, ` +
+        "and nothing later was sent. To go on with no duplicates, repeat with " +
+        `--from-line ${next} --idempotency-key ${this.#key}`
+      );
+    }
+    if (events === 0) return "Nothing was sent.";
+    return `${sent}, and nothing later. To go on, repeat with --from-line ${next}`;
+  }
+
+  async #store(lines: Line[]): Promise<void> {
+    const events = lines.map((line) => this.#toEvent(line));
+    const lastLine = lines.at(-1)?.number ?? this.#nextLine;
+
+    this.#doubtfulLine = lastLine;
+    const receipts = await this.#request(events);
+    this.#doubtfulLine = null;
+    this.#nextLine = lastLine + 1;
+
+    for (const { deliveries } of receipts) {
+      this.sent.events += 1;
+      this.sent.deliveries += deliveries;
+      if (deliveries === 0) this.sent.unrouted += 1;
+    }
+  }
+
+  /** Alone, a line may be as large as any payload, and its refusal does not speak of a batch. */
+  async #request(events: BatchEvent[]): Promise<Receipt[]> {
+    const [only] = events;
+    if (only && events.length === 1) return [await this.#client.events.send(only)];
+    return this.#client.events.sendBatch(events);
+  }
+
+  #toEvent({ number, bytes }: Line): BatchEvent {
+    if (!isUtf8(bytes)) throw new Failure(`Line ${number} is not UTF-8. Save the file as UTF-8.`);
+    return { ...this.#envelope, body: bytes.toString(), idempotencyKey: `${this.#key}:${number}` };
+  }
+}
+
+function blame({ number }: Line, error: unknown): unknown {
+  const isToBlame = error instanceof ApiError && BAD_LINE_CODES.includes(error.code);
+  return isToBlame ? new Failure(`Line ${number}: ${error.message}`) : error;
+}
+
+function range(first: number, last: number): string {
+  return first === last ? `line ${first}` : `lines ${first} to ${last}`;
+}

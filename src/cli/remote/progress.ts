@@ -1,0 +1,32 @@
+import { note } from "./output.ts";
+
+const BAR_WIDTH = 24;
+const LOG_EVERY_MS = 5000;
+
+/** One line that is redrawn on a terminal. A log gets a new line every few seconds instead. */
+export class Progress {
+  #loggedAt = performance.now();
+
+  /** `share` is from 0 to 1, or null if the total is unknown. */
+  show(share: number | null, text: string): void {
+    const { stderr } = process;
+    if (stderr.isTTY) {
+      const line = share === null ? text : `${bar(share)} ${text}`;
+      // A line that wraps cannot be redrawn.
+      stderr.write(`\r${line.slice(0, (stderr.columns || 80) - 1)}\x1b[K`);
+    } else if (performance.now() - this.#loggedAt >= LOG_EVERY_MS) {
+      this.#loggedAt = performance.now();
+      note(text);
+    }
+  }
+
+  clear(): void {
+    if (process.stderr.isTTY) process.stderr.write("\r\x1b[K");
+  }
+}
+
+function bar(share: number): string {
+  const bounded = Math.min(share, 1);
+  const filled = "#".repeat(Math.floor(bounded * BAR_WIDTH));
+  return `[${filled.padEnd(BAR_WIDTH, "-")}] ${Math.floor(bounded * 100)}%`;
+}

@@ -1,0 +1,73 @@
+import type { Command } from "commander";
+import type { Client } from "../../client/index.ts";
+import type { DeliveryFilter } from "../../model/delivery.ts";
+import { formatDuration } from "../../model/duration.ts";
+import type { ReplayFilter } from "../../model/replay.ts";
+import { type Call, remote, remoteCommand } from "./command.ts";
+import { type ConfirmationFlags, confirm, withConfirmationFlags } from "./confirmation.ts";
+import { type FilterFlags, statusFlag, toFilter, upToNow, withFilterFlags } from "./filter.ts";
+import { counted, figure } from "./format.ts";
+import { note } from "./output.ts";
+import { followReplay } from "./replay-progress.ts";
+import { toRate } from "./values.ts";
+
+const EXAMPLES = `
+The gateway does the work, so the replay goes on if this command ends.
+\`reknock replays\` lists, follows and cancels replays.
+
+Examples:
+  reknock replay --status-code 401 --since 12h --dry-run
+  reknock replay --destination dst_… --reason expired --per-second 20
+  reknock replay --destination dst_… --status succeeded --since 2030-01-31 --yes`;
+
+interface Flags extends FilterFlags, ConfirmationFlags {
+  status: ReplayFilter["status"];
+  perSecond: number;
+  detach?: boolean;
+}
+
+export function replayCommand(): Command {
+  const command = remoteCommand("replay", "send the dead letters that match again", EXAMPLES);
+  return withConfirmationFlags(withFilterFlags(command))
+    .addOption(statusFlag(["dead", "succeeded", "cancelled"]).default("dead"))
+    .option("--per-second <rate>", "the pace, over all its destinations", toRate, 100)
+    .option("--detach", "start it, and do not wait")
+    .action(remote(replay));
+}
+
+async function replay(call: Call<Flags>): Promise<void> {
+  const { client, flags, answer } = call;
+  const { status, perSecond } = flags;
+  const filter = await upToNow(client, { ...toFilter(flags), status });
+
+  const matches = await client.replays.create({ filter, perSecond, dryRun: true });
+  if (matches.total === 0) return answer(matches, ["Nothing matches, so nothing was replayed."]);
+
+  const what = counted(matches.total, status === "dead" ? "dead letter" : `${status} delivery`);
+  const duration = formatDuration(Math.ceil(matches.total / perSecond) * 1000);
+  const plan = `${what} at ${figure(perSecond)} a second, in about ${duration}`;
+  await warnOfDisabled(client, filter);
+  if (flags.dryRun) return answer(matches, [`This would replay ${plan}.`]);
+
+  await confirm(flags, `replay ${plan}`);
+  const started = await client.replays.create({ filter, perSecond });
+  const news = `Started ${started.id}: ${plan}.`;
+  if (flags.detach) return answer(started, [news]);
+  await followReplay(call, started, news);
+}
+
+async function warnOfDisabled(client: Client, filter: DeliveryFilter): Promise<void> {
+  const disabled = new Set<string>();
+  for await (const { id } of client.destinations.iterate({ status: "disabled" })) disabled.add(id);
+  if (disabled.size === 0) return;
+
+  const causes = await client.deliveries.deadLetterSummary(filter);
+  const stuck = causes.filter(({ destinationId }) => disabled.has(destinationId));
+  if (stuck.length === 0) return;
+
+  const count = stuck.reduce((sum, cause) => sum + cause.count, 0);
+  note(
+    `${figure(count)} will be skipped, because their destination is disabled. ` +
+      `Enable it first: reknock destinations resume ${stuck[0]?.destinationId}`,
+  );
+}

@@ -1,0 +1,55 @@
+import { stat } from "node:fs/promises";
+import type { Call } from "./command.ts";
+import { EXIT, Failure, toFailure } from "./failure.ts";
+import { counted, figure } from "./format.ts";
+import { chunksOf } from "./input.ts";
+import { batchesOfLines } from "./json-lines.ts";
+import { type Envelope, LineSender } from "./line-sender.ts";
+import { note, printJson, withLastWords } from "./output.ts";
+import { Progress } from "./progress.ts";
+
+export async function sendLines(
+  { client, flags, answer }: Call<{ fromLine?: number }>,
+  envelope: Envelope,
+  file: string,
+): Promise<void> {
+  const firstLine = flags.fromLine ?? 1;
+  const sender = new LineSender(client, envelope, firstLine);
+  const { sent } = sender;
+
+  try {
+    await withLastWords(
+      () => `Interrupted. ${sender.account()}`,
+      () => sendFile(sender, file, firstLine),
+    );
+  } catch (error) {
+    const { message, exitCode } = toFailure(error);
+    if (flags.json) await printJson({ ...sent, nextLine: sender.nextLine });
+    const isPartial = exitCode === EXIT.refused && sent.events > 0;
+    throw new Failure(`${message} ${sender.account()}`, isPartial ? EXIT.incomplete : exitCode);
+  }
+
+  await answer({ ...sent, nextLine: null }, [
+    `Sent ${counted(sent.events, "event")}, making ${counted(sent.deliveries, "delivery")}.`,
+  ]);
+  if (sent.unrouted > 0) {
+    note(`${figure(sent.unrouted)} matched no destination. Check --type and --tenant.`);
+  }
+}
+
+async function sendFile(sender: LineSender, file: string, firstLine: number): Promise<void> {
+  // A pipe has no size, and so gets a count without a bar.
+  const size = (await stat(file).catch(() => null))?.size;
+  const progress = new Progress();
+  let passedBytes = 0;
+
+  try {
+    for await (const batch of batchesOfLines(chunksOf(file))) {
+      await sender.send(batch.filter(({ number }) => number >= firstLine));
+      passedBytes += batch.reduce((sum, { bytes }) => sum + bytes.length + 1, 0);
+      progress.show(size ? passedBytes / size : null, `${figure(sender.sent.events)} sent`);
+    }
+  } finally {
+    progress.clear();
+  }
+}

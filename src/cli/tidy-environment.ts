@@ -1,0 +1,12 @@
+/** Removes what tools leave in the environment without meaning it as a setting. */
+export function tidyEnvironment(env: NodeJS.ProcessEnv): void {
+  for (const name of Object.keys(env).filter((key) => key.startsWith("REKNOCK_"))) {
+    // A file saved on Windows leaves a carriage return, and a template leaves empty values.
+    const value = env[name]?.trim();
+    if (value) env[name] = value;
+    else delete env[name];
+  }
+
+  // Kubernetes sets this beside a Service named "reknock".
+  if (env.REKNOCK_PORT?.startsWith("tcp://")) delete env.REKNOCK_PORT;
+}
