@@ -30,6 +30,9 @@ export function addServeSettings(command: Command): Command {
     setting("--destination-defaults <json>", "default timeout, retry, breaker and limits"),
     setting("--role <role>", "all, api (sends nothing) or worker (no API)").default("all"),
     setting("--public-url <url>", "where clients reach this gateway (default: from host and port)"),
+    setting("--frame-origins <origins>", "origins that may show the portal in a frame").argParser(
+      addToList,
+    ),
     setting("--retention <duration>", "how long to keep delivered and cancelled history").default(
       "30d",
     ),
@@ -52,12 +55,21 @@ const json = z.string().transform((text, context): unknown => {
   }
 });
 
+const origin = z
+  .string()
+  .regex(
+    /^https?:\/\/(\*\.)?[a-z\d-]+(\.[a-z\d-]+)*(:\d+)?\/?$/i,
+    'must be an origin with no path, such as "https://app.example.com"',
+  )
+  .transform((text) => text.replace(/\/$/, ""));
+
 /** The settings of the server. The rest pass through to the gateway, which checks its own. */
 const serverSettings = z.looseObject({
   port: integerOrText(0, 65_535),
   host: line(255),
   dev: booleanOrText.default(false),
   publicUrl: url.transform((text) => text.replace(/\/+$/, "")).optional(),
+  frameOrigins: z.array(origin).default([]),
   logLevel: z.enum(LOG_LEVELS).optional(),
   allowNetwork: z.array(z.string()).default([]),
   destinationDefaults: json.optional(),
@@ -75,7 +87,7 @@ export function readServeSettings(command: Command) {
   const isDevFromEnvironment = command.getOptionValueSource("dev") === "env";
   const input = isDevFromEnvironment ? { ...flags, dev: process.env.REKNOCK_DEV } : flags;
 
-  const { port, host, dev, publicUrl, logLevel, ...gateway } = parse(
+  const { port, host, dev, publicUrl, frameOrigins, logLevel, ...gateway } = parse(
     serverSettings,
     input,
     wordingOf(command),
@@ -90,6 +102,7 @@ export function readServeSettings(command: Command) {
     host,
     dev,
     publicUrl,
+    frameOrigins,
     logLevel: logLevel ?? (dev ? "debug" : "info"),
     apiKey: parse(apiKey, process.env.REKNOCK_API_KEY, { subject: "REKNOCK_API_KEY" }),
     gateway: { ...gateway, encryptionKey: process.env.REKNOCK_ENCRYPTION_KEY },

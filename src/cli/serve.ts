@@ -30,7 +30,7 @@ export function serveCommand(): Command {
 
 async function serve(command: Command): Promise<void> {
   const settings = readServeSettings(command);
-  const { host, port, publicUrl } = settings;
+  const { host, port, publicUrl, frameOrigins } = settings;
   const logger = await createLogger(settings.logLevel);
   const configuration = configure({ ...settings.gateway, logger }, wordingOf(command));
 
@@ -39,6 +39,7 @@ async function serve(command: Command): Promise<void> {
   const server = await buildServer(gateway, {
     logger: logger.child({}, { level: settings.logLevel === "silent" ? "silent" : "error" }),
     publicUrl,
+    frameOrigins,
   });
   if (settings.apiKey) gateway.keys.admit(settings.apiKey);
 

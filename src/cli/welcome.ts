@@ -1,4 +1,5 @@
 import { fileURLToPath } from "node:url";
+import { signedInLink } from "../http/dashboard.ts";
 import { newSecret } from "../signing/standard-webhooks.ts";
 import { DEFAULT_LISTEN_PORT } from "./listen.ts";
 
@@ -10,6 +11,7 @@ export function devWelcome(url: string, key: string): string {
 
   return `
 Reknock is running at ${url} (its API is described at ${url}/openapi.json).
+The dashboard, signed in: ${signedInLink(url, key)}
 
 1. In a second terminal, start a receiver that fails each event three times:
 

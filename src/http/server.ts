@@ -3,6 +3,7 @@ import { serializerCompiler, type ZodTypeProvider } from "fastify-type-provider-
 import type { Runtime } from "../gateway/gateway.ts";
 import type { Api } from "./api.ts";
 import { requireKey } from "./auth.ts";
+import { serveDashboard } from "./dashboard.ts";
 import { readInput, validatorCompiler } from "./input.ts";
 import { describeApi } from "./openapi.ts";
 import { urlOf } from "./own-url.ts";
@@ -23,6 +24,8 @@ import { sourceRoutes } from "./routes/sources.ts";
 export interface ServerOptions {
   logger?: FastifyBaseLogger;
   publicUrl?: string;
+  /** The origins whose pages may show the dashboard in a frame. */
+  frameOrigins?: string[];
 }
 
 const REQUEST_TIMEOUT_MS = 120_000;
@@ -52,10 +55,7 @@ export async function buildServer(gateway: Runtime, options: ServerOptions = {})
 
   if (gateway.configuration.role !== "worker") {
     await describeApi(api, options.publicUrl);
-    api.get("/", { schema: { hide: true } }, async () => ({
-      name: "Reknock",
-      api: "/openapi.json",
-    }));
+    await api.register((pages: Api) => serveDashboard(pages, options.frameOrigins));
     const publicUrl = () => options.publicUrl ?? urlOf(api.server);
     await api.register(async (v1: Api) => addVersion1(v1, gateway, publicUrl), { prefix: "/v1" });
     await api.register(async (open: Api) => inboundRoute(open, gateway));

@@ -1,0 +1,64 @@
+import { QueryClientProvider, useQuery } from "@tanstack/react-query";
+import { useMemo, useState } from "react";
+import { Router } from "wouter";
+import { createClient } from "../../src/client/index.ts";
+import { Loaded } from "../ui/states.tsx";
+import { inFragment } from "./location.ts";
+import { isRefusal, newQueryClient } from "./queries.ts";
+import { Routes } from "./routes.tsx";
+import { GATEWAY_URL, SessionContext, sessionOf } from "./session.ts";
+import { Shell } from "./shell.tsx";
+import { SignIn } from "./sign-in.tsx";
+import { useToken } from "./token.ts";
+
+export function App() {
+  const token = useToken();
+  // Keyed, so that nothing read with one token is ever shown to the next.
+  return token === null ? <SignIn /> : <WithToken key={token} token={token} />;
+}
+
+function WithToken({ token }: { token: string }) {
+  const [refusal, setRefusal] = useState<string>();
+  const [queries] = useState(() => newQueryClient(setRefusal));
+
+  if (refusal) return <SignIn refusal={refusal} />;
+  return (
+    <QueryClientProvider client={queries}>
+      <SignedIn token={token} />
+    </QueryClientProvider>
+  );
+}
+
+function SignedIn({ token }: { token: string }) {
+  const api = useMemo(() => connect(token), [token]);
+  const session = useQuery({
+    queryKey: ["caller"],
+    queryFn: async () => api && sessionOf(api, await api.caller()),
+    staleTime: "static",
+  });
+
+  if (session.data === null) return <SignIn refusal="That is not an API key. Check it." />;
+  if (isRefusal(session.error)) return <SignIn refusal={session.error?.message} />;
+  return (
+    <Loaded query={session}>
+      {(value) => (
+        <SessionContext value={value}>
+          <Router {...inFragment}>
+            <Shell>
+              <Routes />
+            </Shell>
+          </Router>
+        </SessionContext>
+      )}
+    </Loaded>
+  );
+}
+
+/** Null for a token that no header could carry. */
+function connect(token: string) {
+  try {
+    return createClient({ url: GATEWAY_URL, apiKey: token });
+  } catch {
+    return null;
+  }
+}

@@ -1,0 +1,22 @@
+import { Component, type ReactNode } from "react";
+import { Empty } from "../ui/states.tsx";
+
+/** The usual cause is an upgrade of the gateway, after which this tab's lazy files are gone. */
+export class CrashBoundary extends Component<{ children: ReactNode }> {
+  override state = { hasCrashed: false };
+
+  static getDerivedStateFromError() {
+    return { hasCrashed: true };
+  }
+
+  override render() {
+    if (!this.state.hasCrashed) return this.props.children;
+    return (
+      <Empty title="This page could not be shown">
+        <button type="button" onClick={() => location.reload()}>
+          Reload
+        </button>
+      </Empty>
+    );
+  }
+}

@@ -1,0 +1,36 @@
+import { createContext, useContext } from "react";
+import type { Client } from "../../src/client/index.ts";
+import type { Caller } from "../../src/model/portal-link.ts";
+
+/** Where the gateway is, with any path prefix that a proxy adds. */
+export const GATEWAY_URL = new URL(".", location.href).href.replace(/\/$/, "");
+
+/** The server enforces these. The app reads them only to hide what would be refused. */
+export interface Session {
+  api: Client;
+  caller: Caller;
+  isAdmin: boolean;
+  /** It sees every tenant: an admin key or a read key. */
+  isOperator: boolean;
+  /** It may manage destinations and replay: an admin key or a portal token. */
+  canChange: boolean;
+}
+
+export const SessionContext = createContext<Session | null>(null);
+
+export function sessionOf(api: Client, caller: Caller): Session {
+  const { scope } = caller;
+  return {
+    api,
+    caller,
+    isAdmin: scope === "admin",
+    isOperator: scope !== "portal",
+    canChange: scope === "admin" || scope === "portal",
+  };
+}
+
+export function useSession(): Session {
+  const session = useContext(SessionContext);
+  if (!session) throw new Error("useSession needs a signed-in page.");
+  return session;
+}

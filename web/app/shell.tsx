@@ -1,0 +1,76 @@
+import { type ReactNode, Suspense, useEffect, useRef } from "react";
+import { Link, useLocation } from "wouter";
+import logo from "../logo.svg";
+import { formatCount, sum } from "../ui/format.ts";
+import { Loading } from "../ui/states.tsx";
+import { Time } from "../ui/time.tsx";
+import { CrashBoundary } from "./crash-boundary.tsx";
+import { useStatus } from "./queries.ts";
+import { useSession } from "./session.ts";
+import { setToken } from "./token.ts";
+
+export function Shell({ children }: { children: ReactNode }) {
+  const { caller, isOperator, isAdmin } = useSession();
+  const [path] = useLocation();
+  const deadLetters = sum(Object.values(useStatus().data?.deadLetters ?? {}));
+  const main = useRef<HTMLElement>(null);
+
+  // As after a page load, a keyboard starts at the top of the new page.
+  useEffect(() => {
+    if (path) main.current?.focus({ preventScroll: true });
+    scrollTo(0, 0);
+  }, [path]);
+
+  return (
+    <div className="shell">
+      <header className="sidebar">
+        <div className="brand">
+          <img src={logo} alt="" width={22} height={22} />
+          <span className="clipped">{caller.tenant ?? "Reknock"}</span>
+        </div>
+        <nav aria-label="Main">
+          <Tab to="/">Overview</Tab>
+          <Tab to="/destinations">Destinations</Tab>
+          <Tab to="/deliveries">Deliveries</Tab>
+          <Tab to="/dead-letters">
+            Dead letters
+            {deadLetters > 0 && <span className="count">{formatCount(deadLetters)}</span>}
+          </Tab>
+          <Tab to="/events">Events</Tab>
+          {isOperator && <Tab to="/sources">Sources</Tab>}
+          {isAdmin && <Tab to="/portal-links">Portal links</Tab>}
+          <Tab to="/reference">API reference</Tab>
+        </nav>
+        <div className="caller">
+          <span className="muted">
+            {caller.expiresAt ? (
+              <>
+                Link expires <Time at={caller.expiresAt} />
+              </>
+            ) : (
+              `${isAdmin ? "Admin" : "Read-only"} key`
+            )}
+          </span>
+          <button type="button" className="quiet" onClick={() => setToken(null)}>
+            Sign out
+          </button>
+        </div>
+      </header>
+      <main ref={main} tabIndex={-1}>
+        <CrashBoundary key={path}>
+          <Suspense fallback={<Loading />}>{children}</Suspense>
+        </CrashBoundary>
+      </main>
+    </div>
+  );
+}
+
+function Tab({ to, children }: { to: string; children: ReactNode }) {
+  const [path] = useLocation();
+  const isCurrent = path === to || path.startsWith(`${to}/`);
+  return (
+    <Link to={to} aria-current={isCurrent ? "page" : undefined}>
+      {children}
+    </Link>
+  );
+}

@@ -1,0 +1,102 @@
+import { useState } from "react";
+import type { Client } from "../../src/client/index.ts";
+import type { DeliveryFilter } from "../../src/model/delivery.ts";
+import { useOnce } from "../app/queries.ts";
+import { useSession } from "../app/session.ts";
+import { type Closable, FormDialog } from "../ui/dialog.tsx";
+import { TextField } from "../ui/fields.tsx";
+import { counted, formatCount } from "../ui/format.ts";
+import { Loaded } from "../ui/states.tsx";
+
+export type DeadFilter = Omit<DeliveryFilter, "status"> & { ids?: string[] };
+
+/** Something to be done to many dead letters, once it is confirmed. */
+export interface Bulk {
+  verb: "Replay" | "Discard";
+  filter: DeadFilter;
+  onDone?: () => void;
+}
+
+export interface Asking {
+  filter: DeadFilter;
+  onAsk: (bulk: Bulk) => void;
+}
+
+export function BulkButtons({ filter, suffix = "", onAsk }: Asking & { suffix?: string }) {
+  const { canChange, isAdmin } = useSession();
+  const button = (verb: Bulk["verb"]) => (
+    <button type="button" onClick={() => onAsk({ verb, filter })}>
+      {verb + suffix}
+    </button>
+  );
+  return (
+    <>
+      {isAdmin && button("Discard")}
+      {canChange && button("Replay")}
+    </>
+  );
+}
+
+export function BulkDialog({ bulk, onClose }: Closable & { bulk: Bulk }) {
+  const { api } = useSession();
+  const [perSecond, setPerSecond] = useState("100");
+  const count = useOnce(["bulk", bulk.verb, bulk.filter], () => countFirst(api, bulk));
+  const isReplay = bulk.verb === "Replay";
+  const total = count.data?.total;
+
+  async function submit(): Promise<void> {
+    if (!count.data) return;
+    const { filter } = count.data;
+    if (isReplay) await api.replays.create({ filter, perSecond: Number(perSecond) });
+    else await api.deliveries.cancelMany({ filter });
+    bulk.onDone?.();
+  }
+
+  return (
+    <FormDialog
+      title={`${bulk.verb} dead letters`}
+      verb={total ? `${bulk.verb} ${formatCount(total)}` : bulk.verb}
+      isDangerous={!isReplay}
+      isReady={Boolean(total)}
+      submit={submit}
+      onClose={onClose}
+    >
+      <Loaded query={count}>
+        {(found) => (
+          <p>
+            <strong>{counted(found.total, "dead letter")}</strong>{" "}
+            {isReplay
+              ? "will be sent again, with the same webhook-id and fresh attempts."
+              : "will be marked as cancelled, and deleted when their retention ends."}
+          </p>
+        )}
+      </Loaded>
+      {isReplay && (
+        <TextField
+          label="Requests a second"
+          type="number"
+          step="any"
+          required
+          hint="The destination's own limits and breaker still apply."
+          value={perSecond}
+          onChange={setPerSecond}
+        />
+      )}
+    </FormDialog>
+  );
+}
+
+/** Ends the filter at the gateway's present, so that nothing which dies after the count is taken. */
+async function countFirst(api: Client, bulk: Bulk) {
+  const { time } = await api.reports.status();
+  const { until = time } = bulk.filter;
+  const filter = {
+    ...bulk.filter,
+    until: Date.parse(String(until)) < Date.parse(time) ? until : time,
+  };
+
+  const { total } = await (bulk.verb === "Replay"
+    ? api.replays.create({ filter, dryRun: true })
+    : api.deliveries.cancelMany({ filter, dryRun: true }));
+  return { filter, total };
+}

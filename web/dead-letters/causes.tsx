@@ -1,0 +1,61 @@
+import { useState } from "react";
+import { Link } from "wouter";
+import type { Cause } from "../../src/model/delivery.ts";
+import { withFilters } from "../app/location.ts";
+import { describeCause } from "../deliveries/status.tsx";
+import { DestinationLink } from "../destinations/identity.tsx";
+import { formatCount } from "../ui/format.ts";
+import { Card } from "../ui/page.tsx";
+import { type Columns, Table } from "../ui/table.tsx";
+import { type Asking, BulkButtons } from "./bulk.tsx";
+
+const AT_A_TIME = 10;
+
+export function Causes({ causes, filter, onAsk }: Asking & { causes: Cause[] }) {
+  const [shown, setShown] = useState(AT_A_TIME);
+
+  const columns: Columns<Cause> = [
+    {
+      title: "Cause",
+      cell: (cause) => (
+        <>
+          <DestinationLink id={cause.destinationId} />
+          <Link to={pathOf(cause)} className="muted">
+            {describeCause(cause)}
+          </Link>
+        </>
+      ),
+    },
+    { title: "Count", kind: "number", cell: ({ count }) => <strong>{formatCount(count)}</strong> },
+    {
+      title: "Actions",
+      kind: "actions",
+      cell: ({ count: _count, ...cause }) => (
+        <div className="row end">
+          <BulkButtons filter={{ ...filter, ...cause }} onAsk={onAsk} />
+        </div>
+      ),
+    },
+  ];
+
+  return (
+    <Card title="By cause" isFlush>
+      <Table items={causes.slice(0, shown)} columns={columns} keyOf={pathOf} />
+      {causes.length > shown && (
+        <footer className="pager row end">
+          <span className="muted">
+            {shown} of {formatCount(causes.length)}
+          </span>
+          <button type="button" onClick={() => setShown(shown + AT_A_TIME)}>
+            Show more
+          </button>
+        </footer>
+      )}
+    </Card>
+  );
+}
+
+function pathOf({ destinationId, reason, lastStatusCode }: Cause): string {
+  const filters = { destinationId, reason, lastStatusCode: String(lastStatusCode ?? "none") };
+  return withFilters("/dead-letters", filters);
+}

@@ -1,0 +1,63 @@
+import { useState } from "react";
+import { Link, useLocation } from "wouter";
+import type { DeliveryFilter } from "../../src/model/delivery.ts";
+import { useFilters } from "../app/location.ts";
+import { useSession } from "../app/session.ts";
+import { ChoiceFilter, TextFilter, TimeFilter } from "../ui/filters.tsx";
+import { REASONS } from "./status.tsx";
+
+const RARER = ["tenant", "reason", "lastStatusCode", "since", "until"] as const;
+const NAMES = ["eventId", "eventType", "destinationId", "status", ...RARER] as const;
+
+const STATUSES = {
+  "": "Any status",
+  pending: "Pending",
+  succeeded: "Delivered",
+  dead: "Dead",
+  cancelled: "Cancelled",
+};
+
+export function useDeliveryFilter(): DeliveryFilter {
+  // Anything may be in an address. The server checks it, and its refusal is shown.
+  return useFilters(NAMES)[0] as DeliveryFilter;
+}
+
+export function DeliveryFilters({ hasStatus = true }: { hasStatus?: boolean }) {
+  const { isOperator } = useSession();
+  const [path] = useLocation();
+  const [filters, change] = useFilters(NAMES);
+  const [wantsMore, setWantsMore] = useState(false);
+  const showsMore = wantsMore || RARER.some((name) => filters[name]);
+
+  const bind = (name: (typeof NAMES)[number]) => ({
+    value: filters[name],
+    onChange: (value: string) => change({ [name]: value }),
+  });
+
+  return (
+    <search className="filters">
+      <TextFilter label="Event id" {...bind("eventId")} />
+      <TextFilter label="Event type" {...bind("eventType")} />
+      <TextFilter label="Destination id" {...bind("destinationId")} />
+      {hasStatus && <ChoiceFilter label="Status" options={STATUSES} {...bind("status")} />}
+      {showsMore ? (
+        <>
+          {isOperator && <TextFilter label="Tenant" {...bind("tenant")} />}
+          <ChoiceFilter
+            label="Reason"
+            options={{ "": "Any reason", ...REASONS }}
+            {...bind("reason")}
+          />
+          <TextFilter label="Status code" {...bind("lastStatusCode")} />
+          <TimeFilter label="From" {...bind("since")} />
+          <TimeFilter label="To" {...bind("until")} />
+        </>
+      ) : (
+        <button type="button" className="quiet" onClick={() => setWantsMore(true)}>
+          More filters
+        </button>
+      )}
+      {Object.keys(filters).length > 0 && <Link to={path}>Clear</Link>}
+    </search>
+  );
+}

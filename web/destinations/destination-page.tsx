@@ -1,0 +1,96 @@
+import { Link } from "wouter";
+import type { Destination } from "../../src/client/index.ts";
+import type { Transition } from "../../src/model/destination.ts";
+import { withFilters } from "../app/location.ts";
+import { useLive } from "../app/queries.ts";
+import { useSession } from "../app/session.ts";
+import { outagesOf } from "../charts/outages.ts";
+import { Outcomes } from "../charts/outcomes.tsx";
+import { DeliveryList } from "../deliveries/delivery-list.tsx";
+import { PublishedPolicy } from "../policy/published-policy.tsx";
+import { Card, Facts, Page } from "../ui/page.tsx";
+import { Loaded } from "../ui/states.tsx";
+import { ExactTime, Time } from "../ui/time.tsx";
+import { DestinationActions } from "./actions.tsx";
+import { HealthBadge, nameOf } from "./identity.tsx";
+import { Lane, useLane } from "./lane.tsx";
+import { Secret } from "./secret.tsx";
+
+const TRANSITIONS_READ = 500;
+const TRANSITIONS_SHOWN = 6;
+
+export function DestinationPage({ id }: { id: string }) {
+  const { api } = useSession();
+  const query = useLive(["destination", id], () => api.destinations.get(id));
+  return <Loaded query={query}>{(destination) => <Body destination={destination} />}</Loaded>;
+}
+
+function Body({ destination }: { destination: Destination }) {
+  const { api, canChange, isOperator } = useSession();
+  const { id } = destination;
+  const outageSince = useLane(id).data?.outageSince ?? null;
+  const history = useLive(["transitions", id], () =>
+    api.destinations.transitions(id, { limit: TRANSITIONS_READ }),
+  );
+  const transitions = history.data?.data ?? [];
+  const links = (
+    <>
+      <Link to={withFilters("/dead-letters", { destinationId: id })}>Dead letters</Link>
+      <Link to={withFilters("/deliveries", { destinationId: id })}>All deliveries</Link>
+    </>
+  );
+
+  return (
+    <Page
+      title={nameOf(destination)}
+      parent={{ to: "/destinations", title: "Destinations" }}
+      badge={<HealthBadge destination={destination} />}
+      lead={<code>{destination.url}</code>}
+      actions={canChange && <DestinationActions destination={destination} />}
+    >
+      <Lane destination={destination} />
+      <div className="columns">
+        <div className="stack">
+          <Outcomes destinationId={id} outages={outagesOf(transitions, outageSince)} />
+          <Card title="Recent deliveries" actions={links} isFlush>
+            <DeliveryList filter={{ destinationId: id }} limit={5} />
+          </Card>
+          <PublishedPolicy id={id} />
+        </div>
+        <div className="stack">
+          <Card title="Details">
+            <Facts
+              of={{
+                Id: <code>{id}</code>,
+                Tenant: isOperator && destination.tenant,
+                Sources: isOperator && destination.sources.join(", "),
+                "Event types": <code>{destination.eventTypes.join(", ")}</code>,
+                Headers: Object.keys(destination.headers).join(", "),
+                Created: <ExactTime at={destination.createdAt} />,
+              }}
+            />
+          </Card>
+          {canChange && <Secret id={id} />}
+          {transitions.length > 0 && <History transitions={transitions} />}
+        </div>
+      </div>
+    </Page>
+  );
+}
+
+function History({ transitions }: { transitions: Transition[] }) {
+  return (
+    <Card title="History" isFlush>
+      <ul className="items">
+        {transitions.slice(0, TRANSITIONS_SHOWN).map(({ id, message, at }) => (
+          <li key={id}>
+            <p>{message}</p>
+            <small className="muted">
+              <Time at={at} />
+            </small>
+          </li>
+        ))}
+      </ul>
+    </Card>
+  );
+}

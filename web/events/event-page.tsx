@@ -1,0 +1,59 @@
+import { useLive } from "../app/queries.ts";
+import { useSession } from "../app/session.ts";
+import { DeliveryList } from "../deliveries/delivery-list.tsx";
+import { Opener } from "../ui/dialog.tsx";
+import { Badge, Card, Facts, Page } from "../ui/page.tsx";
+import { Loaded } from "../ui/states.tsx";
+import { ExactTime } from "../ui/time.tsx";
+import { Payload } from "./payload.tsx";
+import { RouteDialog } from "./route-dialog.tsx";
+
+export function EventPage({ id }: { id: string }) {
+  const { api, isAdmin, isOperator } = useSession();
+  const query = useLive(["event", id], () => api.events.get(id));
+
+  return (
+    <Loaded query={query}>
+      {(event) => (
+        <Page
+          title={event.type}
+          parent={{ to: "/events", title: "Events" }}
+          badge={event.unrouted && <Badge tone="warn">Unrouted</Badge>}
+          lead={event.unrouted && "No destination subscribed to it when it arrived."}
+          actions={
+            isAdmin && (
+              <Opener
+                label="Send to a destination"
+                className={event.unrouted ? "primary" : undefined}
+              >
+                {(close) => <RouteDialog event={event} onClose={close} />}
+              </Opener>
+            )
+          }
+        >
+          {!event.unrouted && (
+            <Card title="Deliveries" isFlush>
+              <DeliveryList filter={{ eventId: id }} />
+            </Card>
+          )}
+          <div className="columns">
+            <Payload eventId={id} />
+            <Card title="Details">
+              <Facts
+                of={{
+                  Id: <code>{id}</code>,
+                  Tenant: isOperator && event.tenant,
+                  Source: isOperator && event.source,
+                  "Ordering key": event.orderingKey,
+                  "Idempotency key": event.idempotencyKey,
+                  Query: event.query,
+                  Accepted: <ExactTime at={event.createdAt} />,
+                }}
+              />
+            </Card>
+          </div>
+        </Page>
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,34 @@
+/** A string (perhaps cut short), an empty container, a mark, or a bare word such as a number. */
+const TOKEN = /"(?:[^"\\]|\\.)*"?|\{\s*\}|\[\s*\]|[{}[\],:]|[^\s"{}[\],:]+/gs;
+
+/** Without a limit, a payload of nothing but brackets would grow with the square of its size. */
+const DEEPEST_INDENT = 20;
+
+/**
+ * Changes only the space between tokens. Parsing and printing would round long numbers, rewrite
+ * `1.10` and escapes, reorder numeric keys and drop repeated ones.
+ */
+export function indentJson(json: string): string {
+  let depth = 0;
+  const newLine = () => `\n${"  ".repeat(Math.min(Math.max(depth, 0), DEEPEST_INDENT))}`;
+
+  function space(token: string): string {
+    switch (token) {
+      case "{":
+      case "[":
+        depth += 1;
+        return token + newLine();
+      case "}":
+      case "]":
+        depth -= 1;
+        return newLine() + token;
+      case ",":
+        return token + newLine();
+      case ":":
+        return ": ";
+      default:
+        return token;
+    }
+  }
+  return (json.match(TOKEN) ?? []).map(space).join("");
+}

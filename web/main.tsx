@@ -1,0 +1,18 @@
+import "./styles/theme.css";
+import "./styles/base.css";
+import "./styles/layout.css";
+import "./styles/controls.css";
+import "./styles/tables.css";
+import "./styles/content.css";
+import { StrictMode } from "react";
+import { createRoot } from "react-dom/client";
+import { App } from "./app/app.tsx";
+import { watchForToken } from "./app/token.ts";
+
+watchForToken();
+
+createRoot(document.body.appendChild(document.createElement("div"))).render(
+  <StrictMode>
+    <App />
+  </StrictMode>,
+);

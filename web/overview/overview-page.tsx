@@ -1,0 +1,80 @@
+import type { ReactNode } from "react";
+import { Link } from "wouter";
+import type { Status } from "../../src/model/status.ts";
+import { useLive, useStatus } from "../app/queries.ts";
+import { useSession } from "../app/session.ts";
+import { Outcomes } from "../charts/outcomes.tsx";
+import { counted, formatCount, sum } from "../ui/format.ts";
+import { Page } from "../ui/page.tsx";
+import { Loaded } from "../ui/states.tsx";
+import { Time } from "../ui/time.tsx";
+import { Attention } from "./attention.tsx";
+import { FirstSteps } from "./first-steps.tsx";
+
+export function OverviewPage() {
+  const { api } = useSession();
+  const status = useStatus();
+  const newest = useLive(["newest delivery"], () => api.deliveries.list({ limit: 1 }));
+
+  return (
+    <Page title="Overview">
+      <Loaded query={status}>
+        {(figures) =>
+          newest.data?.data.length === 0 ? (
+            <FirstSteps />
+          ) : (
+            !newest.isPending && (
+              <>
+                <Figures status={figures} />
+                <Outcomes />
+                <Attention />
+              </>
+            )
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}
+
+function Figures({ status }: { status: Status }) {
+  const { backlog, oldestDueAt, deadLetters, destinations } = status;
+  const dead = sum(Object.values(deadLetters));
+
+  return (
+    <div className="figures">
+      <Figure name="Backlog" value={backlog} to="/deliveries?status=pending">
+        {oldestDueAt ? (
+          <>
+            Oldest fell due <Time at={oldestDueAt} />
+          </>
+        ) : (
+          "Nothing is overdue"
+        )}
+      </Figure>
+      <Figure name="Dead letters" value={dead} to="/dead-letters">
+        {dead > 0 ? "Kept for replay" : "Nothing was given up on"}
+      </Figure>
+      <Figure
+        name="Open breakers"
+        value={destinations.openBreakers}
+        to="/destinations?show=troubled"
+      >
+        Of {counted(destinations.total, "destination")}
+      </Figure>
+      <Figure name="Paused" value={destinations.paused} to="/destinations?show=paused">
+        And {formatCount(destinations.disabled)} disabled
+      </Figure>
+    </div>
+  );
+}
+
+function Figure(props: { name: string; value: number; to: string; children: ReactNode }) {
+  return (
+    <Link to={props.to} className="card figure">
+      <span>{props.name}</span>
+      <strong>{formatCount(props.value)}</strong>
+      <small className="muted">{props.children}</small>
+    </Link>
+  );
+}

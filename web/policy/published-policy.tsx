@@ -1,0 +1,68 @@
+import { useQuery } from "@tanstack/react-query";
+import { Link } from "wouter";
+import type { RetryPolicy } from "../../src/model/retry-policy.ts";
+import { useSession } from "../app/session.ts";
+import { Schedule } from "../charts/schedule.tsx";
+import { ActionButton } from "../ui/action-button.tsx";
+import { download } from "../ui/download.ts";
+import { counted } from "../ui/format.ts";
+import { Card, Facts } from "../ui/page.tsx";
+import { Loaded } from "../ui/states.tsx";
+
+export function PublishedPolicy({ id }: { id: string }) {
+  const { api, isAdmin } = useSession();
+  const policy = useQuery({
+    queryKey: ["policy", id],
+    queryFn: () => api.destinations.retryPolicy(id),
+  });
+
+  const actions = (
+    <>
+      <ActionButton
+        label="Download"
+        act={() => api.destinations.retryPolicyMarkdown(id)}
+        onDone={(page) => download("retry-policy.md", page)}
+      />
+      {isAdmin && (
+        <Link to={`/destinations/${id}/policy`} className="button">
+          Edit policy
+        </Link>
+      )}
+    </>
+  );
+  return (
+    <Card title="Retry policy" actions={actions}>
+      <Loaded query={policy}>{(data) => <PolicySummary policy={data} />}</Loaded>
+    </Card>
+  );
+}
+
+export function PolicySummary({ policy }: { policy: RetryPolicy }) {
+  const { attempts, statuses, timeout, breaker, limits } = policy;
+  const retried = statuses
+    .filter(({ verdict }) => verdict === "retried" || verdict === "retried-later")
+    .map(({ from, to }) => (to - from === 99 ? `${from / 100}xx` : span(from, to)));
+  const rate = limits.perSecond === null ? "" : `, ${limits.perSecond} a second`;
+
+  return (
+    <>
+      <Schedule attempts={attempts} />
+      <Facts
+        of={{
+          Timeout: timeout,
+          Retried: attempts.length > 1 && `${retried.join(", ")}, and no answer`,
+          "Not retried": "Any other 4xx. A 410 also disables the destination.",
+          Breaker: breaker
+            ? `Opens after ${counted(breaker.failures, "failure")} in a row. Probes after ` +
+              `${breaker.cooldown}, doubling up to ${breaker.maxCooldown}.`
+            : "Off",
+          Limits: `${counted(limits.concurrency, "request")} at once${rate}`,
+        }}
+      />
+    </>
+  );
+}
+
+function span(from: number, to: number): string {
+  return from === to ? String(from) : `${from} to ${to}`;
+}

@@ -1,0 +1,48 @@
+import "swagger-ui-dist/swagger-ui.css";
+import "./reference.css";
+import { useEffect, useRef } from "react";
+import { useOnce } from "../app/queries.ts";
+import { GATEWAY_URL } from "../app/session.ts";
+import { Page } from "../ui/page.tsx";
+import { useDarkScheme } from "../ui/scheme.ts";
+import { Loaded } from "../ui/states.tsx";
+import { loadSwaggerUi } from "./swagger.ts";
+
+const DOCUMENT_URL = `${GATEWAY_URL}/openapi.json`;
+
+export default function ReferencePage() {
+  const library = useOnce(["swagger"], loadSwaggerUi);
+  const frame = useRef<HTMLDivElement>(null);
+  const isDark = useDarkScheme();
+
+  useEffect(() => {
+    // The library's dark theme hangs on this class.
+    document.documentElement.classList.toggle("dark-mode", isDark);
+    return () => document.documentElement.classList.remove("dark-mode");
+  }, [isDark]);
+
+  useEffect(() => {
+    library.data?.({
+      domNode: frame.current,
+      url: DOCUMENT_URL,
+      validatorUrl: null,
+      supportedSubmitMethods: [],
+      defaultModelsExpandDepth: -1,
+    });
+  }, [library.data]);
+
+  return (
+    <Page
+      title="API reference"
+      lead="Send your key or portal token as Authorization: Bearer KEY."
+      actions={
+        <a className="button" href={DOCUMENT_URL} download="openapi.json">
+          Download OpenAPI
+        </a>
+      }
+    >
+      <Loaded query={library}>{() => null}</Loaded>
+      <div ref={frame} id="reference" />
+    </Page>
+  );
+}

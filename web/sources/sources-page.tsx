@@ -1,0 +1,98 @@
+import { Link } from "wouter";
+import type { Source } from "../../src/client/index.ts";
+import { withFilters } from "../app/location.ts";
+import { useSession } from "../app/session.ts";
+import { Copyable } from "../ui/copyable.tsx";
+import { Opener } from "../ui/dialog.tsx";
+import { counted } from "../ui/format.ts";
+import { Badge, Facts, Page } from "../ui/page.tsx";
+import { Paged } from "../ui/paged.tsx";
+import { Empty } from "../ui/states.tsx";
+import { Time } from "../ui/time.tsx";
+import {
+  DeleteSourceDialog,
+  NewSourceDialog,
+  PROVIDERS,
+  RotateSourceDialog,
+} from "./source-dialogs.tsx";
+
+export function SourcesPage() {
+  const { api, isAdmin } = useSession();
+  const actions = (
+    <>
+      <Link to="/events?unrouted=true" className="button">
+        Unrouted events
+      </Link>
+      {isAdmin && (
+        <Opener label="New source" className="primary">
+          {(close) => <NewSourceDialog onClose={close} />}
+        </Opener>
+      )}
+    </>
+  );
+
+  return (
+    <Page title="Sources" lead="URLs at which providers hand you their webhooks." actions={actions}>
+      <div className="card">
+        <Paged
+          name={["sources"]}
+          read={api.sources.list}
+          empty={
+            <Empty title="No sources yet">Add one to receive from GitHub, Stripe and others.</Empty>
+          }
+        >
+          {(sources) => (
+            <ul className="items">
+              {sources.map((source) => (
+                <SourceItem key={source.id} source={source} />
+              ))}
+            </ul>
+          )}
+        </Paged>
+      </div>
+    </Page>
+  );
+}
+
+function SourceItem({ source }: { source: Source }) {
+  const { isAdmin } = useSession();
+  const { id, name, provider, tenant, url, refusals } = source;
+
+  return (
+    <li className="stack">
+      <div className="row apart">
+        <div className="row">
+          <h2>{name}</h2>
+          <Badge tone="plain">{PROVIDERS[provider]}</Badge>
+        </div>
+        <div className="row">
+          <Link to={withFilters("/events", { source: id })} className="button">
+            Events
+          </Link>
+          {isAdmin && provider !== "none" && (
+            <Opener label="Change secret">
+              {(close) => <RotateSourceDialog id={id} onClose={close} />}
+            </Opener>
+          )}
+          {isAdmin && (
+            <Opener label="Delete">
+              {(close) => <DeleteSourceDialog id={id} onClose={close} />}
+            </Opener>
+          )}
+        </div>
+      </div>
+      <Copyable text={url} />
+      <Facts
+        of={{ Id: <code>{id}</code>, Tenant: tenant, Refusals: refusals.count === 0 && "None" }}
+      />
+      {refusals.lastAt && (
+        <div className="notice warn">
+          <p>
+            {counted(refusals.count, "request")} refused, the last <Time at={refusals.lastAt} />:{" "}
+            {refusals.lastCause}
+          </p>
+        </div>
+      )}
+    </li>
+  );
+}

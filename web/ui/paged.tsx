@@ -1,0 +1,58 @@
+import { type ReactNode, useState } from "react";
+import type { Page } from "../../src/client/index.ts";
+import { useLive } from "../app/queries.ts";
+import { Loaded } from "./states.tsx";
+
+interface Props<Item> {
+  /** Names the list and its filters. When it changes, the list returns to its first page. */
+  name: unknown[];
+  read: (page: { limit: number; cursor?: string }) => Promise<Page<Item>>;
+  limit?: number;
+  empty: ReactNode;
+  /** Stops new items from pushing the others down. */
+  isHeld?: boolean;
+  children: (items: Item[]) => ReactNode;
+}
+
+/** A live list, a page at a time, so that it costs the same however long it is. */
+export function Paged<Item>(props: Props<Item>) {
+  return <Pages key={JSON.stringify(props.name)} {...props} />;
+}
+
+function Pages<Item>({ name, read, limit = 25, empty, isHeld, children }: Props<Item>) {
+  const [cursors, setCursors] = useState<string[]>([]);
+  const [isAimedAt, setAimedAt] = useState(false);
+  const cursor = cursors.at(-1);
+  const page = useLive(
+    [...name, limit, cursor],
+    () => read({ limit, cursor }),
+    isHeld || isAimedAt,
+  );
+  const next = page.data?.nextCursor;
+
+  // A busy list holds still under the pointer or the keyboard, so that a row can be picked.
+  const aim = () => setAimedAt(Boolean(next));
+  const leave = () => setAimedAt(false);
+
+  return (
+    <>
+      <div onPointerMove={aim} onPointerLeave={leave} onFocusCapture={aim} onBlurCapture={leave}>
+        <Loaded query={page}>{({ data }) => (data.length > 0 ? children(data) : empty)}</Loaded>
+      </div>
+      {(cursor || next) && (
+        <footer className="pager row end">
+          <button type="button" disabled={!cursor} onClick={() => setCursors(cursors.slice(0, -1))}>
+            Newer
+          </button>
+          <button
+            type="button"
+            disabled={!next}
+            onClick={() => next && setCursors([...cursors, next])}
+          >
+            Older
+          </button>
+        </footer>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,49 @@
+import type { UseQueryResult } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+
+interface LoadedProps<Data> {
+  query: UseQueryResult<Data>;
+  children: (data: Data) => ReactNode;
+}
+
+/** A query's data once it is there. If a refresh fails, the last data stays under the problem. */
+export function Loaded<Data>({ query, children }: LoadedProps<Data>) {
+  return (
+    <>
+      <Problem message={query.error?.message}>
+        <button type="button" onClick={() => query.refetch()}>
+          Try again
+        </button>
+      </Problem>
+      {query.isPending && <Loading />}
+      {query.data !== undefined && children(query.data)}
+    </>
+  );
+}
+
+export function Loading() {
+  return (
+    <p className="loading" role="status">
+      Loading…
+    </p>
+  );
+}
+
+export function Problem({ message, children }: { message?: string; children?: ReactNode }) {
+  if (!message) return null;
+  return (
+    <div className="notice bad" role="alert">
+      <p>{message}</p>
+      {children}
+    </div>
+  );
+}
+
+export function Empty({ title, children }: { title: string; children?: ReactNode }) {
+  return (
+    <div className="empty">
+      <strong>{title}</strong>
+      {children && <div className="muted">{children}</div>}
+    </div>
+  );
+}

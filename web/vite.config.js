@@ -1,0 +1,16 @@
+import { defineConfig } from "vite";
+
+export default defineConfig({
+  // Relative, so that the app also works under a proxy's path prefix.
+  base: "./",
+  logLevel: "warn",
+  build: {
+    outDir: "../dist/web",
+    emptyOutDir: true,
+    assetsInlineLimit: 0,
+    reportCompressedSize: false,
+    // "use client" marks nothing in an app that has no server rendering.
+    rolldownOptions: { checks: { moduleLevelDirective: false } },
+    license: { fileName: "licenses.md" },
+  },
+});
