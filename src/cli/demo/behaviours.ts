@@ -1,0 +1,53 @@
+import type { DemoClock } from "./clock.ts";
+import type { Answer, Behaviour } from "./receiver.ts";
+
+const MINUTE_MS = 60_000;
+const WINDOW_MS = 5000;
+const MOST_PER_WINDOW = 2;
+
+const ACCEPTED: Answer = { status: 200, body: { received: true } };
+
+const refusal = (status: number, error: string): Answer => ({ status, body: { error } });
+
+export function healthy(): Behaviour {
+  return () => ACCEPTED;
+}
+
+export function flaky(): Behaviour {
+  return () => (Math.random() < 1 / 4 ? refusal(500, "deadlock detected") : ACCEPTED);
+}
+
+/** Only first attempts, as if the bug were fixed by the time of a replay. */
+export function rejecting(): Behaviour {
+  return (attempt) =>
+    attempt === 1 && Math.random() < 1 / 3 ? refusal(422, "unknown tax code") : ACCEPTED;
+}
+
+export function rateLimited(clock: DemoClock): Behaviour {
+  let windowEndsAt = 0;
+  let taken = 0;
+
+  return () => {
+    // While the clock leaps, half a minute of traffic arrives at once.
+    if (clock.liveMs < 0) return ACCEPTED;
+
+    if (clock.now() >= windowEndsAt) {
+      windowEndsAt = clock.now() + WINDOW_MS;
+      taken = 0;
+    }
+    taken += 1;
+    if (taken <= MOST_PER_WINDOW) return ACCEPTED;
+
+    const seconds = Math.ceil((windowEndsAt - clock.now()) / 1000);
+    return { ...refusal(429, "slow down"), headers: { "retry-after": String(seconds) } };
+  };
+}
+
+/** Down for the last seven minutes of the past, and then for the first minute of every five. */
+export function down(clock: DemoClock): Behaviour {
+  return () => {
+    const minute = clock.liveMs / MINUTE_MS;
+    const isDown = minute < 0 ? minute > -7 : minute % 5 < 1;
+    return isDown ? refusal(503, "no healthy upstream") : ACCEPTED;
+  };
+}

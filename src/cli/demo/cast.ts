@@ -1,0 +1,76 @@
+import type { DestinationInput } from "../../model/destination.ts";
+import { down, flaky, healthy, rateLimited, rejecting } from "./behaviours.ts";
+import type { DemoClock } from "./clock.ts";
+import type { Behaviour } from "./receiver.ts";
+
+export interface Role {
+  id: string;
+  story: string;
+  destination: Omit<DestinationInput, "url"> & { tenant: string; eventTypes: string[] };
+  behaviour: (clock: DemoClock) => Behaviour;
+  /** Its events a second, on average. */
+  rate: number;
+}
+
+export const PORTAL_TENANT = "shop";
+
+export const CAST: Role[] = [
+  {
+    id: "orders",
+    story: "healthy",
+    destination: {
+      tenant: PORTAL_TENANT,
+      description: "Order fulfilment",
+      eventTypes: ["order.created", "order.shipped"],
+    },
+    behaviour: healthy,
+    rate: 0.6,
+  },
+  {
+    id: "crm",
+    story: "flaky: one request in four gets a 500",
+    destination: {
+      tenant: "agency",
+      description: "CRM sync",
+      eventTypes: ["customer.created", "customer.updated"],
+      retry: { preset: "fast" },
+    },
+    behaviour: flaky,
+    rate: 0.3,
+  },
+  {
+    id: "analytics",
+    story: "rate-limited: answers bursts with 429 and Retry-After",
+    destination: {
+      tenant: "agency",
+      description: "Analytics ingest",
+      eventTypes: ["checkout.completed"],
+    },
+    behaviour: rateLimited,
+    rate: 0.3,
+  },
+  {
+    id: "ledger",
+    story: "rejecting: refuses a third with 422, which become dead letters; a replay gets through",
+    destination: {
+      tenant: PORTAL_TENANT,
+      description: "Accounting ledger",
+      eventTypes: ["invoice.paid", "invoice.refunded"],
+    },
+    behaviour: rejecting,
+    rate: 0.15,
+  },
+  {
+    id: "warehouse",
+    story: "down: recovers in a minute, and fails again every five",
+    destination: {
+      tenant: PORTAL_TENANT,
+      description: "Warehouse stock",
+      eventTypes: ["stock.changed"],
+      retry: { maxAge: "5m" },
+      breaker: { failures: 5, maxCooldown: "15s" },
+    },
+    behaviour: down,
+    rate: 0.3,
+  },
+];

@@ -1,0 +1,25 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { urlOf } from "../../http/own-url.ts";
+
+export interface Answer {
+  status: number;
+  body: object;
+  headers?: Record<string, string>;
+}
+
+export type Behaviour = (attempt: number) => Answer;
+
+/** Listens on loopback for as long as the process has other work. Resolves with its URL. */
+export async function startReceiver(behaviour: Behaviour): Promise<string> {
+  const server = createServer((request, response) => {
+    request.resume().on("end", () => {
+      const { status, headers, body } = behaviour(Number(request.headers["reknock-attempt"]));
+      response.writeHead(status, { "content-type": "application/json", ...headers });
+      response.end(JSON.stringify(body));
+    });
+  });
+
+  await once(server.listen(0, "127.0.0.1").unref(), "listening");
+  return `${urlOf(server)}/webhooks`;
+}

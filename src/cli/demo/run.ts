@@ -1,0 +1,86 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { z } from "zod";
+import { type Runtime, startRuntime } from "../../gateway/gateway.ts";
+import { configure } from "../../gateway/options.ts";
+import { signedInLink } from "../../http/dashboard.ts";
+import { urlOf } from "../../http/own-url.ts";
+import { buildServer } from "../../http/server.ts";
+import { integerOrText } from "../../model/fields.ts";
+import { parse } from "../../model/validation.ts";
+import { explainListenError } from "../binding.ts";
+import { flagName } from "../flags.ts";
+import { stopRequested } from "../signals.ts";
+import { CAST, PORTAL_TENANT } from "./cast.ts";
+import { DemoClock } from "./clock.ts";
+import { addShopSource } from "./inbound.ts";
+import { startReceiver } from "./receiver.ts";
+import { sendLive, sendPast } from "./traffic.ts";
+
+const HOST = "127.0.0.1";
+
+const demoFlags = z.object({ port: integerOrText(0, 65_535).default(0) });
+
+export async function runDemo(flags: unknown): Promise<void> {
+  const { port } = parse(demoFlags, flags, { rename: flagName });
+  const stopping = new AbortController();
+  void stopRequested().then(() => stopping.abort());
+
+  const folder = mkdtempSync(join(tmpdir(), "reknock-demo-"));
+  try {
+    await perform(join(folder, "demo.db"), port, stopping.signal);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+async function perform(database: string, port: number, signal: AbortSignal): Promise<void> {
+  const clock = new DemoClock();
+  const configuration = configure({
+    database,
+    allowNetwork: [HOST],
+    minFreeDisk: "0B",
+    retention: "1h",
+    // Longer than a leap of the clock, so that no lease expires in one.
+    destinationDefaults: { timeout: "1m" },
+  });
+  const gateway = await startRuntime(configuration, { clock: clock.now, surveyIntervalMs: 100 });
+  const server = await buildServer(gateway);
+
+  try {
+    await server.listen({ host: HOST, port }).catch((e) => explainListenError(e, HOST, port));
+    const url = urlOf(server.server);
+    console.log("Playing the last half hour at speed, so that there is a history to look at...");
+
+    for (const { id, destination, behaviour } of CAST) {
+      const receiverUrl = await startReceiver(behaviour(clock));
+      await gateway.destinations.put(id, { ...destination, url: receiverUrl });
+    }
+    await sendPast(gateway, clock, signal);
+    if (signal.aborted) return;
+
+    await addShopSource(gateway, url);
+    console.log(await welcome(gateway, url));
+    await sendLive(gateway, signal);
+  } finally {
+    gateway.stopClaiming();
+    await server.close();
+    await gateway.close();
+  }
+}
+
+async function welcome(gateway: Runtime, url: string): Promise<string> {
+  const { token } = await gateway.portalLinks.create({ tenant: PORTAL_TENANT, expiresIn: "1d" });
+  const receivers = CAST.map(({ id, story }) => `   ${id.padEnd(11)}${story}`);
+
+  return `
+Events are flowing to five receivers on this machine:
+
+${receivers.join("\n")}
+
+Dashboard: ${signedInLink(url, gateway.keys.admit())}
+Portal of the tenant "${PORTAL_TENANT}": ${signedInLink(url, token)}
+
+Ctrl-C stops the demo and deletes its data.`;
+}

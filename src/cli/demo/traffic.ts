@@ -1,0 +1,56 @@
+import { randomInt } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Gateway } from "../../gateway/gateway.ts";
+import type { EventInput } from "../../model/event.ts";
+import { CAST, type Role } from "./cast.ts";
+import type { DemoClock } from "./clock.ts";
+
+const LEAP_MS = 30_000;
+const PAUSE_MS = 40;
+const TICK_MS = 500;
+
+export async function sendPast(gateway: Gateway, clock: DemoClock, signal: AbortSignal) {
+  while (clock.liveMs < 0 && !signal.aborted) {
+    await sendFor(gateway, LEAP_MS);
+    await sleep(PAUSE_MS);
+    clock.leap(LEAP_MS);
+  }
+
+  const unrouted = ["subscription.renewed", "subscription.cancelled"];
+  await gateway.events.sendBatch(unrouted.map((type) => eventOf(type, "agency")));
+}
+
+export async function sendLive(gateway: Gateway, signal: AbortSignal): Promise<void> {
+  while (!signal.aborted) {
+    await sendFor(gateway, TICK_MS);
+    await sleep(TICK_MS);
+  }
+}
+
+/** Sends as many events as happen in that much time. */
+async function sendFor({ events }: Gateway, ms: number): Promise<void> {
+  const batches = CAST.map((role) => eventsOf(role, ms)).filter((batch) => batch.length > 0);
+  // A visitor may have deleted a destination, which is no reason to stop the others.
+  await Promise.allSettled(batches.map((batch) => events.sendBatch(batch)));
+}
+
+/** Each names its destination, so that none goes to a URL that a visitor adds. */
+function eventsOf({ id, rate, destination }: Role, ms: number): EventInput[] {
+  const { tenant, eventTypes } = destination;
+  const expected = rate * (ms / 1000) * (0.6 + Math.random() * 0.8);
+
+  return Array.from({ length: Math.floor(expected + Math.random()) }, () => ({
+    ...eventOf(eventTypes[randomInt(eventTypes.length)] ?? "ping", tenant),
+    destinationId: id,
+  }));
+}
+
+function eventOf(type: string, tenant: string): EventInput {
+  const data = {
+    id: `${type.split(".")[0]}_${randomInt(100_000, 999_999)}`,
+    amount: randomInt(500, 90_000),
+    currency: "EUR",
+    lines: [{ sku: `SKU-${randomInt(100, 999)}`, quantity: randomInt(1, 5) }],
+  };
+  return { type, tenant, body: JSON.stringify({ type, data }) };
+}
