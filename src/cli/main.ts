@@ -10,6 +10,7 @@ type Loaders = Record<string, () => Promise<Command>>;
 
 const LOCAL: Loaders = {
   serve: async () => (await import("./serve.ts")).serveCommand(),
+  demo: async () => (await import("./demo.ts")).demoCommand(),
   listen: async () => (await import("./listen.ts")).listenCommand(),
   keys: async () => (await import("./keys.ts")).keysCommand(),
   backup: async () => (await import("./backup.ts")).backupCommand(),
