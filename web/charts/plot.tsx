@@ -51,7 +51,7 @@ export function colour(name: string): () => string {
 export function axis(own: uPlot.Axis): uPlot.Axis {
   return {
     stroke: colour("muted"),
-    font: "11px system-ui, sans-serif",
+    font: `11px ${getComputedStyle(document.body).fontFamily}`,
     ticks: { show: false },
     grid: { stroke: colour("line"), width: 1 },
     ...own,

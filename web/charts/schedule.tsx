@@ -31,10 +31,13 @@ const OPTIONS: PlotOptions = {
 
 /** The range of the wait before each attempt, and what they add up to. */
 export function Schedule({ attempts }: Pick<RetryPolicy, "attempts">) {
-  const retries = attempts.slice(1);
+  // The later ones happen only if every wait is drawn short, and would dwarf the rest.
+  const retries = attempts
+    .slice(1)
+    .filter(({ typicalMs }, index) => index === 0 || typicalMs !== null);
   const typical = attempts.findLast(({ typicalMs }) => typicalMs !== null);
-  const last = retries.at(-1);
-  if (!last || !typical) return <p>One attempt, and no retry.</p>;
+  const last = attempts.at(-1);
+  if (retries.length === 0 || !last || !typical) return <p>One attempt, and no retry.</p>;
 
   return (
     <>

@@ -35,6 +35,7 @@ export function DeliveryPage({ id }: { id: string }) {
             </div>
             <Card title="Details">
               <Facts
+                isStacked
                 of={{
                   Destination: <DestinationLink id={delivery.destinationId} />,
                   Event: (

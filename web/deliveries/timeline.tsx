@@ -35,7 +35,8 @@ export function Timeline({ delivery }: { delivery: DeliveryDetail }) {
             <h3>Waiting</h3>
             {waitingFor.until && (
               <span className="muted">
-                ends <Time at={waitingFor.until} isDeadline />
+                {waitingFor.kind === "breaker" ? "next probe" : "ends"}{" "}
+                <Time at={waitingFor.until} isDeadline />
               </span>
             )}
           </div>

@@ -1,6 +1,5 @@
 import { Link } from "wouter";
 import type { Destination } from "../../src/client/index.ts";
-import type { Transition } from "../../src/model/destination.ts";
 import { withFilters } from "../app/location.ts";
 import { useLive } from "../app/queries.ts";
 import { useSession } from "../app/session.ts";
@@ -10,14 +9,14 @@ import { DeliveryList } from "../deliveries/delivery-list.tsx";
 import { PublishedPolicy } from "../policy/published-policy.tsx";
 import { Card, Facts, Page } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
-import { ExactTime, Time } from "../ui/time.tsx";
+import { ExactTime } from "../ui/time.tsx";
 import { DestinationActions } from "./actions.tsx";
+import { History } from "./history.tsx";
 import { HealthBadge, nameOf } from "./identity.tsx";
 import { Lane, useLane } from "./lane.tsx";
 import { Secret } from "./secret.tsx";
 
 const TRANSITIONS_READ = 500;
-const TRANSITIONS_SHOWN = 6;
 
 export function DestinationPage({ id }: { id: string }) {
   const { api } = useSession();
@@ -60,6 +59,7 @@ function Body({ destination }: { destination: Destination }) {
         <div className="stack">
           <Card title="Details">
             <Facts
+              isStacked
               of={{
                 Id: <code>{id}</code>,
                 Tenant: isOperator && destination.tenant,
@@ -75,22 +75,5 @@ function Body({ destination }: { destination: Destination }) {
         </div>
       </div>
     </Page>
-  );
-}
-
-function History({ transitions }: { transitions: Transition[] }) {
-  return (
-    <Card title="History" isFlush>
-      <ul className="items">
-        {transitions.slice(0, TRANSITIONS_SHOWN).map(({ id, message, at }) => (
-          <li key={id}>
-            <p>{message}</p>
-            <small className="muted">
-              <Time at={at} />
-            </small>
-          </li>
-        ))}
-      </ul>
-    </Card>
   );
 }

@@ -32,6 +32,7 @@ export function Lane({ destination }: { destination: Destination }) {
             )}
           </div>
           <Facts
+            isStacked
             of={{
               Backlog: formatCount(lane.backlog),
               "In flight": `${lane.inFlight} of ${lane.window}`,

@@ -40,6 +40,7 @@ export function EventPage({ id }: { id: string }) {
             <Payload eventId={id} />
             <Card title="Details">
               <Facts
+                isStacked
                 of={{
                   Id: <code>{id}</code>,
                   Tenant: isOperator && event.tenant,

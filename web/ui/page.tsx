@@ -58,10 +58,10 @@ export function Card({ title, actions, isFlush = false, children }: CardProps) {
 }
 
 /** Names and their values. One with no value is left out. */
-export function Facts({ of }: { of: Record<string, ReactNode> }) {
+export function Facts({ of, isStacked }: { of: Record<string, ReactNode>; isStacked?: boolean }) {
   const given = Object.entries(of).filter(([, value]) => value || value === 0);
   return (
-    <dl className="facts">
+    <dl className={isStacked ? "facts stacked" : "facts"}>
       {given.map(([name, value]) => (
         <div key={name}>
           <dt>{name}</dt>

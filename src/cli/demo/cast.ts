@@ -13,10 +13,11 @@ export interface Role {
 }
 
 export const PORTAL_TENANT = "shop";
+export const HEALTHY_ID = "orders";
 
 export const CAST: Role[] = [
   {
-    id: "orders",
+    id: HEALTHY_ID,
     story: "healthy",
     destination: {
       tenant: PORTAL_TENANT,

@@ -2,7 +2,7 @@ import { randomInt } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Gateway } from "../../gateway/gateway.ts";
 import type { EventInput } from "../../model/event.ts";
-import { CAST, type Role } from "./cast.ts";
+import { CAST, HEALTHY_ID, type Role } from "./cast.ts";
 import type { DemoClock } from "./clock.ts";
 
 const LEAP_MS = 30_000;
@@ -12,7 +12,8 @@ const TICK_MS = 500;
 export async function sendPast(gateway: Gateway, clock: DemoClock, signal: AbortSignal) {
   while (clock.liveMs < 0 && !signal.aborted) {
     await sendFor(gateway, LEAP_MS);
-    await sleep(PAUSE_MS);
+    do await sleep(PAUSE_MS);
+    while (!signal.aborted && (await isBusy(gateway)));
     clock.leap(LEAP_MS);
   }
 
@@ -25,6 +26,11 @@ export async function sendLive(gateway: Gateway, signal: AbortSignal): Promise<v
     await sendFor(gateway, TICK_MS);
     await sleep(TICK_MS);
   }
+}
+
+/** Whether the healthy receiver has yet to get its events, as on a slow machine. */
+async function isBusy({ destinations }: Gateway): Promise<boolean> {
+  return (await destinations.lane(HEALTHY_ID)).backlog > 0;
 }
 
 /** Sends as many events as happen in that much time. */
