@@ -1,5 +1,5 @@
 import { defineConfig } from "vitest/config";
-import { hasPostgres, hasServerPrograms, pgbouncer } from "./test/support/programs.js";
+import { chromium, hasPostgres, hasServerPrograms, pgbouncer } from "./test/support/programs.js";
 
 const ON_EVERY_ENGINE = "test/{store,gateway,process,torture,receiver/engines}/**/*.test.js";
 
@@ -15,9 +15,14 @@ function project(name, test) {
 
 const projects = [
   project("unit", {
-    include: ["test/{policy,model,delivery,simulator,cli}/**/*.test.js", "test/receiver/*.test.js"],
+    include: [
+      "test/{policy,model,delivery,simulator,cli}/**/*.test.js",
+      "test/receiver/*.test.js",
+      "test/browser/parts/*.test.js",
+    ],
   }),
   project("sqlite", { include: [ON_EVERY_ENGINE, "test/{,receiver/}sqlite/**/*.test.js"] }),
+  chromium && project("browser", { include: ["test/browser/*.test.js"] }),
   hasPostgres &&
     project("postgres", {
       include: [ON_EVERY_ENGINE, "test/{,receiver/}postgres/**/*.test.js"],

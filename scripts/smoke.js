@@ -63,6 +63,7 @@ async function checkServing() {
 
   try {
     const url = await readyAt(gateway);
+    await checkDashboard(url);
     const arrival = once(receiver, "request", { signal: AbortSignal.timeout(60_000) });
     const destination = { url: `http://127.0.0.1:${receiver.address().port}/` };
     await post(`${url}/v1/destinations`, JSON.stringify(destination));
@@ -75,6 +76,15 @@ async function checkServing() {
     gateway.kill("SIGTERM");
   }
   assert.deepEqual(await exited, [0, null]);
+}
+
+async function checkDashboard(url) {
+  const page = await (await fetch(url)).text();
+  const [script] = /assets\/[\w-]+\.js/.exec(page) ?? [];
+  assert(
+    script && (await fetch(`${url}/${script}`, { method: "HEAD" })).ok,
+    "The tarball lacks the dashboard.",
+  );
 }
 
 async function readyAt(gateway) {

@@ -1,4 +1,6 @@
 import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
 import { findPostgres } from "./postgres-cluster.js";
 
 export const hasServerPrograms = findPostgres() !== null;
@@ -14,6 +16,17 @@ export const canTrace = spawnSync("strace", ["-e", "trace=none", "true"]).status
 
 export const hasCurl = spawnSync("curl", ["--version"]).status === 0;
 
+/** The path of a Chromium for the browser tests. */
+export const chromium = (
+  process.env.REKNOCK_TEST_CHROMIUM
+    ? [process.env.REKNOCK_TEST_CHROMIUM]
+    : ["chromium", "chromium-browser", "google-chrome"].flatMap(placesOnPath)
+).find(existsSync);
+
+function placesOnPath(program) {
+  return (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, program));
+}
+
 /** Vitest's global set-up: says what cannot be tested on this machine, which CI does not allow. */
 export default function reportMissing() {
   const missing = [
@@ -26,6 +39,9 @@ export default function reportMissing() {
     !pgbouncer && "the PgBouncer test. Install it (on Debian: apt-get install pgbouncer).",
     !canTrace && "the test that watches for fsync. It needs Linux and strace.",
     !hasCurl && "the test of the steps that --dev prints. Install curl.",
+    !chromium &&
+      "the browser tests. Install Chromium (on Debian: apt-get install chromium), " +
+        "or set REKNOCK_TEST_CHROMIUM to its path.",
   ].filter(Boolean);
   const report = missing.map((what) => `Left out: ${what}`).join("\n");
 

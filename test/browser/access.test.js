@@ -1,0 +1,81 @@
+import { expect, test } from "vitest";
+import { startGateway } from "../support/gateway.js";
+import { startReceiver } from "../support/receiver.js";
+import { button, expectText, seriousFindings, visit, withBrowser } from "./support/browser.js";
+
+const open = withBrowser();
+
+const PHONE = { width: 390, height: 800 };
+
+test("every screen passes axe in light and in dark, and fits a phone", {
+  timeout: 180_000,
+}, async () => {
+  const gateway = await startGateway();
+  await gateway.addDestination(await startReceiver([400]), { description: "Shop" });
+  await gateway.post("/v1/sources", { name: "Repository", provider: "none" });
+  await gateway.post("/v1/portal-links", { tenant: "shop" });
+  const { id, eventId, destinationId } = await gateway.finished(await gateway.send('{"a":1}'));
+  const page = await open(gateway);
+
+  const screens = {
+    "/": "Review",
+    "/destinations": "/hooks",
+    [`/destinations/${destinationId}`]: "Wait before each attempt",
+    [`/destinations/${destinationId}/policy`]: "Fixed waits",
+    "/deliveries": "thing.happened",
+    [`/deliveries/${id}`]: "As sent",
+    "/dead-letters": "One by one",
+    [`/events/${eventId}`]: "As sent",
+    "/events": "7B",
+    "/sources": "Repository",
+    "/portal-links": "Revoke",
+    "/reference": "Send an event",
+  };
+  for (const [route, text] of Object.entries(screens)) {
+    await visit(page, route);
+    await expectText(page, text);
+    const findings = await seriousFindings(page);
+
+    const desktop = page.viewportSize();
+    await page.setViewportSize(PHONE);
+    await page.emulateMedia({ colorScheme: "dark" });
+    await page.waitForFunction(
+      (width) => document.documentElement.scrollWidth <= width,
+      PHONE.width,
+    );
+    findings.push(
+      ...(await seriousFindings(page, ["color-contrast", "scrollable-region-focusable"])),
+    );
+    expect(findings, route).toEqual([]);
+
+    await page.setViewportSize(desktop);
+    await page.emulateMedia({ colorScheme: "light" });
+  }
+});
+
+test("a keyboard opens a dialog, leaves it, and is back where it was", async () => {
+  const page = await open(await startGateway(), { route: "/destinations" });
+  await expectText(page, "No destinations yet");
+  const focused = page.locator(":focus");
+
+  await page.keyboard.press("Tab");
+  await page.keyboard.press("Enter");
+  await page.getByLabel("URL").and(focused).waitFor();
+  expect(await seriousFindings(page)).toEqual([]);
+
+  await page.keyboard.press("Escape");
+  await page.getByRole("dialog").waitFor({ state: "detached" });
+  expect(await focused.textContent()).toBe("New destination");
+});
+
+test("a gateway that has stopped is reported, with a way to try again", async () => {
+  const gateway = await startGateway();
+  const page = await open(gateway);
+  await expectText(page, "Deliver your first event");
+
+  await gateway.stop();
+  await visit(page, "/deliveries");
+
+  await expectText(page.getByRole("alert"), "Cannot reach Reknock");
+  await button(page, "Try again").waitFor();
+});

@@ -1,0 +1,28 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { excerptOf } from "../../../web/events/excerpt.ts";
+import { indentJson } from "../../../web/events/indent-json.ts";
+
+test("JSON is laid out as JSON.stringify would", () => {
+  fc.assert(
+    fc.property(fc.jsonValue({ maxDepth: 5, stringUnit: "binary" }), (value) => {
+      expect(indentJson(JSON.stringify(value))).toBe(JSON.stringify(value, null, 2));
+    }),
+  );
+});
+
+test("numbers, escapes and repeated keys stay as they were written", () => {
+  const json = String.raw`{"2":1.0E+400,"1":-0,"1":"\u00e9\"{,"}`;
+
+  expect(indentJson(json).replace(/\s/g, "")).toBe(json);
+});
+
+test("deep nesting grows in proportion to its size", () => {
+  expect(indentJson("[".repeat(10_000)).length).toBeLessThan(500_000);
+});
+
+test("text that is cut inside a character is still text", () => {
+  const excerpt = excerptOf(Buffer.from("€".repeat(30_000)), false);
+
+  expect(excerpt).toMatchObject({ isBinary: false, text: "€".repeat(21_845) });
+});

@@ -1,0 +1,90 @@
+import axe from "axe-core";
+import { chromium as driver } from "playwright-core";
+import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
+import { KEY } from "../../support/client.js";
+import { chromium } from "../../support/programs.js";
+
+const PATIENCE_MS = 45_000;
+
+/** Runs a browser for a file's tests. Returns a function that opens a gateway's dashboard in it. */
+export function withBrowser() {
+  let browser;
+  beforeAll(async () => {
+    browser = await driver.launch({ executablePath: chromium });
+  });
+  afterAll(() => browser.close());
+
+  return async function open({ url }, { token = KEY, route, ...options } = {}) {
+    const context = await browser.newContext(options);
+    context.setDefaultTimeout(PATIENCE_MS);
+    const page = await context.newPage();
+    const faults = await watchForFaults(page);
+    onTestFinished(async () => {
+      await context.close();
+      expect(faults).toEqual([]);
+    });
+
+    await page.goto(token ? `${url}/#token=${token}` : url);
+    if (route) await visit(page, route);
+    return page;
+  };
+}
+
+/** What no page may do in any test: throw, break its security policy, or leave this machine. */
+async function watchForFaults(page) {
+  const faults = [];
+  page.on("pageerror", (error) => faults.push(error.message));
+  await page.exposeFunction("reportViolation", (what) => faults.push(what));
+  await page.addInitScript(() =>
+    addEventListener("securitypolicyviolation", ({ violatedDirective, blockedURI }) =>
+      globalThis.reportViolation(`${violatedDirective} ${blockedURI}`),
+    ),
+  );
+  await page.route(
+    ({ hostname }) => hostname !== "127.0.0.1",
+    (route) => {
+      faults.push(route.request().url());
+      return route.abort();
+    },
+  );
+  return faults;
+}
+
+export function visit(page, route) {
+  return page.evaluate((to) => {
+    location.hash = to;
+  }, route);
+}
+
+export const button = (within, name) => within.getByRole("button", { name, exact: true });
+export const link = (within, name) => within.getByRole("link", { name, exact: true });
+export const card = (page, name) => page.getByRole("region", { name, exact: true });
+
+/** Waits until the text is on show. */
+export async function expectText(within, text) {
+  const match = within.getByText(text).filter({ visible: true }).first();
+  await match.waitFor();
+  expect(await match.textContent()).toMatch(text);
+}
+
+/** Fills the open dialog's fields by their labels, submits it, and waits for it to go. */
+export async function confirm(page, verb, fields = {}) {
+  const dialog = page.getByRole("dialog").filter({ has: button(page, verb) });
+  for (const [label, value] of Object.entries(fields)) {
+    await dialog.getByLabel(label, { exact: true }).fill(value);
+  }
+  await button(dialog, verb).click();
+  await dialog.waitFor({ state: "detached" });
+}
+
+/** Axe's serious and critical findings, of all its rules or of those named. */
+export async function seriousFindings(page, runOnly) {
+  if (!(await page.evaluate(() => "axe" in globalThis))) await page.evaluate(axe.source);
+  const { violations } = await page.evaluate((options) => globalThis.axe.run(options), {
+    resultTypes: ["violations"],
+    ...(runOnly && { runOnly }),
+  });
+  return violations
+    .filter(({ impact }) => impact === "serious" || impact === "critical")
+    .flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
+}
