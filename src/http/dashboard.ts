@@ -1,6 +1,4 @@
 import { fileURLToPath } from "node:url";
-import helmet from "@fastify/helmet";
-import serveFiles from "@fastify/static";
 import type { Api } from "./api.ts";
 
 /** By way of the package's root, so that it is the same from `src/` and from `dist/`. */
@@ -10,7 +8,8 @@ const BUILT = fileURLToPath(new URL("../../dist/web/", import.meta.url));
 export async function serveDashboard(api: Api, frameOrigins: string[] = []): Promise<void> {
   const isFramed = frameOrigins.length > 0;
 
-  await api.register(helmet, {
+  // The plugins load here, so that a worker and the other commands do not wait for them.
+  await api.register(import("@fastify/helmet"), {
     contentSecurityPolicy: {
       useDefaults: false,
       directives: {
@@ -30,7 +29,7 @@ export async function serveDashboard(api: Api, frameOrigins: string[] = []): Pro
   });
 
   // An asset's name holds a hash of its content.
-  await api.register(serveFiles, {
+  await api.register(import("@fastify/static"), {
     root: `${BUILT}assets`,
     prefix: "/assets/",
     index: false,
@@ -38,9 +37,11 @@ export async function serveDashboard(api: Api, frameOrigins: string[] = []): Pro
     maxAge: "1y",
   });
 
-  // The app keeps its own routes in the fragment, so this is its only page.
+  // The app keeps its own routes in the fragment, so this is its only page. Each release's has the
+  // same size, and npm gives it the same date, so a validator made from those would never change.
+  const alwaysFresh = { immutable: false, maxAge: 0, etag: false, lastModified: false };
   api.get("/", { schema: { hide: true } }, (_request, reply) =>
-    reply.sendFile("index.html", BUILT, { immutable: false, maxAge: 0 }),
+    reply.sendFile("index.html", BUILT, alwaysFresh),
   );
 }
 

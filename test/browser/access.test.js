@@ -34,6 +34,10 @@ test("every screen passes axe in light and in dark, and fits a phone", {
   for (const [route, text] of Object.entries(screens)) {
     await visit(page, route);
     await expectText(page, text);
+    if (route === "/reference") {
+      await page.getByText(text).first().click();
+      await expectText(page, "Responses");
+    }
     const findings = await seriousFindings(page);
 
     const desktop = page.viewportSize();

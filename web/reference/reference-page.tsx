@@ -26,6 +26,7 @@ export default function ReferencePage() {
       domNode: frame.current,
       url: DOCUMENT_URL,
       validatorUrl: null,
+      syntaxHighlight: false,
       supportedSubmitMethods: [],
       defaultModelsExpandDepth: -1,
     });

@@ -2,6 +2,8 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { urlOf } from "../../http/own-url.ts";
 
+export const HOST = "127.0.0.1";
+
 export interface Answer {
   status: number;
   body: object;
@@ -20,6 +22,6 @@ export async function startReceiver(behaviour: Behaviour): Promise<string> {
     });
   });
 
-  await once(server.listen(0, "127.0.0.1").unref(), "listening");
+  await once(server.listen(0, HOST).unref(), "listening");
   return `${urlOf(server)}/webhooks`;
 }

@@ -15,10 +15,8 @@ import { stopRequested } from "../signals.ts";
 import { CAST, PORTAL_TENANT } from "./cast.ts";
 import { DemoClock } from "./clock.ts";
 import { addShopSource } from "./inbound.ts";
-import { startReceiver } from "./receiver.ts";
+import { HOST, startReceiver } from "./receiver.ts";
 import { sendLive, sendPast } from "./traffic.ts";
-
-const HOST = "127.0.0.1";
 
 const demoFlags = z.object({ port: integerOrText(0, 65_535).default(0) });
 
@@ -49,7 +47,9 @@ async function perform(database: string, port: number, signal: AbortSignal): Pro
   const server = await buildServer(gateway);
 
   try {
-    await server.listen({ host: HOST, port }).catch((e) => explainListenError(e, HOST, port));
+    await server
+      .listen({ host: HOST, port })
+      .catch((error) => explainListenError(error, HOST, port));
     const url = urlOf(server.server);
     console.log("Playing the last half hour at speed, so that there is a history to look at...");
 

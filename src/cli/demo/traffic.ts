@@ -4,6 +4,7 @@ import type { Gateway } from "../../gateway/gateway.ts";
 import type { EventInput } from "../../model/event.ts";
 import { CAST, HEALTHY_ID, type Role } from "./cast.ts";
 import type { DemoClock } from "./clock.ts";
+import { HOST } from "./receiver.ts";
 
 const LEAP_MS = 30_000;
 const PAUSE_MS = 40;
@@ -34,10 +35,17 @@ async function isBusy({ destinations }: Gateway): Promise<boolean> {
 }
 
 /** Sends as many events as happen in that much time. */
-async function sendFor({ events }: Gateway, ms: number): Promise<void> {
-  const batches = CAST.map((role) => eventsOf(role, ms)).filter((batch) => batch.length > 0);
-  // A visitor may have deleted a destination, which is no reason to stop the others.
-  await Promise.allSettled(batches.map((batch) => events.sendBatch(batch)));
+async function sendFor({ events, destinations }: Gateway, ms: number): Promise<void> {
+  async function sendTo(role: Role): Promise<void> {
+    const batch = eventsOf(role, ms);
+    if (batch.length === 0) return;
+
+    // A visitor may have pointed it at a server that never asked for made-up events.
+    const { url } = await destinations.get(role.id);
+    if (new URL(url).hostname === HOST) await events.sendBatch(batch);
+  }
+  // Or deleted it, which is no reason to stop the others.
+  await Promise.allSettled(CAST.map(sendTo));
 }
 
 /** Each names its destination, so that none goes to a URL that a visitor adds. */

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { startGateway } from "../../support/gateway.js";
 import { refusalOf } from "../../support/program.js";
 
-test("the page is revalidated and cannot be framed, and its assets are kept", async () => {
+test("the page is never cached and cannot be framed, and its assets are kept", async () => {
   const { request } = await startGateway();
 
   const page = await request("GET", "/");
@@ -13,6 +13,7 @@ test("the page is revalidated and cannot be framed, and its assets are kept", as
   expect(policy).toContain("frame-ancestors 'none'");
   expect(policy).not.toContain("unsafe");
   expect(page.headers.get("cache-control")).toBe("public, max-age=0");
+  expect(page.headers.get("etag") ?? page.headers.get("last-modified")).toBeNull();
   expect(asset.headers.get("cache-control")).toContain("immutable");
 });
 
