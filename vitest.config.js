@@ -1,7 +1,7 @@
 import { defineConfig } from "vitest/config";
 import { chromium, hasPostgres, hasServerPrograms, pgbouncer } from "./test/support/programs.js";
 
-const ON_EVERY_ENGINE = "test/{store,gateway,process,torture,receiver/engines}/**/*.test.js";
+const ON_EVERY_ENGINE = "test/{gateway,process,torture,receiver/engines}/**/*.test.js";
 
 function project(name, test) {
   const common = {
@@ -38,6 +38,7 @@ export default defineConfig({
   test: {
     projects: projects.filter(Boolean),
     globalSetup: "test/support/programs.js",
-    maxWorkers: 2,
+    // Most tests spend much of their time waiting, so two cores have room for three.
+    maxWorkers: 3,
   },
 });

@@ -4,4 +4,7 @@
 // size is read on first use, which loading an ES module already is: hence this CommonJS entry.
 process.env.UV_THREADPOOL_SIZE ??= "64";
 
-void import("./cli/main.ts");
+// The bundle of `cli/main.ts`.
+const PROGRAM = "#program/main";
+
+void import(PROGRAM);

@@ -1,11 +1,12 @@
+import { createRequire } from "node:module";
 import { resolve } from "node:path";
 import { Worker } from "node:worker_threads";
 import { messageOf, ReknockError } from "../../model/errors.ts";
 import type { Committed, Engine, EngineOptions } from "../engine.ts";
 import type { Reply, Request, ThreadOptions } from "./messages.ts";
 
-/** A thread runs compiled code, also when this module is loaded from its source. */
-const THREAD_ENTRY = new URL("../../../dist/store/sqlite/thread.js", import.meta.url);
+/** `thread.ts` as it was built, also when this module is loaded from its source. */
+const THREAD_ENTRY = createRequire(import.meta.url).resolve("#program/sqlite-thread");
 
 /** A thread's garbage dies with its transaction, so the 48 MB that each would get is wasted. */
 const YOUNG_HEAP_MB = { writer: 12, reader: 3 };

@@ -10,7 +10,9 @@ export async function startProxy(gateway, fates) {
     const fate = fates[index] ?? fates.at(-1);
     if (typeof fate !== "string") return fate;
 
-    const answer = await fetch(gateway.url + path, { method: "POST", headers, body });
+    // `fetch` gives the length itself, and refuses a second one once the undici package is loaded.
+    const { "content-length": _, ...passed } = headers;
+    const answer = await fetch(gateway.url + path, { method: "POST", headers: passed, body });
     const step = { status: answer.status, body: await buffer(answer.body) };
     if (fate === "pass") return step;
     response.destroy();
