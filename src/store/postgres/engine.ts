@@ -8,6 +8,7 @@ import type { Connection } from "./connection.ts";
 import { accessThrough } from "./dialect.ts";
 import { migrate } from "./migrate.ts";
 import { Pool } from "./pool.ts";
+import { QueueVacuum } from "./vacuum.ts";
 import { WakeUps } from "./wake-ups.ts";
 
 /** A duplicate key, a serialisation failure and a deadlock: the loser of a race runs again. */
@@ -24,6 +25,7 @@ export async function openPostgres(options: EngineOptions): Promise<Engine> {
   const browsing = new Pool(url, 3, STATEMENT_TIMEOUT_MS + 5000);
   const shared = sharedBySessions(options);
   const wakeUps = new WakeUps(url);
+  const vacuum = new QueueVacuum(browsing);
 
   function runOnce(call: Call): Promise<Committed> {
     return (call.mode === "browse" ? browsing : urgent).transact(async (connection) => {
@@ -41,6 +43,7 @@ export async function openPostgres(options: EngineOptions): Promise<Engine> {
         try {
           const committed = await runOnce(call);
           wakeUps.announce(committed.news.laneIds);
+          vacuum.noteAttempts(committed.news.attempts.length);
           return committed;
         } catch (error) {
           if (!CONFLICTS.includes(codeOf(error)) || tries === MOST_TRIES) throw error;

@@ -66,6 +66,11 @@ export class Pool {
     }
   }
 
+  /** For a statement that may not run inside a transaction. */
+  async runBare(text: string): Promise<void> {
+    await this.#pool.query(text);
+  }
+
   async close(): Promise<void> {
     await this.#pool.end();
   }
