@@ -10,6 +10,8 @@ import { payloadTooLarge, toNewEvent } from "../new-event.ts";
 
 /** Polled, because a notifying trigger would make all of the application's commits take turns. */
 const POLL_MS = 200;
+/** Until a row is seen. Where nobody uses the outbox, quick polls would be most of an idle load. */
+const UNUSED_POLL_MS = 1000;
 
 type OutboxStore = Pick<Store, "peekOutbox" | "drainOutbox">;
 
@@ -29,9 +31,12 @@ export function outboxDraining(store: OutboxStore, maxPayload: number, logger: L
     }
   };
 
+  let restMs = UNUSED_POLL_MS;
   return async () => {
     const entries = await store.peekOutbox(maxPayload);
-    if (entries.length === 0) return POLL_MS;
+    if (entries.length === 0) return restMs;
+
+    restMs = POLL_MS;
     await drain(write, entries, maxPayload);
     return 0;
   };
