@@ -1,4 +1,5 @@
 import { printChecks } from "../support/checks.js";
+import { watchSteal } from "../support/machine.js";
 import { runBenchmark } from "../support/scope.js";
 import { readOptions } from "./options.js";
 import { SCENARIOS, STAGES } from "./scenarios.js";
@@ -18,12 +19,14 @@ async function runTrack(everything, track) {
   for (const name of track.filter((each) => names.includes(each))) {
     if (everything.signal.aborted) return;
     const startedAt = performance.now();
+    const steal = watchSteal();
     const checks = await everything
       .within(LONGEST_SCENARIO_MS, (scope) => SCENARIOS[name](scope, options))
       .catch((error) => [{ target: "Runs to its end", measured: error.message, met: false }]);
 
     checksByName.set(name, checks);
-    console.error(`${name} took ${Math.round((performance.now() - startedAt) / 1000)} s`);
+    const seconds = Math.round((performance.now() - startedAt) / 1000);
+    console.error(`${name} took ${seconds} s (${steal()})`);
   }
 }
 

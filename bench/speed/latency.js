@@ -6,19 +6,32 @@ import { PAYLOAD } from "../support/payload.js";
 import { startReceiver } from "../support/receiver.js";
 import { percentile } from "../support/statistics.js";
 import { sendSteadily, until } from "../support/traffic.js";
+import { CONTENDERS } from "./contenders.js";
 import { postOne } from "./workload.js";
 
 const PER_SECOND = 200;
 const WARM_UP = 5 * PER_SECOND;
 const MEASURED = 15 * PER_SECOND;
 
-/** From just before an event is posted until its request has arrived. */
+/** Beside the relay's, which shows how much of the delay is the machine's own. */
 export async function latency(scope, engine) {
-  const gateway = await startGateway(scope, await newDatabase(scope, engine));
-  const receiver = await startReceiver(scope, () => ({ status: 200 }));
-  await gateway.addDestination(receiver);
+  async function start(own, receiver) {
+    const gateway = await startGateway(own, await newDatabase(own, engine));
+    await gateway.addDestination(receiver);
+    return gateway;
+  }
+  const through = (starter) => scope.within(120_000, (own) => delaysThrough(own, starter));
 
-  const pool = new Pool(gateway.url);
+  return {
+    "Accept to arrival at 200/s: median, p99": await through(start),
+    "The same through the relay": await through(CONTENDERS["Relay, no storage"]),
+  };
+}
+
+/** From just before an event is posted until its request has arrived. */
+async function delaysThrough(scope, start) {
+  const receiver = await startReceiver(scope, () => ({ status: 200 }));
+  const pool = new Pool((await start(scope, receiver)).url);
   const sentAt = [];
   const isOver = (number) => number === WARM_UP + MEASURED;
   await sendSteadily(scope, { perSecond: PER_SECOND, isOver }, (number) => {
@@ -32,6 +45,5 @@ export async function latency(scope, engine) {
     const [number] = JSON.parse(body);
     return number < WARM_UP ? [] : [at - sentAt[number]];
   });
-  const [median, p99] = [0.5, 0.99].map((share) => formatMs(percentile(delays, share)));
-  return { "Accept to arrival at 200/s: median, p99": `${median}, ${p99}` };
+  return [0.5, 0.99].map((share) => formatMs(percentile(delays, share))).join(", ");
 }

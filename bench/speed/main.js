@@ -1,6 +1,7 @@
 import { Argument, Command, Option } from "commander";
 import { ENGINES } from "../support/database.js";
-import { describeMachine, markdownTable } from "../support/report.js";
+import { describeMachine, watchSteal } from "../support/machine.js";
+import { markdownTable } from "../support/report.js";
 import { runBenchmark } from "../support/scope.js";
 import { atFullRate, idle, withBacklog, withLargePayloads } from "./footprint.js";
 import { latency } from "./latency.js";
@@ -57,10 +58,11 @@ async function measureAll(scope, measures) {
   const rows = new Map();
   for (const measure of measures) {
     for (const engine of engines) {
+      const steal = watchSteal();
       const figures = await scope.within(HOUR_MS / 4, (own) => measure(own, engine));
       for (const [title, figure] of Object.entries(figures)) {
         rows.set(title, { ...rows.get(title), [engine]: figure });
-        console.error(`${engine}: ${title}: ${figure}`);
+        console.error(`${engine}: ${title}: ${figure} (${steal()})`);
       }
     }
   }

@@ -1,3 +1,4 @@
+import { watchSteal } from "../support/machine.js";
 import { formatCount, markdownTable } from "../support/report.js";
 import { percentile } from "../support/statistics.js";
 import { CONTENDERS } from "./contenders.js";
@@ -18,11 +19,12 @@ export async function race(scope, { rounds }) {
 
   for (let round = 1; round <= rounds; round += 1) {
     for (const [name, start] of Object.entries(CONTENDERS)) {
+      const steal = watchSteal();
       const rate = await scope.within(300_000, async (own) =>
         steadyRate(await start(own, await startCountingReceiver(own))),
       );
       rates.get(name).push(rate);
-      console.error(`Round ${round}, ${name}: ${formatCount(rate)}/s`);
+      console.error(`Round ${round}, ${name}: ${formatCount(rate)}/s (${steal()})`);
     }
   }
   return toTable(rates);

@@ -1,4 +1,5 @@
 import { newDatabase } from "../support/database.js";
+import { watchSteal } from "../support/machine.js";
 import { residentMegabytes } from "../support/memory.js";
 import { formatCount, markdownTable } from "../support/report.js";
 import { reknock } from "./contenders.js";
@@ -17,6 +18,7 @@ export async function soak(scope, { engine, minutes }) {
   const rows = [];
   for (let minute = 1; minute <= minutes; minute += 1) {
     const startedAt = performance.now();
+    const steal = watchSteal();
     let events = 0;
     for (; performance.now() - startedAt < 60_000; events += EVENTS_AT_A_TIME) {
       await measureRate(gateway, EVENTS_AT_A_TIME);
@@ -29,7 +31,7 @@ export async function soak(scope, { engine, minutes }) {
       engine === "postgres" ? await megabytes("queue") : "-",
       formatCount(residentMegabytes(gateway.program.child.pid)),
     ]);
-    console.error(rows.at(-1).join("  "));
+    console.error(rows.at(-1).join("  "), steal());
   }
   return markdownTable(
     ["Minute", "Events/s", "Database, MB", "Queue table, MB", "Memory, MB"],

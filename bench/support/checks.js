@@ -1,4 +1,7 @@
-import { describeMachine, formatCount, markdownTable } from "./report.js";
+import { describeMachine, watchSteal } from "./machine.js";
+import { formatCount, markdownTable } from "./report.js";
+
+const steal = watchSteal();
 
 // A check is one row of the report: `{ target, measured, met }`.
 
@@ -32,7 +35,7 @@ export function printChecks(heading, checks) {
     measured,
     met ? "yes" : "**no**",
   ]);
-  console.log(`${heading} ${describeMachine()}\n`);
+  console.log(`${heading} ${describeMachine()} ${steal()}.\n`);
   console.log(markdownTable(["Target", "Measured", "Met"], rows));
   if (checks.some(({ met }) => !met)) process.exitCode = 1;
 }

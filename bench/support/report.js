@@ -1,5 +1,3 @@
-import { availableParallelism, cpus } from "node:os";
-
 export function formatCount(count) {
   return Math.round(count).toLocaleString("en");
 }
@@ -11,8 +9,4 @@ export function formatShare(share) {
 export function markdownTable(titles, rows) {
   const lines = [titles, titles.map(() => "---"), ...rows];
   return lines.map((cells) => `| ${cells.join(" | ")} |`).join("\n");
-}
-
-export function describeMachine() {
-  return `Node ${process.version} on ${availableParallelism()} cores of ${cpus()[0]?.model}.`;
 }
