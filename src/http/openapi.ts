@@ -1,4 +1,4 @@
-import swagger, { type SwaggerTransform } from "@fastify/swagger";
+import swagger, { type SwaggerTransform, type SwaggerTransformObject } from "@fastify/swagger";
 import { createJsonSchemaTransform } from "fastify-type-provider-zod";
 import { VERSION } from "../model/version.ts";
 import type { Api } from "./api.ts";
@@ -14,6 +14,7 @@ export async function describeApi(api: Api, publicUrl: string | undefined): Prom
       components: { securitySchemes: { apiKey: { type: "http", scheme: "bearer" } } },
     },
     transform,
+    transformObject,
   });
 
   api.get("/openapi.json", { schema: { hide: true } }, async () => api.swagger());
@@ -55,4 +56,23 @@ const transform: SwaggerTransform = (document) => {
     schema.body = { content: { "*/*": { schema: { type: "string", format: "binary" } } } };
   }
   return { schema, url };
+};
+
+interface Operation {
+  requestBody?: {
+    required: boolean;
+    content: Record<string, { schema: { anyOf?: { type?: string }[] } }>;
+  };
+}
+
+/** The plugin calls every body required, even one whose schema allows none. */
+const transformObject: SwaggerTransformObject = (given) => {
+  const document = "openapiObject" in given ? given.openapiObject : given.swaggerObject;
+  const operations = Object.values(document.paths ?? {}).flatMap(Object.values<Operation>);
+
+  for (const { requestBody } of operations) {
+    const choices = requestBody?.content["application/json"]?.schema.anyOf;
+    if (requestBody && choices?.some(({ type }) => type === "null")) requestBody.required = false;
+  }
+  return document;
 };

@@ -113,6 +113,17 @@ test("errors are problems that name the cause", async () => {
   }
 });
 
+test("a body is described as required exactly where leaving it out is refused", async () => {
+  const gateway = await startGateway();
+  const routes = (await versioned(gateway)).filter(({ operation }) => operation.requestBody);
+
+  for (const { method, path, operation } of routes) {
+    const { status } = await gateway.request(method, path);
+    expect([path, operation.requestBody.required]).toEqual([path, status === 400]);
+  }
+  expect(routes.filter(({ operation }) => !operation.requestBody.required)).toHaveLength(1);
+});
+
 test("JSON is read as people send it: saved on Windows, or by a bare curl -d", async () => {
   const gateway = await startGateway();
   const text = '\uFEFF{\r\n  "url": " https://receiver.test/a "\r\n}\r\n';
