@@ -6,7 +6,7 @@ const modifiedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs 
 
 if (modifiedAt("node_modules/.package-lock.json") < modifiedAt("package-lock.json")) {
   console.error(
-    "Installing dependencies. SQLite may have to compile, which takes a minute or two.",
+    "Installing dependencies. SQLite may have to compile, which takes a few minutes.",
   );
   execSync("npm ci --include=dev", { stdio: "inherit" });
 }

@@ -1,9 +1,12 @@
+import { resolve } from "node:path";
 import { Command } from "commander";
 import { Keys } from "../gateway/keys.ts";
 import { openConfiguredStore } from "../gateway/open-store.ts";
-import { configure } from "../gateway/options.ts";
+import { type Configuration, configure } from "../gateway/options.ts";
+import { printable } from "../model/errors.ts";
 import { type ApiKey, keyInput } from "../model/key.ts";
 import { parse } from "../model/validation.ts";
+import { engineOf } from "../store/store.ts";
 import { databaseSetting, wordingOf } from "./environment.ts";
 import { formatTable } from "./table.ts";
 
@@ -28,7 +31,7 @@ export function keysCommand(): Command {
     .option("--name <name>", "what the key is for")
     .action((_flags, command: Command) => create(command));
   subcommand("list", "list keys").action((_flags, command: Command) => list(command));
-  subcommand("revoke <id>", "make a key stop working; the key itself does for its id").action(
+  subcommand("revoke <id>", "make a key stop working, given its id or the key itself").action(
     (id, _flags, command: Command) => revoke(id, command),
   );
   return keys;
@@ -41,9 +44,8 @@ async function create(command: Command): Promise<void> {
   if (json) return console.log(JSON.stringify(created));
 
   // Only the key goes to standard output, so that a script can capture it.
-  console.error(
-    `Created ${created.id} with the scope ${created.scope}. The key is shown only once:`,
-  );
+  const what = `${created.id} with the scope ${created.scope}`;
+  console.error(`Created ${what} in ${placeOf(command)}. The key is shown only once:`);
   console.log(created.key);
 }
 
@@ -67,12 +69,21 @@ function toRow({ id, name, scope, hint, createdAt, revokedAt }: ApiKey): string[
   return [id, name ?? "", scope, hint, createdAt, revokedAt ?? ""];
 }
 
+/** A file in full, so that a run in the wrong folder shows. A URL may hold a password. */
+function placeOf(command: Command): string {
+  const { database } = configurationOf(command);
+  return engineOf(database) === "sqlite" ? printable(resolve(database)) : "PostgreSQL";
+}
+
+function configurationOf(command: Command): Configuration {
+  return configure({ database: command.opts().database }, wordingOf(command));
+}
+
 async function withKeys<Result>(
   command: Command,
   mustExist: boolean,
   use: (keys: Keys) => Promise<Result>,
 ): Promise<Result> {
-  const configuration = configure({ database: command.opts().database }, wordingOf(command));
-  const store = await openConfiguredStore(configuration, { mustExist });
+  const store = await openConfiguredStore(configurationOf(command), { mustExist });
   return use(new Keys(store)).finally(() => store.close());
 }

@@ -34,6 +34,13 @@ export function noSuchRoute({ method, url }: FastifyRequest): never {
   throw new ReknockError("not_found", `There is no route ${route}. /openapi.json lists them.`);
 }
 
+export function notOnWorker(): never {
+  throw new ReknockError(
+    "not_found",
+    "A worker serves only /healthz, /readyz and /metrics. Ask a process whose --role is api or all.",
+  );
+}
+
 /** Answers a request that failed before it could be routed. */
 export function sendParserProblem(thrown: Error, socket: Socket): void {
   if (!socket.writable) return void socket.destroy();

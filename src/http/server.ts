@@ -7,7 +7,7 @@ import { serveDashboard } from "./dashboard.ts";
 import { readInput, validatorCompiler } from "./input.ts";
 import { describeApi } from "./openapi.ts";
 import { urlOf } from "./own-url.ts";
-import { noSuchRoute, sendParserProblem, sendProblem } from "./problems.ts";
+import { noSuchRoute, notOnWorker, sendParserProblem, sendProblem } from "./problems.ts";
 import { deliveryRoutes } from "./routes/deliveries.ts";
 import { destinationActionRoutes } from "./routes/destination-actions.ts";
 import { destinationReportRoutes } from "./routes/destination-reports.ts";
@@ -47,13 +47,14 @@ export async function buildServer(gateway: Runtime, options: ServerOptions = {})
     clientErrorHandler: sendParserProblem,
   }).withTypeProvider<ZodTypeProvider>();
 
+  const isWorker = gateway.configuration.role === "worker";
   api.setValidatorCompiler(validatorCompiler);
   api.setSerializerCompiler(serializerCompiler);
   api.setErrorHandler(sendProblem);
-  api.setNotFoundHandler(noSuchRoute);
+  api.setNotFoundHandler(isWorker ? notOnWorker : noSuchRoute);
   api.addHook("preClose", async () => hurryConnections(api));
 
-  if (gateway.configuration.role !== "worker") {
+  if (!isWorker) {
     await describeApi(api, options.publicUrl);
     await api.register((pages: Api) => serveDashboard(pages, options.frameOrigins));
     const publicUrl = () => options.publicUrl ?? urlOf(api.server);

@@ -164,4 +164,5 @@ test("a worker serves only its health and metrics, and an api process sends noth
   const paths = ["/healthz", "/readyz", "/metrics", "/v1/events", "/openapi.json", "/"];
   const answers = await Promise.all(paths.map((path) => worker.request("GET", path)));
   expect(answers.map(({ status }) => status)).toEqual([200, 200, 200, 404, 404, 404]);
+  expect(answers[3].body.detail).toContain("A worker serves only");
 });

@@ -32,7 +32,8 @@ test("keys are created, listed and revoked beside a running gateway", async () =
   const { url, database } = await startGateway();
   const keys = (...args) => run(["keys", ...args, "--database", database]);
 
-  const { stdout } = await keys("create", "--scope", "send", "--name", "billing");
+  const { stdout, stderr } = await keys("create", "--scope", "send", "--name", "billing");
+  expect(stderr).toContain(` in ${database.startsWith("postgres") ? "PostgreSQL" : database}.`);
   expect(stdout).toMatch(/^rk_\w+\n$/);
   const key = stdout.trim();
 
