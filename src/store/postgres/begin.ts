@@ -28,6 +28,14 @@ const BY_INDEX_ONLY = {
   plan_cache_mode: "force_generic_plan",
 };
 
+const BROWSING = {
+  // A summary that took every core would hold up deliveries.
+  max_parallel_workers_per_gather: 0,
+  // At the default of 4, a filtered page walks all ids from the newest in place of the filter's own
+  // index. Dead letters come in stretches, so that walk can be long.
+  random_page_cost: 1.1,
+};
+
 /** An acknowledgement means "on disk", whatever the server's default. Stricter levels are kept. */
 const DURABLE = `
   set_config('synchronous_commit',
@@ -41,7 +49,7 @@ const OPENINGS: Record<Mode, [begin: string, setUp: string]> = {
   write: ["begin isolation level read committed", setUp({ ...ALWAYS, ...BY_INDEX_ONLY }, DURABLE)],
   lookup: [READ_ONLY, setUp(ALWAYS)],
   poll: [READ_ONLY, setUp({ ...ALWAYS, ...BY_INDEX_ONLY })],
-  browse: [READ_ONLY, setUp(ALWAYS)],
+  browse: [READ_ONLY, setUp({ ...ALWAYS, ...BROWSING })],
 };
 
 /** Begins a transaction in one round trip, and returns the database's time. */
