@@ -5,8 +5,6 @@ import { statSync } from "node:fs";
 const modifiedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
 if (modifiedAt("node_modules/.package-lock.json") < modifiedAt("package-lock.json")) {
-  console.error(
-    "Installing dependencies. SQLite may have to compile, which takes a few minutes.",
-  );
+  console.error("Installing dependencies. SQLite may have to compile, which takes a few minutes.");
   execSync("npm ci --include=dev", { stdio: "inherit" });
 }

@@ -4,6 +4,8 @@ export const MOST_LANES_PER_TURN = 128;
 
 /** Each may open several connections, which a healthy lane's next turn would have to wait for. */
 const MOST_UNPROVEN_WHILE_SHARING = 4;
+/** A healthy lane that has been quiet may have its next event at any moment. */
+const MOST_UNPROVEN_ALONE = 16;
 const SHARING_MS = 1000;
 
 /** Which lanes get the next turn. A crowd of new or failing ones goes a few at a time. */
@@ -34,12 +36,10 @@ export class Rota {
     const proven = this.#proven.takeDue(now, MOST_LANES_PER_TURN);
     if (proven.length > 0) this.#lastProvenAt = now;
 
-    // A turn that is long already is not held to a few, or new lanes would wait behind a busy crowd.
     const isSharing = now - this.#lastProvenAt < SHARING_MS;
-    const most = isSharing
-      ? Math.max(MOST_UNPROVEN_WHILE_SHARING, proven.length)
-      : MOST_LANES_PER_TURN;
-    return [...proven, ...this.#unproven.takeDue(now, most)];
+    const few = isSharing ? MOST_UNPROVEN_WHILE_SHARING : MOST_UNPROVEN_ALONE;
+    // A turn that is long already is not held to a few, or new lanes would wait behind a busy crowd.
+    return [...proven, ...this.#unproven.takeDue(now, Math.max(few, proven.length))];
   }
 
   #agendaOf(laneId: number): Agenda {

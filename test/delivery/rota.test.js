@@ -16,6 +16,6 @@ test("a proven lane goes ahead of a crowd, which then goes a few at a time", () 
   expect(rota.takeDue(510)).toEqual([104, 105, 106, 107]);
 });
 
-test("with no proven lane to delay, a crowd fills the turn", () => {
-  expect(rotaWithCrowd().takeDue(500)).toHaveLength(128);
+test("with no proven lane in sight, a crowd goes faster but still in short turns", () => {
+  expect(rotaWithCrowd().takeDue(500)).toHaveLength(16);
 });
