@@ -1,12 +1,11 @@
 import { Pool } from "undici";
 import { formatMs } from "../support/checks.js";
 import { newDatabase } from "../support/database.js";
-import { startGateway } from "../support/gateway.js";
 import { PAYLOAD } from "../support/payload.js";
 import { startReceiver } from "../support/receiver.js";
 import { percentile } from "../support/statistics.js";
 import { sendSteadily, until } from "../support/traffic.js";
-import { CONTENDERS } from "./contenders.js";
+import { CONTENDERS, reknock } from "./contenders.js";
 import { postOne } from "./workload.js";
 
 const PER_SECOND = 200;
@@ -15,11 +14,7 @@ const MEASURED = 15 * PER_SECOND;
 
 /** Beside the relay's, which shows how much of the delay is the machine's own. */
 export async function latency(scope, engine) {
-  async function start(own, receiver) {
-    const gateway = await startGateway(own, await newDatabase(own, engine));
-    await gateway.addDestination(receiver);
-    return gateway;
-  }
+  const start = async (own, receiver) => reknock(own, await newDatabase(own, engine), receiver);
   const through = (starter) => scope.within(120_000, (own) => delaysThrough(own, starter));
 
   return {
@@ -36,7 +31,7 @@ async function delaysThrough(scope, start) {
   const isOver = (number) => number === WARM_UP + MEASURED;
   await sendSteadily(scope, { perSecond: PER_SECOND, isOver }, (number) => {
     sentAt[number] = performance.now();
-    return postOne(pool, "/v1/events?type=invoice.paid", `[${number},${PAYLOAD}]`);
+    return postOne(pool, "/v1/events?type=invoice.paid&tenant=t0", `[${number},${PAYLOAD}]`);
   });
   await until(scope, () => receiver.arrivals.length >= sentAt.length);
   await pool.close();
