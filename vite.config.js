@@ -12,7 +12,7 @@ export default defineConfig({
     outDir: "dist/program",
     license: { fileName: "licenses.md" },
     rolldownOptions: {
-      input: { main: "src/cli/main.ts", "sqlite-thread": "src/store/sqlite/thread.ts" },
+      input: { main: "src/cli/main.ts", "sqlite-thread": "src/operations/sqlite-thread.ts" },
       output: { chunkFileNames: "[name].js" },
     },
   },

@@ -16,19 +16,19 @@ function project(name, test) {
 const projects = [
   project("unit", {
     include: [
-      "test/{policy,model,delivery,simulator,cli}/**/*.test.js",
+      "test/{policy,model,signing,outbound,worker,http,simulator,cli}/**/*.test.js",
       "test/receiver/*.test.js",
       "test/browser/parts/*.test.js",
     ],
   }),
-  project("sqlite", { include: [ON_EVERY_ENGINE, "test/{,receiver/}sqlite/**/*.test.js"] }),
+  project("sqlite", { include: [ON_EVERY_ENGINE, "test/{db,receiver}/sqlite/**/*.test.js"] }),
   chromium && project("browser", { include: ["test/browser/*.test.js"] }),
   hasPostgres &&
     project("postgres", {
-      include: [ON_EVERY_ENGINE, "test/{,receiver/}postgres/**/*.test.js"],
+      include: [ON_EVERY_ENGINE, "test/{db,receiver}/postgres/**/*.test.js"],
       exclude: [
-        !hasServerPrograms && "test/{postgres/own-server,torture}/**",
-        !pgbouncer && "test/postgres/pgbouncer.test.js",
+        !hasServerPrograms && "test/{db/postgres/own-server,torture}/**",
+        !pgbouncer && "test/db/postgres/pgbouncer.test.js",
       ].filter(Boolean),
       globalSetup: "test/support/postgres-setup.js",
     }),

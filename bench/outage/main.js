@@ -4,12 +4,12 @@ import { runBenchmark } from "../support/scope.js";
 import { readOptions } from "./options.js";
 import { SCENARIOS, STAGES } from "./scenarios.js";
 
-const LONGEST_SCENARIO_MS = 400_000;
+const MAX_SCENARIO_MS = 400_000;
 
 const { names, ...options } = readOptions();
 const checksByName = new Map();
 
-await runBenchmark(10 * LONGEST_SCENARIO_MS, async (everything) => {
+await runBenchmark(10 * MAX_SCENARIO_MS, async (everything) => {
   for (const tracks of STAGES)
     await Promise.all(tracks.map((track) => runTrack(everything, track)));
 });
@@ -21,7 +21,7 @@ async function runTrack(everything, track) {
     const startedAt = performance.now();
     const steal = watchSteal();
     const checks = await everything
-      .within(LONGEST_SCENARIO_MS, (scope) => SCENARIOS[name](scope, options))
+      .within(MAX_SCENARIO_MS, (scope) => SCENARIOS[name](scope, options))
       .catch((error) => [{ target: "Runs to its end", measured: error.message, met: false }]);
 
     checksByName.set(name, checks);

@@ -1,10 +1,10 @@
+import { begin } from "../../dist/db/postgres/begin.js";
+import { BulkStatements, COLUMN_TYPES } from "../../dist/db/postgres/bulk.js";
+import { accessFor } from "../../dist/db/postgres/dialect.js";
+import { Pool } from "../../dist/db/postgres/pool.js";
+import { connect } from "../../dist/db/sqlite/dialect.js";
+import { openForWriting } from "../../dist/db/sqlite/file.js";
 import { newId } from "../../dist/model/ids.js";
-import { begin } from "../../dist/store/postgres/begin.js";
-import { Bulk, COLUMN_TYPES } from "../../dist/store/postgres/bulk.js";
-import { accessThrough } from "../../dist/store/postgres/dialect.js";
-import { Pool } from "../../dist/store/postgres/pool.js";
-import { connect } from "../../dist/store/sqlite/dialect.js";
-import { openForWriting } from "../../dist/store/sqlite/file.js";
 import { PAYLOAD } from "./payload.js";
 
 export const HISTORY_MS = 7 * 24 * 60 * 60 * 1000;
@@ -80,7 +80,7 @@ function postgresWriter(url) {
       pool.transact(async (connection) => {
         await begin(connection, "write");
         const { rows } = await connection.prepared(COLUMN_TYPES, []);
-        await work(accessThrough(connection, new Bulk(new Map(rows))).dialect);
+        await work(accessFor(connection, new BulkStatements(new Map(rows))).dialect);
       }),
     async close() {
       // What autovacuum and checkpoints would have done in the course of that week.

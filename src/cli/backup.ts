@@ -1,9 +1,9 @@
 import { statSync } from "node:fs";
 import { Command } from "commander";
+import { engineOf } from "../db/engine.ts";
+import { backUp } from "../db/sqlite/backup.ts";
 import { printable, ReknockError } from "../model/errors.ts";
 import { formatSize } from "../model/size.ts";
-import { backUp } from "../store/sqlite/backup.ts";
-import { engineOf } from "../store/store.ts";
 import { databaseSetting } from "./environment.ts";
 
 const EXAMPLES = `

@@ -1,12 +1,12 @@
 import { resolve } from "node:path";
 import { Command } from "commander";
+import { engineOf } from "../db/engine.ts";
 import { Keys } from "../gateway/keys.ts";
 import { openConfiguredStore } from "../gateway/open-store.ts";
 import { type Configuration, configure } from "../gateway/options.ts";
 import { printable } from "../model/errors.ts";
 import { type ApiKey, keyInput } from "../model/key.ts";
 import { parse } from "../model/validation.ts";
-import { engineOf } from "../store/store.ts";
 import { databaseSetting, wordingOf } from "./environment.ts";
 import { formatTable } from "./table.ts";
 

@@ -15,7 +15,7 @@ import { wordingOf } from "./environment.ts";
 
 export const DEFAULT_LISTEN_PORT = 9000;
 
-const MOST_BYTES_SHOWN = 4096;
+const MAX_BYTES_SHOWN = 4096;
 
 const EXAMPLES = `
 Examples:
@@ -96,8 +96,8 @@ function describe({ headers }: IncomingMessage, body: Buffer, signature: string,
   ];
 
   // As text, not parsed, so that no digit of a large number changes.
-  const lines = body.toString("utf8", 0, MOST_BYTES_SHOWN).replaceAll("\t", "  ").split(/\r?\n/);
-  if (body.length > MOST_BYTES_SHOWN) lines.push(`… ${formatSize(body.length)} in all`);
+  const lines = body.toString("utf8", 0, MAX_BYTES_SHOWN).replaceAll("\t", "  ").split(/\r?\n/);
+  if (body.length > MAX_BYTES_SHOWN) lines.push(`… ${formatSize(body.length)} in all`);
   return [heading.filter(Boolean).join("  "), ...lines.map((text) => `    ${text}`)]
     .map(printable)
     .join("\n");

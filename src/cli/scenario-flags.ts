@@ -10,7 +10,7 @@ import { flagName } from "./flags.ts";
 import { numberFlag } from "./number-flag.ts";
 
 /** The lane's run is never sampled, so this bounds its time and memory. */
-const MOST_REQUESTS = 10_000_000;
+const MAX_REQUESTS = 10_000_000;
 
 const RETRIED = "must be a status that is retried: 408, 429, or 500 to 599";
 const isRetried = (code: number) => code === 408 || code === 429 || (code >= 500 && code <= 599);
@@ -70,11 +70,11 @@ function assertFeasible(scenario: Scenario): void {
         "or no backlog could clear. Raise it, or lower --rate.",
     );
   }
-  if (leastRequests(scenario) > MOST_REQUESTS) {
+  if (leastRequests(scenario) > MAX_REQUESTS) {
     throw new ReknockError(
       "invalid_request",
       `This scenario takes ${formatCount(leastRequests(scenario))} requests, and the simulator's ` +
-        `limit is ${formatCount(MOST_REQUESTS)}. Shorten --outage or --cold-start, lower --rate, ` +
+        `limit is ${formatCount(MAX_REQUESTS)}. Shorten --outage or --cold-start, lower --rate, ` +
         "or raise --capacity.",
     );
   }

@@ -41,7 +41,7 @@ async function serve(command: Command): Promise<void> {
     publicUrl,
     frameOrigins,
   });
-  if (settings.apiKey) gateway.keys.admit(settings.apiKey);
+  if (settings.apiKey) gateway.keys.addProcessKey(settings.apiKey);
 
   try {
     await server.listen({ host, port }).catch((error) => explainListenError(error, host, port));
@@ -62,7 +62,7 @@ async function serve(command: Command): Promise<void> {
 /** Comes after listening, so that a start which fails cannot use up the key's one showing. */
 async function welcome(gateway: Runtime, settings: Settings, url: string): Promise<void> {
   if (settings.dev) {
-    console.log(devWelcome(url, gateway.keys.admit()));
+    console.log(devWelcome(url, gateway.keys.addProcessKey()));
   } else if (!settings.apiKey && gateway.configuration.role !== "worker") {
     const key = await gateway.keys.createFirst();
     if (key) console.log(firstKeyNotice(key));

@@ -4,6 +4,7 @@ import type * as destination from "../model/destination.ts";
 import type * as event from "../model/event.ts";
 import type { Page, pageQuery } from "../model/page.ts";
 import type * as portal from "../model/portal-link.ts";
+import type { Caller } from "../model/principal.ts";
 import type { Purge, PurgeInput } from "../model/purge.ts";
 import type { Replay, ReplayInput, replayQuery } from "../model/replay.ts";
 import type { RetryPolicy } from "../model/retry-policy.ts";
@@ -33,7 +34,7 @@ export function createClient(options: ClientOptions) {
       },
     },
     /** The scope of this client's own key. */
-    caller: () => api.json<portal.Caller>("GET", "/caller"),
+    caller: () => api.json<Caller>("GET", "/caller"),
   };
 }
 

@@ -3,7 +3,7 @@ import { ApiError } from "./errors.ts";
 import type { Transport } from "./transport.ts";
 
 const FIRST_WAIT_MS = 250;
-const LONGEST_WAIT_MS = 10_000;
+const MAX_WAIT_MS = 10_000;
 
 /** Every event gets an idempotency key, so repeating a send whose answer was lost adds nothing. */
 export function sendingOn(transport: Transport, retries = 5) {
@@ -14,7 +14,7 @@ export function sendingOn(transport: Transport, retries = 5) {
       } catch (error) {
         if (!isWorthRepeating(error) || failures >= retries) throw error;
         const backoffMs = FIRST_WAIT_MS * 2 ** failures * (0.5 + Math.random() / 2);
-        const waitMs = Math.max(error.retryAfterMs ?? 0, Math.min(backoffMs, LONGEST_WAIT_MS));
+        const waitMs = Math.max(error.retryAfterMs ?? 0, Math.min(backoffMs, MAX_WAIT_MS));
         await new Promise((resolve) => setTimeout(resolve, waitMs));
       }
     }
@@ -55,7 +55,7 @@ export function sendingOn(transport: Transport, retries = 5) {
 function isWorthRepeating(error: unknown): error is ApiError {
   if (!(error instanceof ApiError)) return false;
   // A long wait, such as for a full disk, is the caller's to decide on.
-  if ((error.retryAfterMs ?? 0) > LONGEST_WAIT_MS) return false;
+  if ((error.retryAfterMs ?? 0) > MAX_WAIT_MS) return false;
 
   const { code, status } = error;
   if (status === null) return code === "unreachable";

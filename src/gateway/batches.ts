@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
  * long as the batch took, which leaves the store time for live traffic. The first search is
  * given an empty id.
  */
-export async function inBatches(
+export async function forEachBatch(
   findNext: (lastId: string) => Promise<string[]>,
   act: (ids: string[]) => Promise<void>,
 ): Promise<void> {

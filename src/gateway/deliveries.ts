@@ -12,8 +12,8 @@ import {
 } from "../model/delivery.ts";
 import type { Page } from "../model/page.ts";
 import { parse, parseId } from "../model/validation.ts";
-import type { Store } from "../store/store.ts";
-import { inBatches } from "./batches.ts";
+import type { Store } from "../operations/store.ts";
+import { forEachBatch } from "./batches.ts";
 
 const CANCEL_BATCH = 200;
 
@@ -59,9 +59,9 @@ export class Deliveries {
     const { filter, dryRun } = parse(bulkCancelInput, input);
     if (dryRun) return { total: (await store.countMatches(filter)).total };
 
-    const selection = { filter, began: await store.currentTime() };
+    const selection = { filter, startedAt: await store.currentTime() };
     let total = 0;
-    await inBatches(
+    await forEachBatch(
       (before) => store.earlierMatches(selection, before, CANCEL_BATCH),
       async (ids) => {
         total += await store.cancelDeliveries(ids, filter.status);

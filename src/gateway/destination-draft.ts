@@ -1,17 +1,29 @@
 import type { z } from "zod";
-import { assertPermittedHost } from "../delivery/address-guard.ts";
-import type { Destination, destinationInput, Target } from "../model/destination.ts";
+import {
+  type Destination,
+  destinationInput,
+  type destinationPatch,
+  type Target,
+} from "../model/destination.ts";
 import { assertCoherent, effectiveSettings } from "../model/effective-settings.ts";
-import { quote, ReknockError } from "../model/errors.ts";
+import { invalidRequest, quote, ReknockError } from "../model/errors.ts";
 import { withSecret } from "../model/keyring.ts";
+import { MASK } from "../model/mask.ts";
+import { mergePatch } from "../model/merge-patch.ts";
+import type { Principal } from "../model/principal.ts";
 import type { Settings } from "../model/settings.ts";
 import { formatTime } from "../model/time.ts";
-import { DEFAULT_TENANT, subscriptionOf } from "../model/topics.ts";
+import { subscriptionOf } from "../model/topics.ts";
+import { parse } from "../model/validation.ts";
+import { tenantToWrite } from "../operations/access/confinement.ts";
+import type {
+  DestinationDraft,
+  StoredDestination,
+} from "../operations/destinations/destinations.ts";
+import { assertPermittedHost } from "../outbound/address-guard.ts";
 import { newSecret } from "../signing/standard-webhooks.ts";
-import type { DestinationDraft, StoredDestination } from "../store/destinations.ts";
-import { mask, spellingIn, unmask } from "./masking.ts";
+import { findHeaderName, mask, unmask, unmaskForPortal } from "./masking.ts";
 import type { Configuration } from "./options.ts";
-import { unmaskForPortal } from "./portal-limits.ts";
 
 type Input = z.output<typeof destinationInput>;
 
@@ -21,22 +33,22 @@ export function toDraft(
   input: Input,
   before: DestinationDraft | null,
   { allowNetwork, destinationDefaults }: Configuration,
-  portal: string | null,
+  principal: Principal,
 ): DestinationDraft {
-  const tenant = input.tenant ?? before?.tenant ?? portal ?? DEFAULT_TENANT;
+  const tenant = tenantToWrite(principal, input.tenant ?? before?.tenant);
   if (before && tenant !== before.tenant) {
-    throw invalid(
+    throw invalidRequest(
       `tenant cannot change from ${quote(before.tenant)}. Create a new destination instead.`,
     );
   }
 
-  const target = toTarget(input, before?.target, portal !== null);
+  const target = toTarget(input, before?.target, principal.role === "portal");
   const url = new URL(target.url);
   if (!isSameUrl(target, before?.target)) {
     assertPermittedHost(url.hostname, target.publicOnly ? null : allowNetwork);
   }
-  if ((url.username || url.password) && spellingIn(target.headers, "authorization")) {
-    throw invalid("url has credentials and headers has Authorization. Remove one of them.");
+  if ((url.username || url.password) && findHeaderName(target.headers, "authorization")) {
+    throw invalidRequest("url has credentials and headers has Authorization. Remove one of them.");
   }
 
   const { description, sources, eventTypes, timeout, retry, breaker, limits } = input;
@@ -79,6 +91,24 @@ function isSameUrl({ url }: { url: string }, before: Target | undefined): boolea
   return before !== undefined && new URL(url).href === new URL(before.url).href;
 }
 
-function invalid(message: string): ReknockError {
-  return new ReknockError("invalid_request", message);
+/** The whole destination that results from a JSON merge patch. Headers that it keeps are masked. */
+export function applyPatch(
+  { tenant, config, target }: DestinationDraft,
+  patch: z.output<typeof destinationPatch>,
+): z.output<typeof destinationInput> {
+  if (patch.secret === null) {
+    const message = "secret cannot be removed. For a new one, use rotate-secret.";
+    throw new ReknockError("invalid_request", message);
+  }
+
+  const preset = patch.retry?.preset;
+  const retry = preset && preset !== config.retry?.preset ? undefined : config.retry;
+  const headers = Object.fromEntries(
+    Object.keys(target.headers).map((name) => [
+      findHeaderName(patch.headers ?? {}, name) ?? name,
+      MASK,
+    ]),
+  );
+  const current = { ...config, tenant, url: target.url, headers, retry };
+  return parse(destinationInput, mergePatch(current, patch));
 }

@@ -22,14 +22,16 @@ import { describeRetryPolicy, type RetryPolicy } from "../model/retry-policy.ts"
 import { isInbound } from "../model/source.ts";
 import type { LaneReport } from "../model/status.ts";
 import { parse, parseId } from "../model/validation.ts";
+import { assertMaySet } from "../operations/access/confinement.ts";
+import type {
+  DestinationDraft,
+  StoredDestination,
+} from "../operations/destinations/destinations.ts";
+import type { Store } from "../operations/store.ts";
 import { newSecret } from "../signing/standard-webhooks.ts";
-import type { DestinationDraft, StoredDestination } from "../store/destinations.ts";
-import type { Store } from "../store/store.ts";
-import { toDraft, toView } from "./destination-draft.ts";
-import { applyPatch } from "./destination-patch.ts";
+import { applyPatch, toDraft, toView } from "./destination-draft.ts";
 import type { Events } from "./events.ts";
 import type { Configuration } from "./options.ts";
-import { assertPortalMaySet } from "./portal-limits.ts";
 
 /** A deletion cancels this many batches itself, and leaves a larger backlog to the workers. */
 const SWEEPS_ON_DELETE = 20;
@@ -60,12 +62,12 @@ export class Destinations {
   /** Applies a JSON merge patch, in which `null` removes a header or restores a default. */
   async update(id: string, input: DestinationPatch): Promise<Destination> {
     const patch = parse(destinationPatch, input);
-    const { portal } = this.#store;
-    if (portal !== null) assertPortalMaySet(patch, portal);
+    const { principal } = this.#store;
+    assertMaySet(principal, patch);
 
     const stored = await this.#save(parseId(id), (before) => {
       if (!before) throw notFound("destination", id);
-      return toDraft(id, applyPatch(before, patch), before, this.#configuration, portal);
+      return toDraft(id, applyPatch(before, patch), before, this.#configuration, principal);
     });
     return this.#view(stored);
   }
@@ -104,7 +106,7 @@ export class Destinations {
 
   /** Its breaker, pace and backlog, and what they mean in plain words. */
   async lane(id: string): Promise<LaneReport> {
-    return this.#store.reportLane(parseId(id));
+    return this.#store.readLaneReport(parseId(id));
   }
 
   async retryPolicy(id: string): Promise<RetryPolicy> {
@@ -146,9 +148,9 @@ export class Destinations {
 
   #put(id: string, input: DestinationInput): Promise<StoredDestination> {
     const parsed = parse(destinationInput, input);
-    const { portal } = this.#store;
-    if (portal !== null) assertPortalMaySet(parsed, portal);
-    return this.#save(id, (before) => toDraft(id, parsed, before, this.#configuration, portal));
+    const { principal } = this.#store;
+    assertMaySet(principal, parsed);
+    return this.#save(id, (before) => toDraft(id, parsed, before, this.#configuration, principal));
   }
 
   /** Starts again whenever another writer got in between the read and the write. */

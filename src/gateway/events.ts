@@ -1,48 +1,54 @@
 import type { z } from "zod";
 import type { Delivery } from "../model/delivery.ts";
 import { ReknockError } from "../model/errors.ts";
+import type { NewEvent } from "../model/event.ts";
 import {
   type Event,
   type EventInput,
   eventInput,
   eventList,
   eventQuery,
-  MOST_EVENTS_PER_BATCH,
+  MAX_EVENTS_PER_BATCH,
   type Payload,
   type Receipt,
 } from "../model/event.ts";
+import { toNewEvent } from "../model/new-event.ts";
 import type { Page } from "../model/page.ts";
 import type { Purge, PurgeInput } from "../model/purge.ts";
+import { purgeInput } from "../model/purge.ts";
 import { parse, parseId } from "../model/validation.ts";
-import type { Store } from "../store/store.ts";
-import type { Intake } from "./intake.ts";
-import { toNewEvent } from "./new-event.ts";
-import { purge } from "./purge.ts";
+import { assertOperator, tenantToWrite } from "../operations/access/confinement.ts";
+import { notInTenant } from "../operations/ingest/routing.ts";
+import type { Store } from "../operations/store.ts";
+import { forEachBatch } from "./batches.ts";
+import type { EventBatcher } from "./event-batcher.ts";
 
 export class Events {
   readonly #store: Store;
-  readonly #intake: Intake;
+  readonly #batcher: EventBatcher;
   readonly #maxPayload: number;
 
-  constructor(store: Store, intake: Intake, maxPayload: number) {
+  constructor(store: Store, batcher: EventBatcher, maxPayload: number) {
     this.#store = store;
-    this.#intake = intake;
+    this.#batcher = batcher;
     this.#maxPayload = maxPayload;
   }
 
   /** Resolves once the event and its deliveries are on disk. */
   async send(input: EventInput): Promise<Receipt> {
     const parsed = parse(eventInput, input, { subject: "The event" });
-    return this.#intake.submitOne(toNewEvent(parsed, this.#maxPayload, "The payload"));
+    const event = this.#toNewEvent(parsed, "The payload");
+    if (this.#store.principal.tenant !== null) await this.#assertDestinationsVisible([event]);
+    return this.#batcher.submitOne(event);
   }
 
   /** Stores all of the events or none, and keeps their order. */
   async sendBatch(inputs: EventInput[]): Promise<Receipt[]> {
     assertBatchSize(inputs);
-    const { events } = parse(eventList, { events: inputs });
-    return this.#intake.submit(
-      events.map((event, index) => toNewEvent(event, this.#maxPayload, `events[${index}].body`)),
-    );
+    const { events: parsed } = parse(eventList, { events: inputs });
+    const events = parsed.map((event, index) => this.#toNewEvent(event, `events[${index}].body`));
+    if (this.#store.principal.tenant !== null) await this.#assertDestinationsVisible(events);
+    return this.#batcher.submit(events);
   }
 
   async get(id: string): Promise<Event> {
@@ -63,16 +69,48 @@ export class Events {
   }
 
   /** Erases matching events with their history, and gives the space back to the disk. */
-  purge(input: PurgeInput): Promise<Purge> {
-    return purge(this.#store, input);
+  async purge(input: PurgeInput): Promise<Purge> {
+    const store = this.#store;
+    assertOperator(store.principal, "Only the operator can purge events.");
+    const { filter, includeUndelivered, dryRun } = parse(purgeInput, input);
+    const startedAt = await store.currentTime();
+    const purgeBatch = dryRun ? store.previewPurge : store.purgeEvents;
+    const total: Purge = { events: 0, deliveries: 0, bytes: 0, kept: 0 };
+
+    await forEachBatch(
+      (before) => store.findPurgeable(filter, startedAt, before),
+      async (ids) => {
+        const { events, deliveries, bytes, kept } = await purgeBatch(ids, includeUndelivered);
+        total.events += events;
+        total.deliveries += deliveries;
+        total.bytes += bytes;
+        total.kept += kept;
+      },
+    );
+
+    if (!dryRun) await store.shrink(0);
+    return total;
+  }
+
+  #toNewEvent(input: z.output<typeof eventInput>, subject: string): NewEvent {
+    input.tenant = tenantToWrite(this.#store.principal, input.tenant);
+    return toNewEvent(input, this.#maxPayload, subject);
+  }
+
+  /** Events of many principals share one transaction, so this is checked before they join it. */
+  async #assertDestinationsVisible(events: NewEvent[]): Promise<void> {
+    const tenants = new Map(events.map(({ destinationId, tenant }) => [destinationId, tenant]));
+    for (const [id, tenant] of tenants) {
+      if (id !== null && !(await this.#store.findDestination(id))) throw notInTenant(id, tenant);
+    }
   }
 }
 
 /** Comes before validation, so that no time is spent on a batch that will be refused. */
 export function assertBatchSize(events: unknown): void {
-  if (!Array.isArray(events) || events.length <= MOST_EVENTS_PER_BATCH) return;
+  if (!Array.isArray(events) || events.length <= MAX_EVENTS_PER_BATCH) return;
 
-  const [given, most] = [events.length, MOST_EVENTS_PER_BATCH].map((n) => n.toLocaleString("en"));
+  const [given, most] = [events.length, MAX_EVENTS_PER_BATCH].map((n) => n.toLocaleString("en"));
   throw new ReknockError(
     "too_large",
     `The batch has ${given} events, and the limit is ${most}. Split it.`,

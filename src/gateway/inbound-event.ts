@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { eventInput, type NewEvent } from "../model/event.ts";
+import type { SourceDraft } from "../operations/ingest/sources.ts";
 import type { Inbound } from "../signing/providers/provider.ts";
-import type { SourceDraft } from "../store/sources.ts";
 
 export interface InboundRequest extends Inbound {
   /** Without its "?". */
@@ -9,7 +9,7 @@ export interface InboundRequest extends Inbound {
 }
 
 /** What belongs to the hop, to a proxy on the way, to the caller's login, or to the gateway. */
-const NOT_PASSED_ALONG = new RegExp(
+const DROPPED_HEADERS = new RegExp(
   "^(connection|keep-alive|transfer-encoding|te|trailer|upgrade|expect|http2-settings|host|" +
     "content-(type|length|encoding)|accept-encoding|proxy-.*|via|forwarded|x-forwarded-.*|" +
     "x-real-ip|cookie2?|set-cookie|authorization|webhook-.*|reknock-.*)$",
@@ -33,15 +33,15 @@ export function toInboundEvent(
     orderingKey: null,
     destinationId: null,
     idempotencyKey: toKey(id),
-    inbound: { headers: passedAlong(headers), query },
+    inbound: { headers: forwardedHeaders(headers), query },
   };
 }
 
-function passedAlong(headers: Record<string, string>): Record<string, string> {
+function forwardedHeaders(headers: Record<string, string>): Record<string, string> {
   const ofThisHop = headers.connection?.toLowerCase().split(/\s*,\s*/) ?? [];
   return Object.fromEntries(
     Object.entries(headers).filter(
-      ([name]) => !NOT_PASSED_ALONG.test(name) && !ofThisHop.includes(name),
+      ([name]) => !DROPPED_HEADERS.test(name) && !ofThisHop.includes(name),
     ),
   );
 }

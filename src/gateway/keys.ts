@@ -1,19 +1,26 @@
 import { hash as digest, randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import { LRUCache } from "lru-cache";
 import type { z } from "zod";
 import { ReknockError } from "../model/errors.ts";
 import type { ApiKey, keyInput, Scope } from "../model/key.ts";
 import { parseId } from "../model/validation.ts";
-import type { NewKey } from "../store/keys.ts";
-import type { Store } from "../store/store.ts";
+import type { NewKey } from "../operations/access/keys.ts";
+import type { Store } from "../operations/store.ts";
 
 /** How long a process trusts a key without asking the store again. */
-const TRUST_MS = 1000;
+const CACHE_TTL_MS = 1000;
+const MAX_CACHED_KEYS = 10_000;
 
 export class Keys {
   readonly #store: Store;
-  readonly #unstored = new Set<string>();
-  readonly #lookups = new Map<string, Promise<Scope | null>>();
+  readonly #processKeys = new Set<string>();
+  /** Promises, so that concurrent requests share a lookup and the TTL runs from its start. */
+  readonly #scopesByHash = new LRUCache<string, Promise<Scope | null>>({
+    max: MAX_CACHED_KEYS,
+    ttl: CACHE_TTL_MS,
+    memoMethod: (hash) => this.#store.findKeyScope(hash),
+  });
 
   constructor(store: Store) {
     this.#store = store;
@@ -32,8 +39,8 @@ export class Keys {
   }
 
   /** Accepts `key` as an admin key in this process only. */
-  admit(key: string = newKey()): string {
-    this.#unstored.add(hashOf(key));
+  addProcessKey(key: string = newKey()): string {
+    this.#processKeys.add(hashOf(key));
     return key;
   }
 
@@ -49,21 +56,14 @@ export class Keys {
       const message = "There is no such key. `reknock keys list` shows the ids.";
       throw new ReknockError("not_found", message);
     }
-    await sleep(TRUST_MS);
+    await sleep(CACHE_TTL_MS);
     return revoked;
   }
 
   /** Keys are compared by their hashes, so timing tells nothing about them. */
   async scopeOf(key: string): Promise<Scope | null> {
     const hash = hashOf(key);
-    return this.#unstored.has(hash) ? "admin" : (this.#lookups.get(hash) ?? this.#lookUp(hash));
-  }
-
-  #lookUp(hash: string): Promise<Scope | null> {
-    const lookup = this.#store.findKeyScope(hash);
-    this.#lookups.set(hash, lookup);
-    setTimeout(() => this.#lookups.delete(hash), TRUST_MS).unref();
-    return lookup;
+    return this.#processKeys.has(hash) ? "admin" : this.#scopesByHash.memo(hash);
   }
 }
 

@@ -23,14 +23,14 @@ export function unmask(
   const entries = Object.entries(headers).map(([name, value]) => {
     if (value !== MASK) return [name, value];
     const storedHeaders = stored?.headers ?? {};
-    const storedName = spellingIn(storedHeaders, name);
-    return [name, storedName ? storedHeaders[storedName] : nothingBehind(`headers.${name}`)];
+    const storedName = findHeaderName(storedHeaders, name);
+    return [name, storedName ? storedHeaders[storedName] : noStoredValue(`headers.${name}`)];
   });
   return { url: unmaskUrl(url, stored?.url), headers: Object.fromEntries(entries) };
 }
 
 /** How `headers` spells a name, since case does not tell header names apart. */
-export function spellingIn(headers: Record<string, unknown>, name: string): string | undefined {
+export function findHeaderName(headers: Record<string, unknown>, name: string): string | undefined {
   return Object.keys(headers).find((other) => other.toLowerCase() === name.toLowerCase());
 }
 
@@ -39,7 +39,7 @@ function unmaskUrl(url: string, storedUrl: string | undefined): string {
   const part = secretPartOf(parsed);
   if (!part || parsed[part] !== MASK) return url;
 
-  parsed[part] = (storedUrl && new URL(storedUrl)[part]) || nothingBehind(`The ${part} in url`);
+  parsed[part] = (storedUrl && new URL(storedUrl)[part]) || noStoredValue(`The ${part} in url`);
   return parsed.href;
 }
 
@@ -49,9 +49,17 @@ function secretPartOf(url: URL): "password" | "username" | null {
   return url.username ? "username" : null;
 }
 
-function nothingBehind(subject: string): never {
+function noStoredValue(subject: string): never {
   throw new ReknockError(
     "invalid_request",
     `${subject} is masked, and there is no stored value for it to stand for. Give the real value.`,
   );
+}
+
+/** No stored credential follows a URL to another origin, where the tenant could read it. */
+export function unmaskForPortal({ url, headers }: Credentials, stored: Credentials): Credentials {
+  if (new URL(url).origin === new URL(stored.url).origin) return unmask({ url, headers }, stored);
+
+  const fresh = Object.entries(headers).filter(([, value]) => value !== MASK);
+  return unmask({ url, headers: Object.fromEntries(fresh) }, undefined);
 }

@@ -1,18 +1,19 @@
 import { scryptSync } from "node:crypto";
 import { isTemporary } from "../model/errors.ts";
 import { type Logger, SILENT } from "../model/logger.ts";
-import { openStore, type Store } from "../store/store.ts";
-import { inBatches } from "./batches.ts";
+import { openStore, type Store } from "../operations/store.ts";
+import { forEachBatch } from "./batches.ts";
 import type { Configuration } from "./options.ts";
 
-export interface StoreSurroundings {
+export interface StoreDependencies {
   clock?: () => number;
+  randomSeed?: number;
   mustExist?: boolean;
 }
 
 export function openConfiguredStore(
   { database, destinationDefaults, minFreeDisk, encryptionKey }: Configuration,
-  { clock, mustExist }: StoreSurroundings,
+  { clock, randomSeed, mustExist }: StoreDependencies,
 ): Promise<Store> {
   return openStore({
     database,
@@ -22,26 +23,27 @@ export function openConfiguredStore(
     encryptionKey: encryptionKey ? scryptSync(encryptionKey, "reknock", 32) : undefined,
     mustExist,
     clock,
+    randomSeed,
   });
 }
 
 /** Stops the start if the secrets cannot be read, and encrypts those that were stored in plain. */
-export async function unlockSecrets(store: Store, configuration: Configuration): Promise<void> {
+export async function prepareEncryption(store: Store, configuration: Configuration): Promise<void> {
   const { encryptionKey, logger = SILENT } = configuration;
   try {
     if (!encryptionKey) await store.checkEncryptionKey();
-    else if (await store.sealSecrets()) await sealHistory(store, logger);
+    else if (await store.encryptSecrets()) await encryptHistory(store, logger);
   } catch (error) {
     await store.close();
     throw error;
   }
 }
 
-async function sealHistory(store: Store, logger: Logger): Promise<void> {
-  await inBatches(store.findPlainHeaders, store.sealHeaders);
+async function encryptHistory(store: Store, logger: Logger): Promise<void> {
+  await forEachBatch(store.findPlainHeaders, store.encryptHeaders);
   try {
     await store.rewrite();
-    await store.noteAllSealed();
+    await store.markEncryptionComplete();
   } catch (error) {
     // It needs room for a second copy, and delivering matters more.
     if (!isTemporary(error)) throw error;

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { parseNetwork } from "../delivery/address-guard.ts";
 import { parseDuration } from "../model/duration.ts";
 import { assertCoherent, effectiveSettings } from "../model/effective-settings.ts";
 import { duration, size } from "../model/fields.ts";
@@ -7,6 +6,7 @@ import type { Logger } from "../model/logger.ts";
 import { type Settings, settingsSchema } from "../model/settings.ts";
 import { parseSize } from "../model/size.ts";
 import { parse, type Wording } from "../model/validation.ts";
+import { parseNetwork } from "../outbound/address-guard.ts";
 
 export interface GatewayOptions {
   /** A file path, or a `postgres://` URL. Default: `reknock.db`. */

@@ -9,7 +9,7 @@ import {
   portalLinkQuery,
 } from "../model/portal-link.ts";
 import { parse, parseId } from "../model/validation.ts";
-import type { Store } from "../store/store.ts";
+import type { Store } from "../operations/store.ts";
 import { hashOf } from "./keys.ts";
 
 const TOKEN = /^rkp_[0-9a-f]{48}$/;

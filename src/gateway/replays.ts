@@ -3,7 +3,7 @@ import type { Total } from "../model/delivery.ts";
 import type { Page } from "../model/page.ts";
 import { type Replay, type ReplayInput, replayInput, replayQuery } from "../model/replay.ts";
 import { parse, parseId } from "../model/validation.ts";
-import type { Store } from "../store/store.ts";
+import type { Store } from "../operations/store.ts";
 
 export class Replays {
   readonly #store: Store;

@@ -2,8 +2,8 @@ import { parseDuration } from "../model/duration.ts";
 import { ReknockError } from "../model/errors.ts";
 import { type CountQuery, type Counts, countQuery, type Status } from "../model/status.ts";
 import { parse, parseId } from "../model/validation.ts";
-import { MINUTE_MS } from "../store/reports/counts.ts";
-import type { Store } from "../store/store.ts";
+import { MINUTE_MS } from "../operations/reports/counts.ts";
+import type { Store } from "../operations/store.ts";
 
 export class Reports {
   readonly #store: Store;

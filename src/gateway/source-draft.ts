@@ -1,11 +1,11 @@
 import type { z } from "zod";
-import { quote, ReknockError } from "../model/errors.ts";
+import { invalidRequest, quote } from "../model/errors.ts";
 import { withSecret } from "../model/keyring.ts";
 import { MASK } from "../model/mask.ts";
 import { DEFAULT_HMAC, type ProviderName, type Source, type sourceInput } from "../model/source.ts";
 import { formatTime } from "../model/time.ts";
 import { DEFAULT_TENANT } from "../model/topics.ts";
-import type { SourceDraft, StoredSource } from "../store/sources.ts";
+import type { SourceDraft, StoredSource } from "../operations/ingest/sources.ts";
 
 type Input = z.output<typeof sourceInput>;
 
@@ -17,12 +17,14 @@ export function toSourceDraft(id: string, input: Input, before: SourceDraft | nu
   const { name, provider, tolerance = "5m" } = input;
   const tenant = input.tenant ?? before?.tenant ?? DEFAULT_TENANT;
   if (before && tenant !== before.tenant) {
-    throw invalid(
+    throw invalidRequest(
       `tenant cannot change from ${quote(before.tenant)}. Create a new source instead.`,
     );
   }
   if (input.hmac && provider !== "hmac") {
-    throw invalid(`hmac is only for the provider "hmac", and this is "${provider}". Remove it.`);
+    throw invalidRequest(
+      `hmac is only for the provider "hmac", and this is "${provider}". Remove it.`,
+    );
   }
 
   const hmac = provider === "hmac" ? (input.hmac ?? DEFAULT_HMAC) : null;
@@ -36,19 +38,23 @@ export function toSourceDraft(id: string, input: Input, before: SourceDraft | nu
 
 export function checkedSecret(provider: ProviderName, secret: string | undefined): string {
   if (provider === "none") {
-    throw invalid('The provider "none" checks no signature. Remove secret, or choose another.');
+    throw invalidRequest(
+      'The provider "none" checks no signature. Remove secret, or choose another.',
+    );
   }
   if (secret === undefined) {
-    throw invalid(`secret is required: the one that ${provider} signs its requests with.`);
+    throw invalidRequest(`secret is required: the one that ${provider} signs its requests with.`);
   }
   if (provider === "stripe" && /^[spr]k_(live|test)_/.test(secret)) {
-    throw invalid('secret is a Stripe API key. Give the signing secret, which starts "whsec_".');
+    throw invalidRequest(
+      'secret is a Stripe API key. Give the signing secret, which starts "whsec_".',
+    );
   }
   if (provider !== "standard-webhooks") return secret;
 
   const key = secret.replace(/^whsec_/, "");
   if (/^[A-Za-z0-9+/]{8,}={0,2}$/.test(key)) return `whsec_${key}`;
-  throw invalid('secret must be "whsec_" and then base64, as the sender shows it.');
+  throw invalidRequest('secret must be "whsec_" and then base64, as the sender shows it.');
 }
 
 export function toSourceView(stored: StoredSource): SourceView {
@@ -64,8 +70,4 @@ export function toSourceView(stored: StoredSource): SourceView {
     createdAt: formatTime(stored.createdAt),
     updatedAt: formatTime(stored.updatedAt),
   };
-}
-
-function invalid(message: string): ReknockError {
-  return new ReknockError("invalid_request", message);
 }

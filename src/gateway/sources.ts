@@ -3,6 +3,7 @@ import { parseDuration } from "../model/duration.ts";
 import { notFound, ReknockError } from "../model/errors.ts";
 import { newId } from "../model/ids.ts";
 import { rotated } from "../model/keyring.ts";
+import { mergePatch } from "../model/merge-patch.ts";
 import type { Page } from "../model/page.ts";
 import {
   ownSourceId,
@@ -14,19 +15,18 @@ import {
   sourceRotationInput,
 } from "../model/source.ts";
 import { parse, parseId } from "../model/validation.ts";
-import type { SourceDraft, StoredSource } from "../store/sources.ts";
-import type { Store } from "../store/store.ts";
-import { mergePatch } from "./merge-patch.ts";
-import type { Reception } from "./reception.ts";
+import type { SourceDraft, StoredSource } from "../operations/ingest/sources.ts";
+import type { Store } from "../operations/store.ts";
+import type { InboundWebhooks } from "./inbound-webhooks.ts";
 import { checkedSecret, type SourceView, toSourceDraft, toSourceView } from "./source-draft.ts";
 
 export class Sources {
   readonly #store: Store;
-  readonly #reception: Reception;
+  readonly #inboundWebhooks: InboundWebhooks;
 
-  constructor(store: Store, reception: Reception) {
+  constructor(store: Store, inboundWebhooks: InboundWebhooks) {
     this.#store = store;
-    this.#reception = reception;
+    this.#inboundWebhooks = inboundWebhooks;
   }
 
   async create(input: SourceInput): Promise<SourceView> {
@@ -74,14 +74,14 @@ export class Sources {
   }
 
   async get(id: string): Promise<SourceView> {
-    await this.#reception.storeRefusals();
+    await this.#inboundWebhooks.storeRefusals();
     const [stored] = await this.#store.findSources([parseId(id)]);
     if (!stored) throw notFound("source", id);
     return toSourceView(stored);
   }
 
   async list(query: z.input<typeof sourceQuery> = {}): Promise<Page<SourceView>> {
-    await this.#reception.storeRefusals();
+    await this.#inboundWebhooks.storeRefusals();
     const { data, nextCursor } = await this.#store.listSources(parse(sourceQuery, query));
     return { data: data.map(toSourceView), nextCursor };
   }
@@ -89,7 +89,7 @@ export class Sources {
   /** Its events stay, and their deliveries carry on. */
   async delete(id: string): Promise<void> {
     await this.#store.deleteSource(parseId(id));
-    this.#reception.forget(id);
+    this.#inboundWebhooks.forget(id);
   }
 
   /** Starts again whenever another writer got in between the read and the write. */
@@ -102,7 +102,7 @@ export class Sources {
     const saved = before
       ? await this.#store.updateSource(draft, before)
       : await this.#store.createSource(draft);
-    this.#reception.forget(id);
+    this.#inboundWebhooks.forget(id);
     return saved ?? this.#save(id, draftFrom);
   }
 }

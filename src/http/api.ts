@@ -10,7 +10,7 @@ import { z } from "zod";
 import type { UseCases } from "../gateway/gateway.ts";
 import { anyId } from "../model/fields.ts";
 import type { Scope } from "../model/key.ts";
-import type { Caller } from "../model/portal-link.ts";
+import type { Caller } from "../model/principal.ts";
 
 /** A server whose routes take their types from their zod schemas. */
 export type Api = FastifyInstance<

@@ -2,7 +2,7 @@ import type { FastifyRequest } from "fastify";
 import type { Runtime } from "../gateway/gateway.ts";
 import { isPortalToken } from "../gateway/portal-links.ts";
 import { ReknockError } from "../model/errors.ts";
-import type { Caller } from "../model/portal-link.ts";
+import type { Caller } from "../model/principal.ts";
 import type { Api } from "./api.ts";
 
 /**
@@ -18,7 +18,7 @@ export function requireKey(api: Api, gateway: Runtime): void {
     if (!request.is404) assertAllowed(caller, request);
 
     request.caller = caller;
-    request.gateway = caller.tenant === null ? gateway : gateway.confinedTo(caller.tenant);
+    request.gateway = gateway.actingAs({ role: caller.scope, tenant: caller.tenant });
   });
 }
 

@@ -1,6 +1,5 @@
 import type { IncomingMessage } from "node:http";
 import { ReknockError } from "../model/errors.ts";
-import { GatheredBytes } from "./gathered-bytes.ts";
 
 export interface BodyLimits {
   bytes: number;
@@ -12,7 +11,7 @@ export interface BodyLimits {
 export function readBody(request: IncomingMessage, limits: BodyLimits): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const { deadlineMs } = limits;
-    const body = new GatheredBytes();
+    const body = new ChunkBuffer();
 
     function keep(chunk: Buffer): void {
       body.add(chunk);
@@ -46,4 +45,34 @@ function tooSlow(deadlineMs: number): ReknockError {
 
 function cutShort(): ReknockError {
   return new ReknockError("invalid_request", "The body did not arrive whole. Send it again.");
+}
+
+const MAX_SEPARATE_CHUNKS = 1024;
+
+/**
+ * A body as it arrives. Each buffer costs some 400 bytes besides its contents, so a body that is
+ * sent a byte at a time would take hundreds of times its size if its pieces were kept apart.
+ */
+export class ChunkBuffer {
+  readonly #joined: Buffer[] = [];
+  readonly #loose: Buffer[] = [];
+  size = 0;
+
+  add(piece: Buffer): void {
+    this.size += piece.length;
+    this.#loose.push(piece);
+    if (this.#loose.length === MAX_SEPARATE_CHUNKS) {
+      this.#joined.push(Buffer.concat(this.#loose.splice(0)));
+    }
+  }
+
+  /** Hands over all of it, and keeps nothing. */
+  take(): Buffer {
+    return Buffer.concat([...this.#joined.splice(0), ...this.#loose.splice(0)]);
+  }
+
+  discard(): void {
+    this.#joined.length = 0;
+    this.#loose.length = 0;
+  }
 }

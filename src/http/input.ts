@@ -1,12 +1,12 @@
 import type { FastifyRequest, FastifySchemaCompiler } from "fastify";
 import { z } from "zod";
-import { payloadTooLarge } from "../gateway/new-event.ts";
 import { messageOf, printable, ReknockError } from "../model/errors.ts";
+import { payloadTooLarge } from "../model/new-event.ts";
 import { formatSize } from "../model/size.ts";
 import { parse } from "../model/validation.ts";
 import type { Api } from "./api.ts";
 import { readBody } from "./body.ts";
-import { Uploads } from "./uploads.ts";
+import { UploadLimiter } from "./upload-limiter.ts";
 
 const NOTHING = z.strictObject({});
 
@@ -14,9 +14,9 @@ const decoder = new TextDecoder("utf-8", { fatal: true });
 
 /** Reads bodies, and holds every part of a request to its route's schema. */
 export function readInput(api: Api): void {
-  const uploads = new Uploads();
+  const uploads = new UploadLimiter();
   api.addHook("preParsing", (request, reply, payload, done) => {
-    uploads.meter(request.raw, reply.raw);
+    uploads.track(request.raw, reply.raw);
     done(null, payload);
   });
 

@@ -2,7 +2,7 @@ import { maxHeaderSize, STATUS_CODES } from "node:http";
 import type { Socket } from "node:net";
 import type { FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
-import { codeOf, quote, ReknockError, STATUS_OF_CODE } from "../model/errors.ts";
+import { codeOf, invalidRequest, quote, ReknockError, STATUS_OF_CODE } from "../model/errors.ts";
 import { formatSize } from "../model/size.ts";
 
 export const PROBLEM_TYPE = "application/problem+json";
@@ -63,16 +63,19 @@ function parserProblem(thrown: Error): [number, ReknockError] {
     case "ERR_HTTP_REQUEST_TIMEOUT":
       return [408, new ReknockError("too_slow", "The request took too long. Send it again.")];
     default:
-      return [400, invalid("This is not valid HTTP/1.1. Check the URL's scheme and its escaping.")];
+      return [
+        400,
+        invalidRequest("This is not valid HTTP/1.1. Check the URL's scheme and its escaping."),
+      ];
   }
 }
 
 function translate(thrown: unknown): ReknockError {
   switch (codeOf(thrown)) {
     case "FST_ERR_CTP_INVALID_MEDIA_TYPE":
-      return invalid("Content-Type is not a media type. Send one such as application/json.");
+      return invalidRequest("Content-Type is not a media type. Send one such as application/json.");
     case "FST_ERR_BAD_URL":
-      return invalid("The URL has a broken percent escape. Write a literal % as %25.");
+      return invalidRequest("The URL has a broken percent escape. Write a literal % as %25.");
     default:
       return new ReknockError(
         "internal",
@@ -84,8 +87,4 @@ function translate(thrown: unknown): ReknockError {
 function problemText(status: number, { code, message }: ReknockError): string {
   const title = STATUS_CODES[status];
   return JSON.stringify({ type: "about:blank", title, status, code, detail: message });
-}
-
-function invalid(message: string): ReknockError {
-  return new ReknockError("invalid_request", message);
 }

@@ -4,22 +4,22 @@ import type { Runtime } from "../gateway/gateway.ts";
 import type { Api } from "./api.ts";
 import { requireKey } from "./auth.ts";
 import { serveDashboard } from "./dashboard.ts";
+import { healthRoutes, metricsRoute } from "./health.ts";
+import { inboundRoute } from "./inbound.ts";
 import { readInput, validatorCompiler } from "./input.ts";
 import { describeApi } from "./openapi.ts";
 import { urlOf } from "./own-url.ts";
 import { noSuchRoute, notOnWorker, sendParserProblem, sendProblem } from "./problems.ts";
-import { deliveryRoutes } from "./routes/deliveries.ts";
-import { destinationActionRoutes } from "./routes/destination-actions.ts";
-import { destinationReportRoutes } from "./routes/destination-reports.ts";
-import { destinationRoutes } from "./routes/destinations.ts";
-import { eventRoutes } from "./routes/events.ts";
-import { healthRoutes, metricsRoute } from "./routes/health.ts";
-import { inboundRoute } from "./routes/inbound.ts";
-import { portalLinkRoutes } from "./routes/portal-links.ts";
-import { replayRoutes } from "./routes/replays.ts";
-import { reportRoutes } from "./routes/reports.ts";
-import { sendingRoutes } from "./routes/sending.ts";
-import { sourceRoutes } from "./routes/sources.ts";
+import { deliveryRoutes } from "./v1/deliveries.ts";
+import { destinationActionRoutes } from "./v1/destination-actions.ts";
+import { destinationReportRoutes } from "./v1/destination-reports.ts";
+import { destinationRoutes } from "./v1/destinations.ts";
+import { eventRoutes } from "./v1/events.ts";
+import { portalLinkRoutes } from "./v1/portal-links.ts";
+import { replayRoutes } from "./v1/replays.ts";
+import { reportRoutes } from "./v1/reports.ts";
+import { sendingRoutes } from "./v1/send-events.ts";
+import { sourceRoutes } from "./v1/sources.ts";
 
 export interface ServerOptions {
   logger?: FastifyBaseLogger;
@@ -29,7 +29,7 @@ export interface ServerOptions {
 }
 
 const REQUEST_TIMEOUT_MS = 120_000;
-const SHUTDOWN_PATIENCE_MS = 10_000;
+const SHUTDOWN_TIMEOUT_MS = 10_000;
 
 export async function buildServer(gateway: Runtime, options: ServerOptions = {}): Promise<Api> {
   const api = Fastify({
@@ -52,7 +52,7 @@ export async function buildServer(gateway: Runtime, options: ServerOptions = {})
   api.setSerializerCompiler(serializerCompiler);
   api.setErrorHandler(sendProblem);
   api.setNotFoundHandler(isWorker ? notOnWorker : noSuchRoute);
-  api.addHook("preClose", async () => hurryConnections(api));
+  api.addHook("preClose", async () => closeConnectionsSoon(api));
 
   if (!isWorker) {
     await describeApi(api, options.publicUrl);
@@ -87,9 +87,9 @@ function addVersion1(v1: Api, gateway: Runtime, publicUrl: () => string): void {
 }
 
 /** Closing waits for connections, which would otherwise idle on for their keep-alive time. */
-function hurryConnections({ server }: Api): void {
+function closeConnectionsSoon({ server }: Api): void {
   const closeIdle = setInterval(() => server.closeIdleConnections(), 50).unref();
-  const closeAll = setTimeout(() => server.closeAllConnections(), SHUTDOWN_PATIENCE_MS).unref();
+  const closeAll = setTimeout(() => server.closeAllConnections(), SHUTDOWN_TIMEOUT_MS).unref();
   server.once("close", () => {
     clearInterval(closeIdle);
     clearTimeout(closeAll);

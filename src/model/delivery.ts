@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { ERROR_KINDS } from "../policy/classification.ts";
 import { DEAD_REASONS } from "../policy/decision.ts";
-import { ERROR_KINDS } from "../policy/verdict.ts";
 import { anyId, dryRun, eventType, instant, integerOrText, tenant, timestamp } from "./fields.ts";
 import { pageFields } from "./page.ts";
 
@@ -106,16 +106,3 @@ export type Delivery = z.output<typeof deliverySchema>;
 export type DeliveryDetail = z.output<typeof deliveryDetailSchema>;
 export type Attempt = z.output<typeof attemptSchema>;
 export type Waiting = z.output<typeof waitingSchema>;
-
-/** What the sender saw of one request. */
-export type Exchange = { durationMs: number } & (
-  | { kind: "response"; statusCode: number; retryAfter: string[]; excerpt: Excerpt }
-  | { kind: "error"; error: NonNullable<Attempt["error"]>; staleSocket?: boolean }
-);
-
-/** The part of a response that the history keeps. */
-export interface Excerpt {
-  /** As JSON, which is how they are stored. */
-  headers: string;
-  body: string;
-}

@@ -21,13 +21,13 @@ export const STATUS_OF_CODE = {
 export type ErrorCode = keyof typeof STATUS_OF_CODE;
 
 /** An error as plain data, which can cross a thread or sit in a list of results. */
-export interface Refusal {
+export interface ErrorData {
   code: ErrorCode;
   message: string;
 }
 
 /** A failure that the caller can act on. Its message names the cause and the remedy. */
-export class ReknockError extends Error implements Refusal {
+export class ReknockError extends Error implements ErrorData {
   override readonly name = "ReknockError";
   readonly code: ErrorCode;
 
@@ -39,6 +39,14 @@ export class ReknockError extends Error implements Refusal {
 
 export function notFound(noun: string, id: string): ReknockError {
   return new ReknockError("not_found", `There is no ${noun} ${quote(id)}. Check the id.`);
+}
+
+export function wrongState(message: string): ReknockError {
+  return new ReknockError("wrong_state", message);
+}
+
+export function invalidRequest(message: string): ReknockError {
+  return new ReknockError("invalid_request", message);
 }
 
 /** Whether the same call may succeed later. */

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { anyId, booleanOrText, eventType, instant, line, tenant, timestamp } from "./fields.ts";
 import { pageFields } from "./page.ts";
 
-export const MOST_EVENTS_PER_BATCH = 1000;
+export const MAX_EVENTS_PER_BATCH = 1000;
 
 /** These two travel on to the receiver as headers. */
 const contentHeader = z
@@ -46,7 +46,7 @@ export const batchInput = z.strictObject({
       }),
     )
     .min(1)
-    .meta({ maxItems: MOST_EVENTS_PER_BATCH }),
+    .meta({ maxItems: MAX_EVENTS_PER_BATCH }),
 });
 
 export const routingInput = z.strictObject({ destinationId: anyId });

@@ -1,12 +1,8 @@
 import { STATUS_CODES } from "node:http";
+import type { Classification, ErrorKind, HttpResult } from "../policy/classification.ts";
 import type { DeadReason, Decision, Run, WaitBasis } from "../policy/decision.ts";
 import type { RetryRules } from "../policy/rules.ts";
-import type { ErrorKind, Verdict } from "../policy/verdict.ts";
-import type { Exchange } from "./delivery.ts";
 import { formatDuration } from "./duration.ts";
-
-/** A decision, or the one ending that is not the policy's to choose. */
-export type Ending = Decision | { kind: "cancelled" };
 
 const ERROR_PHRASES: Record<ErrorKind, string> = {
   timeout: "No answer came in time",
@@ -23,43 +19,43 @@ const ERROR_PHRASES: Record<ErrorKind, string> = {
 
 /** The sentence in an attempt's history: what happened, and what the gateway did about it. */
 export function explain(
-  exchange: Exchange,
-  verdict: Verdict,
-  ending: Ending,
+  result: HttpResult,
+  classification: Classification,
+  decision: Decision,
   run: Run,
   rules: RetryRules,
 ): string {
-  const holdMs = verdict.kind === "retry" ? verdict.holdMs : 0;
+  const holdMs = classification.kind === "retry" ? classification.holdMs : 0;
   const hold = holdMs > 0 ? `; the whole destination is held for ${formatDuration(holdMs)}` : "";
-  return `${whatHappened(exchange)}, so ${whatFollows(ending, run, rules)}${hold}.`;
+  return `${whatHappened(result)}, so ${whatFollows(decision, run, rules)}${hold}.`;
 }
 
-function whatHappened(exchange: Exchange): string {
-  if (exchange.kind === "error") {
-    if (exchange.staleSocket) return "The receiver had just closed the kept-alive connection";
-    return ERROR_PHRASES[exchange.error.kind];
+function whatHappened(result: HttpResult): string {
+  if (result.kind === "error") {
+    if (result.staleSocket) return "The receiver had just closed the kept-alive connection";
+    return ERROR_PHRASES[result.error];
   }
 
-  const { statusCode, excerpt } = exchange;
+  const { statusCode, headersJson } = result;
   const answer = `The receiver answered ${statusCode} ${STATUS_CODES[statusCode] ?? ""}`.trim();
   if (statusCode < 300 || statusCode >= 400) return answer;
 
-  const location = JSON.parse(excerpt.headers).location?.slice(0, 300) ?? "none";
+  const location = JSON.parse(headersJson).location?.slice(0, 300) ?? "none";
   return `${answer} (Location: ${location}), and redirects are never followed`;
 }
 
-function whatFollows(ending: Ending, run: Run, rules: RetryRules): string {
-  switch (ending.kind) {
+function whatFollows(decision: Decision, run: Run, rules: RetryRules): string {
+  switch (decision.kind) {
     case "succeeded":
       return "the delivery succeeded";
     case "cancelled":
       return "nothing follows: the delivery was cancelled during this request";
     case "dead":
-      return `the delivery is a dead letter: ${whyDead(ending.reason, rules)}`;
+      return `the delivery is a dead letter: ${whyDead(decision.reason, rules)}`;
     case "retry": {
       const left = rules.maxAttempts - run.attempts;
       const budget = `${left} ${left === 1 ? "attempt" : "attempts"} left`;
-      return `it is retried ${when(ending.basis, ending.waitMs, rules)} (${budget})`;
+      return `it is retried ${when(decision.basis, decision.waitMs, rules)} (${budget})`;
     }
   }
 }

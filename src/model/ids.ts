@@ -7,7 +7,7 @@ const STAMP_LENGTH = 11;
 const RANDOM_BYTES = 10;
 
 /** An id's time is never before the `now` that made it, and never further ahead than this. */
-const MOST_DRIFT_MS = 1000;
+const MAX_DRIFT_MS = 1000;
 
 const entropy = Buffer.alloc(RANDOM_BYTES * 256);
 let entropyUsed = entropy.length;
@@ -15,7 +15,7 @@ let lastStamp = 0;
 
 /** An id of time, a counter that keeps one process's ids in order, and 80 random bits. */
 export function newId(prefix: IdPrefix, now: number): string {
-  const hasClockGoneBack = lastStamp + 1 >= (now + MOST_DRIFT_MS) * STAMPS_PER_MS;
+  const hasClockGoneBack = lastStamp + 1 >= (now + MAX_DRIFT_MS) * STAMPS_PER_MS;
   lastStamp = Math.max(hasClockGoneBack ? 0 : lastStamp + 1, now * STAMPS_PER_MS);
   return stamped(prefix, lastStamp) + randomText();
 }
@@ -27,7 +27,7 @@ export function idFloor(prefix: IdPrefix, time: number): string {
 
 /** Sorts after every id that was made at `time` or earlier. */
 export function idCeiling(prefix: IdPrefix, time: number): string {
-  return idFloor(prefix, time + MOST_DRIFT_MS);
+  return idFloor(prefix, time + MAX_DRIFT_MS);
 }
 
 export function timeOfId(id: string): number {

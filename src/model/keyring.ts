@@ -4,7 +4,7 @@ export interface Keyring {
   retiring: { secret: string; until: number }[];
 }
 
-const MOST_RETIRING_SECRETS = 4;
+const MAX_RETIRING_SECRETS = 4;
 
 /** The current one first. */
 export function secretsAt({ secret, retiring }: Keyring, now: number): string[] {
@@ -16,7 +16,7 @@ export function rotated(keyring: Keyring, secret: string, overlapMs: number, now
   const retiring = [{ secret: keyring.secret, until: Infinity }, ...keyring.retiring]
     .map((old) => ({ secret: old.secret, until: Math.min(old.until, now + overlapMs) }))
     .filter((old) => old.until > now && old.secret !== secret)
-    .slice(0, MOST_RETIRING_SECRETS);
+    .slice(0, MAX_RETIRING_SECRETS);
   return { secret, retiring };
 }
 

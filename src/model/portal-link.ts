@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { anyId, duration, tenant, timestamp } from "./fields.ts";
-import { SCOPES } from "./key.ts";
 import { pageFields } from "./page.ts";
 
 export const portalLinkInput = z.strictObject({
@@ -22,14 +21,6 @@ export const createdPortalLinkSchema = portalLinkSchema.extend({
   token: z.string().describe("Also a bearer key for the API. Shown only this once."),
 });
 
-/** Who is calling. */
-export const callerSchema = z.object({
-  scope: z.enum([...SCOPES, "portal"]),
-  tenant: tenant.nullable().describe("The tenant that a portal token is confined to."),
-  expiresAt: timestamp.nullable(),
-});
-
 export type PortalLinkInput = z.input<typeof portalLinkInput>;
 export type PortalLink = z.output<typeof portalLinkSchema>;
 export type CreatedPortalLink = z.output<typeof createdPortalLinkSchema>;
-export type Caller = z.output<typeof callerSchema>;

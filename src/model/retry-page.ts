@@ -4,7 +4,7 @@ import type { RetryPolicy, StatusVerdict } from "./retry-policy.ts";
 type Attempt = RetryPolicy["attempts"][number];
 
 /** Attempts with the same wait share a row once there are more of them than this. */
-const MOST_LIKE_ROWS = 12;
+const MAX_LIKE_ROWS = 12;
 
 const VERIFYING = `Each request is signed as [Standard Webhooks](https://www.standardwebhooks.com) describes, so any of its libraries can check it. To do it yourself:
 
@@ -97,7 +97,7 @@ function groupLikeWaits(attempts: Attempt[]): [Attempt, Attempt][] {
 
   return groups.flatMap((group): [Attempt, Attempt][] => {
     const [first, last] = [group[0], group.at(-1)];
-    if (first && last && group.length > MOST_LIKE_ROWS) return [[first, last]];
+    if (first && last && group.length > MAX_LIKE_ROWS) return [[first, last]];
     return group.map((attempt) => [attempt, attempt]);
   });
 }

@@ -1,7 +1,12 @@
 import { z } from "zod";
+import {
+  bareResponse,
+  type Classification,
+  classify,
+  MAX_HOLD_MS,
+} from "../policy/classification.ts";
 import { RETRY_AFTER_JITTER } from "../policy/decision.ts";
 import { timetable } from "../policy/timetable.ts";
-import { judge, LONGEST_HOLD_MS, type Verdict } from "../policy/verdict.ts";
 import { formatDuration } from "./duration.ts";
 import { toRules } from "./effective-settings.ts";
 import { type EffectiveSettings, effectiveSettingsSchema } from "./settings.ts";
@@ -42,8 +47,8 @@ const STATUSES = Array.from({ length: 400 }, (_, index) => 200 + index);
 export function describeRetryPolicy(settings: EffectiveSettings): RetryPolicy {
   const { retry } = toRules(settings);
   const verdictOn = (statusCode: number) =>
-    judge({ kind: "response", statusCode, retryAfter: ["1"] }, retry.alsoRetry, 0);
-  const holds = (verdict: Verdict) => verdict.kind === "retry" && verdict.holdMs > 0;
+    classify(bareResponse(statusCode, ["1"]), retry.alsoRetry, 0);
+  const holds = (verdict: Classification) => verdict.kind === "retry" && verdict.holdMs > 0;
 
   return {
     ...settings,
@@ -57,12 +62,12 @@ export function describeRetryPolicy(settings: EffectiveSettings): RetryPolicy {
     retryAfter: {
       mostAddedShare: retry.jitter === "none" ? 0 : RETRY_AFTER_JITTER,
       holdsDestinationOn: STATUSES.filter((status) => holds(verdictOn(status))),
-      longestHold: formatDuration(LONGEST_HOLD_MS),
+      longestHold: formatDuration(MAX_HOLD_MS),
     },
   };
 }
 
-function nameOf(verdict: Verdict): StatusVerdict {
+function nameOf(verdict: Classification): StatusVerdict {
   switch (verdict.kind) {
     case "succeeded":
       return "succeeded";

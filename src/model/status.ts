@@ -55,4 +55,4 @@ export type Status = z.output<typeof statusSchema>;
 export type LaneReport = z.output<typeof laneSchema>;
 export type CountQuery = z.input<typeof countQuery>;
 export type Counts = z.output<typeof countsSchema>;
-export type Tally = Omit<Counts["data"][number], "at">;
+export type OutcomeCounts = Omit<Counts["data"][number], "at">;

@@ -1,7 +1,7 @@
 import { z } from "zod";
 
-const MOST_HEADERS = 50;
-const MOST_HEADER_BYTES = 8192;
+const MAX_HEADERS = 50;
+const MAX_HEADER_BYTES = 8192;
 
 /** Headers that the gateway sets itself, or that belong to the connection. */
 const RESERVED_HEADER = new RegExp(
@@ -40,9 +40,9 @@ export const headerValue = z
 
 export const headers = z
   .record(headerName, headerValue)
-  .refine((all) => Object.keys(all).length <= MOST_HEADERS, `must be at most ${MOST_HEADERS}`)
+  .refine((all) => Object.keys(all).length <= MAX_HEADERS, `must be at most ${MAX_HEADERS}`)
   .refine(
-    (all) => Object.entries(all).flat().join("").length <= MOST_HEADER_BYTES,
+    (all) => Object.entries(all).flat().join("").length <= MAX_HEADER_BYTES,
     "must be at most 8KB in all",
   )
   .refine((all) => {

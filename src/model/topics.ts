@@ -1,6 +1,6 @@
+import { LRUCache } from "lru-cache";
 import type { DestinationConfig } from "./destination.ts";
 import type { NewEvent } from "./event.ts";
-import { memoise } from "./memo.ts";
 
 // Routing is an exact match on topics, so that an index answers it however many destinations exist.
 
@@ -17,14 +17,17 @@ export function topicsOfDestination(tenant: string, config: DestinationConfig): 
   return [...new Set(topics)];
 }
 
-const patternsOf = memoise((type) => {
-  const prefixes = [...type.matchAll(/\./g)].map((dot) => `${type.slice(0, dot.index)}.*`);
-  return ["*", ...prefixes, type];
+const patternsByType = new LRUCache<string, string[]>({
+  max: 1000,
+  memoMethod(type) {
+    const prefixes = [...type.matchAll(/\./g)].map((dot) => `${type.slice(0, dot.index)}.*`);
+    return ["*", ...prefixes, type];
+  },
 });
 
 /** The topics that reach an event. For `a.b.c` they are `*`, `a.*`, `a.b.*` and `a.b.c`. */
 export function topicsOfEvent({ tenant, source, type }: NewEvent): string[] {
-  return patternsOf(type).map((pattern) => topic(tenant, source, pattern));
+  return patternsByType.memo(type).map((pattern) => topic(tenant, source, pattern));
 }
 
 /** Whether a tenant's portal shows the destination. */

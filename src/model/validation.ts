@@ -15,7 +15,7 @@ export interface Wording {
   code?: ErrorCode;
 }
 
-const MOST_ISSUES = 3;
+const MAX_ISSUES = 3;
 
 /** Validates input, or throws one message that names each wrong field and what it must be. */
 export function parse<Schema extends z.ZodType>(
@@ -31,7 +31,7 @@ export function parse<Schema extends z.ZodType>(
   const sentences = issues
     .flatMap(intendedBranch)
     .sort((a, b) => Number(isUnknownKey(b)) - Number(isUnknownKey(a)))
-    .slice(0, MOST_ISSUES)
+    .slice(0, MAX_ISSUES)
     .map((issue) => sentence(issue, wording));
   throw new ReknockError(wording.code ?? "invalid_request", sentences.join(" "));
 }

@@ -1,8 +1,8 @@
 import { onTime } from "./breaker.ts";
-import { available, nextTokenAt, take } from "./bucket.ts";
 import { afterRequest, type Lane, withBreaker } from "./lane.ts";
 import { SLOW_PER_SECOND } from "./pace.ts";
 import type { Rules } from "./rules.ts";
+import { available, nextTokenAt, take } from "./token-bucket.ts";
 
 const WARY_FAILURES = 10;
 

@@ -11,7 +11,7 @@ export interface AlertState {
   quietUntil: { openings: number; disablings: number; deadLetters: number };
 }
 
-export type Happening = "opened" | "closed" | "disabled-destination" | DeadReason;
+export type AlertTrigger = "opened" | "closed" | "disabled-destination" | DeadReason;
 
 export type Alert =
   | { type: "destination.breaker-opened" | "destination.disabled"; count: number }
@@ -21,7 +21,7 @@ export type Alert =
 /** After an alert, more of its kind about the same destination are gathered for this long. */
 const QUIET_MS = 60_000;
 
-export const NOTHING_TO_TELL: AlertState = {
+export const NO_PENDING_ALERTS: AlertState = {
   openings: 0,
   isAnnouncedOpen: false,
   isClosed: true,
@@ -30,8 +30,8 @@ export const NOTHING_TO_TELL: AlertState = {
   quietUntil: { openings: 0, disablings: 0, deadLetters: 0 },
 };
 
-export function note(state: AlertState, happening: Happening, count: number): AlertState {
-  switch (happening) {
+export function addTrigger(state: AlertState, trigger: AlertTrigger, count: number): AlertState {
+  switch (trigger) {
     case "opened":
       return { ...state, openings: state.openings + count, isClosed: false };
     case "closed":
@@ -39,14 +39,17 @@ export function note(state: AlertState, happening: Happening, count: number): Al
     case "disabled-destination":
       return { ...state, disablings: state.disablings + count };
     default: {
-      const total = (state.deadLetters[happening] ?? 0) + count;
-      return { ...state, deadLetters: { ...state.deadLetters, [happening]: total } };
+      const total = (state.deadLetters[trigger] ?? 0) + count;
+      return { ...state, deadLetters: { ...state.deadLetters, [trigger]: total } };
     }
   }
 }
 
 /** The alerts to raise now. However a breaker flaps, the last one about it ends up true. */
-export function announce(before: AlertState, now: number): { state: AlertState; alerts: Alert[] } {
+export function takeDueAlerts(
+  before: AlertState,
+  now: number,
+): { state: AlertState; alerts: Alert[] } {
   const state = structuredClone(before);
   const alerts: Alert[] = [];
   const due = dueTimes(state);

@@ -1,6 +1,6 @@
 import { backoff, harderBackoff } from "./backoff.ts";
-import { LONGEST_WAIT_MS, type Random, type RetryRules } from "./rules.ts";
-import type { Verdict } from "./verdict.ts";
+import type { Classification } from "./classification.ts";
+import { MAX_WAIT_MS, type Random, type RetryRules } from "./rules.ts";
 
 export const DEAD_REASONS = [
   "exhausted",
@@ -22,29 +22,31 @@ export interface Run {
 
 export type WaitBasis = "backoff" | "harder-backoff" | "retry-after" | "at-once";
 
+/** What happens to a delivery after an attempt. */
 export type Decision =
   | { kind: "succeeded" }
+  | { kind: "cancelled" }
   | { kind: "dead"; reason: DeadReason }
   | { kind: "retry"; waitMs: number; basis: WaitBasis };
 
-type RetryVerdict = Extract<Verdict, { kind: "retry" }>;
+type Retryable = Extract<Classification, { kind: "retry" }>;
 
 export const RETRY_AFTER_JITTER = 0.1;
 
 /** What becomes of a delivery after an attempt, which `run` already counts. */
 export function decide(
-  verdict: Verdict,
+  classification: Classification,
   run: Run,
   rules: RetryRules,
   now: number,
   random: Random,
-): Decision {
-  if (verdict.kind !== "retry") return verdict;
+): Exclude<Decision, { kind: "cancelled" }> {
+  if (classification.kind !== "retry") return classification;
   if (run.attempts >= rules.maxAttempts) return { kind: "dead", reason: "exhausted" };
 
   const timeLeftMs = rules.maxAgeMs === null ? Infinity : run.startedAt + rules.maxAgeMs - now;
-  const { waitMs, basis } = chooseWait(verdict, run, rules, random);
-  if (waitMs > Math.min(timeLeftMs, LONGEST_WAIT_MS)) return { kind: "dead", reason: "expired" };
+  const { waitMs, basis } = chooseWait(classification, run, rules, random);
+  if (waitMs > Math.min(timeLeftMs, MAX_WAIT_MS)) return { kind: "dead", reason: "expired" };
 
   if (basis !== "retry-after" || rules.jitter === "none") return { kind: "retry", waitMs, basis };
 
@@ -54,21 +56,22 @@ export function decide(
 }
 
 function chooseWait(
-  verdict: RetryVerdict,
+  classification: Retryable,
   run: Run,
   rules: RetryRules,
   random: Random,
 ): { waitMs: number; basis: WaitBasis } {
-  if (verdict.retryAfterMs !== null) return { waitMs: verdict.retryAfterMs, basis: "retry-after" };
-  if (verdict.cause === "stale-socket" || verdict.cause === "interrupted") {
+  if (classification.retryAfterMs !== null)
+    return { waitMs: classification.retryAfterMs, basis: "retry-after" };
+  if (classification.cause === "stale-socket" || classification.cause === "interrupted") {
     return { waitMs: 0, basis: "at-once" };
   }
 
-  const harder = verdict.cause === "rate-limit";
+  const harder = classification.cause === "rate-limit";
   const draw = harder ? harderBackoff : backoff;
   const waitMs = draw(rules, run.attempts - 1, run.lastWaitMs ?? 0, random);
   return {
-    waitMs: Math.min(Math.round(waitMs), LONGEST_WAIT_MS),
+    waitMs: Math.min(Math.round(waitMs), MAX_WAIT_MS),
     basis: harder ? "harder-backoff" : "backoff",
   };
 }

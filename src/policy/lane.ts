@@ -1,8 +1,8 @@
 import { type Breaker, CLOSED, onAlive, onFailure } from "./breaker.ts";
-import { type Bucket, FULL_BUCKET } from "./bucket.ts";
+import type { Classification, RetryCause } from "./classification.ts";
 import { onHold, onResult, type Pace, SLOW_START, UNLIMITED } from "./pace.ts";
 import type { Rules } from "./rules.ts";
-import type { RetryCause, Verdict } from "./verdict.ts";
+import { type Bucket, FULL_BUCKET } from "./token-bucket.ts";
 
 /** A destination's live state. Plain data, stored as JSON. */
 export interface Lane {
@@ -22,8 +22,8 @@ export interface Lane {
   proven: boolean;
 }
 
-export interface LaneResult {
-  verdict: Verdict;
+export interface Observation {
+  classification: Classification;
   /** The lane's epoch when the request started. */
   epoch: number;
   /** When this delivery first failed, if it had before this request. */
@@ -31,7 +31,7 @@ export interface LaneResult {
 }
 
 type RareField = "breaker" | "epoch" | "heldUntil" | "proven";
-type Failure = Extract<Verdict, { kind: "retry" }>;
+type Failure = Extract<Classification, { kind: "retry" }>;
 
 const FIRST_WINDOW = 4;
 
@@ -52,23 +52,23 @@ export const NEW_LANE: Lane = {
 };
 
 /** Folds the result of one request into its lane. */
-export function observe(lane: Lane, result: LaneResult, rules: Rules, now: number): Lane {
-  const { verdict } = result;
+export function observe(lane: Lane, observation: Observation, rules: Rules, now: number): Lane {
+  const { classification } = observation;
 
   // A receiver that asks for quiet gets it, whichever request it was answering.
-  const quiet = verdict.kind === "retry" ? hold(lane, verdict.holdMs, now) : lane;
-  if (result.epoch < lane.epoch) return quiet;
+  const quiet = classification.kind === "retry" ? hold(lane, classification.holdMs, now) : lane;
+  if (observation.epoch < lane.epoch) return quiet;
 
   const held = afterRequest(quiet, { unanswered: Math.max(0, lane.unanswered - 1) });
-  switch (verdict.kind) {
+  switch (classification.kind) {
     case "succeeded": {
       const window = Math.min(held.window + 1, rules.limits.concurrency);
       return observeAlive(afterRequest(held, { window, lastSuccessAt: now }), rules, now);
     }
     case "dead":
-      return verdict.reason === "blocked" ? held : observeAlive(held, rules, now);
+      return classification.reason === "blocked" ? held : observeAlive(held, rules, now);
     case "retry":
-      return observeFailure(held, result, verdict, rules, now);
+      return observeFailure(held, observation, classification, rules, now);
   }
 }
 
@@ -118,13 +118,13 @@ function observeAlive(lane: Lane, rules: Rules, now: number): Lane {
 
 function observeFailure(
   lane: Lane,
-  result: LaneResult,
+  observation: Observation,
   { cause, holdMs }: Failure,
   rules: Rules,
   now: number,
 ): Lane {
   if (cause === "interrupted" || cause === "stale-socket") return lane;
-  if (looksPoisoned(lane, result)) return lane;
+  if (looksPoisoned(lane, observation)) return lane;
 
   // A hold has slowed the pace already.
   const pace = holdMs > 0 ? lane.pace : onResult(lane.pace, cause !== "failure", now);
@@ -147,7 +147,7 @@ function breakerAfterFailure(lane: Lane, cause: RetryCause, rules: Rules, now: n
 }
 
 /** The receiver has taken another delivery since this one first failed: the payload is at fault. */
-function looksPoisoned(lane: Lane, { firstFailedAt }: LaneResult): boolean {
+function looksPoisoned(lane: Lane, { firstFailedAt }: Observation): boolean {
   return (
     firstFailedAt !== null && lane.lastSuccessAt !== null && lane.lastSuccessAt >= firstFailedAt
   );

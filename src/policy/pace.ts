@@ -1,4 +1,3 @@
-import { SLACK_MS } from "./bucket.ts";
 import {
   EMPTY_ROUND,
   isWorse,
@@ -8,6 +7,7 @@ import {
   takenPerSecond,
   withResult,
 } from "./round.ts";
+import { SLACK_MS } from "./token-bucket.ts";
 
 /**
  * How fast a lane may start requests. It grows until refusals rise, and is then cut for one round
@@ -36,7 +36,7 @@ const GOOD_ROUND = { busyMs: 250, results: 5 };
 const FULL_ROUND = { busyMs: 500, results: 20 };
 /** Nothing slows an unlimited lane whose requests are refused at once, so its round ends early. */
 const FLOOD = { busyMs: 50, refused: 100 };
-const LONGEST_UNPACED_GAP_MS = 250;
+const MAX_UNPACED_GAP_MS = 250;
 
 export const SLOW_PER_SECOND = 10;
 const FIRST_HOLD_PER_SECOND = 100;
@@ -44,7 +44,7 @@ const FASTEST_GROWTH = 1;
 const GENTLEST_GROWTH = 0.01;
 /** How far a pace may grow past the rate in use, and so be untested when a backlog comes. */
 const HEADROOM = 1.6;
-const MOST_BACKGROUND_SHARE = 0.6;
+const MAX_BACKGROUND_SHARE = 0.6;
 
 export const UNLIMITED: Pace = {
   perSecond: null,
@@ -92,14 +92,13 @@ function isComplete(round: Round, pace: Pace): boolean {
  * Counting it would make a pace that is in full use look unused, and stop it from growing.
  */
 function busyGapMs({ perSecond, lastResultAt }: Pace, now: number): number {
-  const longestMs =
-    perSecond === null ? LONGEST_UNPACED_GAP_MS : Math.max(SLACK_MS, 2000 / perSecond);
+  const longestMs = perSecond === null ? MAX_UNPACED_GAP_MS : Math.max(SLACK_MS, 2000 / perSecond);
   return Math.max(0, Math.min(longestMs, now - (lastResultAt ?? now)));
 }
 
 function endRound(pace: Pace, round: Round): Pace {
   // So many refusals may be a brief outage, which is no measure of capacity or of background.
-  if (refusedShare(round) > MOST_BACKGROUND_SHARE) {
+  if (refusedShare(round) > MAX_BACKGROUND_SHARE) {
     return { ...pace, perSecond: cut(pace, round), growth: FASTEST_GROWTH, trial: null };
   }
   if (pace.trial) return endTrial(pace, pace.trial, round);

@@ -1,5 +1,5 @@
 import { parseHttpDate } from "./http-date.ts";
-import { LONGEST_WAIT_MS } from "./rules.ts";
+import { MAX_WAIT_MS } from "./rules.ts";
 
 const SECONDS = /^\d+(\.\d+)?$/;
 const ZONED_ISO_TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/;
@@ -30,6 +30,6 @@ function readWait(value: string, now: number): number {
 }
 
 function readSeconds(seconds: number, now: number): number {
-  const isUnixTime = seconds >= SMALLEST_UNIX_TIME && seconds * 1000 <= now + LONGEST_WAIT_MS;
+  const isUnixTime = seconds >= SMALLEST_UNIX_TIME && seconds * 1000 <= now + MAX_WAIT_MS;
   return isUnixTime ? seconds * 1000 - now : seconds * 1000;
 }

@@ -40,4 +40,4 @@ export interface Limits {
 export type Random = () => number;
 
 /** No configured duration is longer, and no delivery is asked to wait longer. */
-export const LONGEST_WAIT_MS = 365 * 24 * 60 * 60 * 1000;
+export const MAX_WAIT_MS = 365 * 24 * 60 * 60 * 1000;

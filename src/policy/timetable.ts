@@ -1,7 +1,7 @@
 import { type WaitRange, waitRange } from "./backoff.ts";
+import type { Classification } from "./classification.ts";
 import { decide, type Run } from "./decision.ts";
 import type { RetryRules } from "./rules.ts";
-import type { Verdict } from "./verdict.ts";
 
 /** A delivery whose every attempt fails at once, with each wait at the same point of its range. */
 export interface Course {
@@ -29,7 +29,7 @@ export interface Timetable {
   longest: Course;
 }
 
-const FAILURE: Verdict = { kind: "retry", cause: "failure", retryAfterMs: null, holdMs: 0 };
+const FAILURE: Classification = { kind: "retry", cause: "failure", retryAfterMs: null, holdMs: 0 };
 
 /** When a retry policy makes its attempts, and what ends them. */
 export function timetable(rules: RetryRules): Timetable {

@@ -4,7 +4,7 @@ import { RejectedError, RetryAfterError } from "./errors.ts";
 import type { ReceivedEvent } from "./event.ts";
 import type { Configuration } from "./options.ts";
 
-const LEAST_WAIT_SECONDS = 5;
+const MIN_WAIT_SECONDS = 5;
 
 /** Gives each verified event to the handler, unless it was handled or is being handled. */
 export function handleOnce<Transaction>({ store, handle }: Configuration<Transaction>) {
@@ -48,6 +48,6 @@ export function handleOnce<Transaction>({ store, handle }: Configuration<Transac
  * so the wait grows with the time taken, or a slow handler would use up the event's attempts.
  */
 function inProgress(elapsedMs: number): Answer {
-  const seconds = Math.max(LEAST_WAIT_SECONDS, Math.ceil(elapsedMs / 1000));
+  const seconds = Math.max(MIN_WAIT_SECONDS, Math.ceil(elapsedMs / 1000));
   return answers.retryAfter(seconds, "An earlier request with this id is still being handled.");
 }

@@ -4,7 +4,7 @@ import type { Key } from "./signature.ts";
 const FORMAT = /^(whsec_|whpk_)?([A-Za-z0-9+/]+={0,2})$/;
 
 /** The specification asks for 24, but the secret is the sender's to choose. */
-const LEAST_SECRET_BYTES = 16;
+const MIN_SECRET_BYTES = 16;
 const PUBLIC_KEY_BYTES = 32;
 
 /** Errors name a secret by its place, and never quote it. */
@@ -27,9 +27,9 @@ function parseSecret(given: unknown, name: string): Key {
   const bytes = Buffer.from(base64, "base64");
   if (prefix === "whpk_") return parsePublicKey(bytes, name);
 
-  if (bytes.length < LEAST_SECRET_BYTES) {
+  if (bytes.length < MIN_SECRET_BYTES) {
     throw new TypeError(
-      `${name} is malformed. It must be text: "whsec_" and then at least ${LEAST_SECRET_BYTES} ` +
+      `${name} is malformed. It must be text: "whsec_" and then at least ${MIN_SECRET_BYTES} ` +
         "bytes in base64. Check that it was copied whole, and without quotes.",
     );
   }

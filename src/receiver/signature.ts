@@ -13,10 +13,10 @@ export interface Envelope {
 }
 
 /** Far beyond any sender's ids, and within what PostgreSQL can index. */
-const LONGEST_ID = 1000;
+const MAX_ID_LENGTH = 1000;
 
 /** Each costs a pass over the body, and anyone can send a header full of them. */
-const MOST_PUBLIC_KEY_SIGNATURES = 5;
+const MAX_PUBLIC_KEY_SIGNATURES = 5;
 
 export function envelopeOf(headers: RequestHeaders): Envelope | null {
   const family = headers["webhook-signature"] ? "webhook" : "svix";
@@ -24,7 +24,7 @@ export function envelopeOf(headers: RequestHeaders): Envelope | null {
   const timestamp = headers[`${family}-timestamp`] ?? "";
   const signatures = headers[`${family}-signature`];
 
-  if (!id || id.length > LONGEST_ID || !signatures || !/^\d{1,15}$/.test(timestamp)) return null;
+  if (!id || id.length > MAX_ID_LENGTH || !signatures || !/^\d{1,15}$/.test(timestamp)) return null;
   return { id, timestamp: Number(timestamp), signatures };
 }
 
@@ -52,7 +52,7 @@ function matchesPublicKey(publicKey: KeyObject, envelope: Envelope, body: Uint8A
   return envelope.signatures
     .split(" ")
     .filter((signature) => signature.startsWith("v1a,"))
-    .slice(0, MOST_PUBLIC_KEY_SIGNATURES)
+    .slice(0, MAX_PUBLIC_KEY_SIGNATURES)
     .map((signature) => Buffer.from(signature.slice("v1a,".length), "base64"))
     .some((signature) => verifyEd25519(null, content, publicKey, signature));
 }

@@ -12,17 +12,17 @@ export interface Scale {
 }
 
 /** Beyond these multiples, one strategy's extreme would flatten all the others. */
-const MOST_TIMES_IDEAL_END = 2;
-const MOST_TIMES_CAPACITY = 6;
+const MAX_TIMES_IDEAL_END = 2;
+const MAX_TIMES_CAPACITY = 6;
 
 export function scaleFor({ scenario, results, stepMs }: Simulation): Scale {
   const steps = results.flatMap((result) => result.timeline);
   const busiest = steps.reduce((most, step) => Math.max(most, step.requestsPerSecond), 0);
   const longestMs = Math.max(...results.map(({ timeline }) => (timeline.length + 1) * stepMs));
-  const top = Math.min(busiest, MOST_TIMES_CAPACITY * scenario.capacity);
+  const top = Math.min(busiest, MAX_TIMES_CAPACITY * scenario.capacity);
 
   return {
-    spanMs: Math.min(1.03 * longestMs, MOST_TIMES_IDEAL_END * idealEndAt(scenario)),
+    spanMs: Math.min(1.03 * longestMs, MAX_TIMES_IDEAL_END * idealEndAt(scenario)),
     topPerSecond: Math.max(top, 1.5 * scenario.capacity),
   };
 }

@@ -13,7 +13,7 @@ const ROW = PLOT.height + 12;
 const COLUMN = 82;
 
 const TICK_INTERVALS = "2s 5s 10s 30s 1m 2m 5m 10m 30m 1h 2h 6h 12h 1d 2d 7d 30d".split(" ");
-const MOST_TICKS = 8;
+const MAX_TICKS = 8;
 
 /** One plot of requests a second for each strategy, beside its figures. */
 export function drawChart(simulation: Simulation): string {
@@ -70,7 +70,7 @@ function drawRow(result: Result, simulation: Simulation, scale: Scale): string[]
 function drawTicks(scale: Scale): string[] {
   const shownMs = scale.spanMs - OUTAGE_STARTS_AT;
   const intervalMs =
-    TICK_INTERVALS.map(parseDuration).find((ms) => shownMs / ms < MOST_TICKS) ?? shownMs;
+    TICK_INTERVALS.map(parseDuration).find((ms) => shownMs / ms < MAX_TICKS) ?? shownMs;
 
   return Array.from({ length: Math.floor(shownMs / intervalMs) + 1 }, (_, index) => {
     const label = index === 0 ? "0" : formatDuration(index * intervalMs);

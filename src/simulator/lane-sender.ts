@@ -1,17 +1,17 @@
 import TinyQueue from "tinyqueue";
 import { admits, nextAdmissionAt, start } from "../policy/admission.ts";
 import { disablesAt } from "../policy/breaker.ts";
+import { classify, type HttpResult } from "../policy/classification.ts";
 import { decide, reasonToGiveUp } from "../policy/decision.ts";
 import { type Lane, NEW_LANE, observe } from "../policy/lane.ts";
-import { judge, type Outcome } from "../policy/verdict.ts";
+import { between } from "../policy/random.ts";
 import { Backlog, type LaneDelivery } from "./backlog.ts";
-import { between } from "./random.ts";
 import type { World } from "./world.ts";
 
 interface Flight {
   delivery: LaneDelivery;
   epoch: number;
-  outcome: Outcome;
+  outcome: HttpResult;
   landsAt: number;
 }
 
@@ -75,8 +75,8 @@ class Worker {
   #settle({ delivery, epoch, outcome }: Flight, now: number): void {
     const { rules, random, watcher } = this.#world;
     const { firstFailedAt } = delivery;
-    const verdict = judge(outcome, rules.retry.alsoRetry, now);
-    const decision = decide(verdict, delivery, rules.retry, now, random);
+    const classification = classify(outcome, rules.retry.alsoRetry, now);
+    const decision = decide(classification, delivery, rules.retry, now, random);
 
     if (decision.kind === "retry") {
       delivery.firstFailedAt ??= now;
@@ -89,7 +89,7 @@ class Worker {
     }
 
     const before = this.#lane;
-    this.#lane = observe(before, { verdict, epoch, firstFailedAt }, rules, now);
+    this.#lane = observe(before, { classification, epoch, firstFailedAt }, rules, now);
     watcher.laneChanged?.(now, this.#lane);
 
     if (this.#lane.breaker.state !== "closed") return;

@@ -1,5 +1,5 @@
+import type { HttpResult } from "../policy/classification.ts";
 import type { Lane } from "../policy/lane.ts";
-import type { Outcome } from "../policy/verdict.ts";
 import { Peak } from "./peak.ts";
 import { horizonAt, OUTAGE_STARTS_AT, outageEndsAt, type Scenario, stepMsOf } from "./scenario.ts";
 import { type Step, Timeline } from "./timeline.ts";
@@ -50,7 +50,7 @@ export class Meter implements Watcher {
     this.#changeBacklog(createdAt, createdAt, 1);
   }
 
-  requested(now: number, outcome: Outcome): void {
+  requested(now: number, outcome: HttpResult): void {
     this.#timeline.addRequest(now);
     if (now >= this.#returnsAt) {
       this.#peak.add(now);

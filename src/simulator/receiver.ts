@@ -1,10 +1,11 @@
+import type { HttpResult } from "../policy/classification.ts";
+import { bareResponse } from "../policy/classification.ts";
+import { between } from "../policy/random.ts";
 import type { Random } from "../policy/rules.ts";
-import type { Outcome } from "../policy/verdict.ts";
-import { between } from "./random.ts";
 import { OUTAGE_STARTS_AT, outageEndsAt, type Scenario } from "./scenario.ts";
 
 export interface Answer {
-  outcome: Outcome;
+  outcome: HttpResult;
   afterMs: number;
 }
 
@@ -13,15 +14,18 @@ export type Receiver = (now: number, event: number) => Answer;
 
 const AT_ONCE_MS = 1;
 const COLD_SHARE_OF_CAPACITY = 0.1;
-const DOWN: Answer = { outcome: { kind: "error", error: "refused" }, afterMs: AT_ONCE_MS };
+const DOWN: Answer = {
+  outcome: { kind: "error", error: "refused", message: "", durationMs: AT_ONCE_MS },
+  afterMs: AT_ONCE_MS,
+};
 
 /** A token bucket in front of a handler. It refuses connections during the outage. */
 export function modelReceiver(scenario: Scenario, random: Random): Receiver {
   const { burst, latencyMs, retryAfterMs, failureShare } = scenario;
   const retryAfter = retryAfterMs === null ? [] : [String(retryAfterMs / 1000)];
-  const refusal = response(scenario.refusalStatus, retryAfter);
-  const failure = response(scenario.failureStatus, []);
-  const success = response(200, []);
+  const refusal = bareResponse(scenario.refusalStatus, retryAfter);
+  const failure = bareResponse(scenario.failureStatus, []);
+  const success = bareResponse(200, []);
 
   let tokens = burst;
   let filledAt = 0;
@@ -49,8 +53,4 @@ export function capacityAt(scenario: Scenario, now: number): number {
 
   const regained = (1 - COLD_SHARE_OF_CAPACITY) * (upForMs / scenario.coldStartMs);
   return scenario.capacity * (COLD_SHARE_OF_CAPACITY + regained);
-}
-
-function response(statusCode: number, retryAfter: string[]): Outcome {
-  return { kind: "response", statusCode, retryAfter };
 }

@@ -2,7 +2,7 @@ import { backoff } from "../policy/backoff.ts";
 import type { RetryRules } from "../policy/rules.ts";
 import { idealEndAt, type Scenario } from "./scenario.ts";
 
-const MOST_UNSAMPLED_REQUESTS = 1_000_000;
+const MAX_UNSAMPLED_REQUESTS = 1_000_000;
 const REQUESTS_IN_SAMPLE = 250_000;
 const FEWEST_EVENTS_IN_SAMPLE = 1000;
 
@@ -11,7 +11,7 @@ export function sampleWeight(scenario: Scenario, retry: RetryRules): number {
   const endAt = idealEndAt(scenario);
   const events = (endAt * scenario.eventsPerSecond) / 1000;
   const requests = events * typicalAttempts(retry, endAt / 2);
-  if (requests <= MOST_UNSAMPLED_REQUESTS) return 1;
+  if (requests <= MAX_UNSAMPLED_REQUESTS) return 1;
 
   const affordable = Math.ceil(requests / REQUESTS_IN_SAMPLE);
   return Math.max(1, Math.min(affordable, Math.floor(events / FEWEST_EVENTS_IN_SAMPLE)));

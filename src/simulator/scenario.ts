@@ -23,8 +23,8 @@ export interface Scenario {
 export const OUTAGE_STARTS_AT = 10_000;
 
 /** Time for the last long backoffs to run out, shortened when traffic makes it costly. */
-const LONGEST_TAIL_MS = 6 * 60 * 60 * 1000;
-const MOST_TAIL_EVENTS = 2_000_000;
+const MAX_TAIL_MS = 6 * 60 * 60 * 1000;
+const MAX_TAIL_EVENTS = 2_000_000;
 
 const STEPS_TO_IDEAL_END = 200;
 
@@ -52,7 +52,7 @@ export function idealEndAt(scenario: Scenario): number {
 /** When a run stops if its backlog has not cleared. */
 export function horizonAt(scenario: Scenario): number {
   const recoveryMs = idealEndAt(scenario) - outageEndsAt(scenario);
-  const tailMs = Math.min(LONGEST_TAIL_MS, (MOST_TAIL_EVENTS * 1000) / scenario.eventsPerSecond);
+  const tailMs = Math.min(MAX_TAIL_MS, (MAX_TAIL_EVENTS * 1000) / scenario.eventsPerSecond);
   return Math.ceil(outageEndsAt(scenario) + 2 * recoveryMs + tailMs);
 }
 

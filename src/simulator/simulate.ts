@@ -1,7 +1,7 @@
+import { seededRandom } from "../policy/random.ts";
 import type { Rules } from "../policy/rules.ts";
 import { sendThroughLane } from "./lane-sender.ts";
 import { type Figures, Meter } from "./meter.ts";
-import { seededRandom } from "./random.ts";
 import { modelReceiver } from "./receiver.ts";
 import { sampled, sampleWeight } from "./sampling.ts";
 import {

@@ -1,6 +1,6 @@
 import TinyQueue from "tinyqueue";
+import { classify } from "../policy/classification.ts";
 import { decide } from "../policy/decision.ts";
-import { judge } from "../policy/verdict.ts";
 import { type Delivery, newDelivery, type World } from "./world.ts";
 
 /** Sends as most senders do: each delivery has its own timer, and goes the moment it is due. */
@@ -24,8 +24,8 @@ function attempt(delivery: Delivery, world: World): "retry" | "finished" {
   delivery.attempts += 1;
   watcher.requested(delivery.dueAt, outcome);
 
-  const verdict = judge(outcome, rules.retry.alsoRetry, answeredAt);
-  const decision = decide(verdict, delivery, rules.retry, answeredAt, random);
+  const classification = classify(outcome, rules.retry.alsoRetry, answeredAt);
+  const decision = decide(classification, delivery, rules.retry, answeredAt, random);
   if (decision.kind !== "retry") {
     watcher.finished(answeredAt, delivery, decision.kind);
     return "finished";

@@ -1,4 +1,4 @@
-import { randomAt } from "./random.ts";
+import { randomAt } from "../policy/random.ts";
 
 /** When each event is accepted, counting from 0. Never earlier than the event before it. */
 export type Traffic = (event: number) => number;

@@ -1,6 +1,6 @@
+import type { HttpResult } from "../policy/classification.ts";
 import type { Lane } from "../policy/lane.ts";
 import type { Random, Rules } from "../policy/rules.ts";
-import type { Outcome } from "../policy/verdict.ts";
 import type { Receiver } from "./receiver.ts";
 import type { Traffic } from "./traffic.ts";
 
@@ -16,7 +16,7 @@ export interface World {
 /** Hears what a sender does, and says when to stop. */
 export interface Watcher {
   accepted(createdAt: number): void;
-  requested(now: number, outcome: Outcome): void;
+  requested(now: number, outcome: HttpResult): void;
   finished(now: number, delivery: Delivery, ending: "succeeded" | "dead"): void;
   laneChanged?(now: number, lane: Lane): void;
   /** `behindMs` is how long the oldest due delivery has been waiting to go. */

@@ -1,22 +1,27 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { announce, NOTHING_TO_TELL, nextAlertAt, note } from "../../src/policy/alerts.ts";
+import {
+  addTrigger,
+  NO_PENDING_ALERTS,
+  nextAlertAt,
+  takeDueAlerts,
+} from "../../src/policy/alerts.ts";
 
 const MINUTE = 60_000;
 
 /** The alerts that `[time, happening, count]` steps lead to, those that were held back included. */
 function alertsOf(steps) {
   const raised = [];
-  let state = NOTHING_TO_TELL;
+  let state = NO_PENDING_ALERTS;
   function look(at) {
-    const next = announce(state, at);
+    const next = takeDueAlerts(state, at);
     state = next.state;
     raised.push(...next.alerts.map(({ type, ...rest }) => ({ at, is: type.slice(12), ...rest })));
   }
 
   for (const [at, happening, count = 1] of steps) {
     while (nextAlertAt(state) < at) look(nextAlertAt(state));
-    state = note(state, happening, count);
+    state = addTrigger(state, happening, count);
     look(at);
   }
   while (nextAlertAt(state) < Infinity) look(nextAlertAt(state));

@@ -1,7 +1,7 @@
 import TinyQueue from "tinyqueue";
 import { expect, test } from "vitest";
 import { backoff } from "../../src/policy/backoff.ts";
-import { seededRandom } from "../../src/simulator/random.ts";
+import { seededRandom } from "../../src/policy/random.ts";
 
 // The model of aws-samples/aws-arch-backoff-simulator: each client must update one row once. It
 // reads the version and then writes; a stale write fails, and the client backs off and rereads.

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { classify } from "../../src/policy/classification.ts";
 import { decide, reasonToGiveUp } from "../../src/policy/decision.ts";
-import { judge } from "../../src/policy/verdict.ts";
 import { retryRules } from "../support/rules.js";
 
 const FIRST = { startedAt: 0, attempts: 1, lastWaitMs: null };
@@ -12,7 +12,7 @@ const failure = (error, staleSocket) => ({ kind: "error", error, staleSocket });
 
 function after(outcome, { retry, run = FIRST, now = 0, draw = 0.5 } = {}) {
   const rules = retryRules(retry);
-  return decide(judge(outcome, rules.alsoRetry, now), run, rules, now, () => draw);
+  return decide(classify(outcome, rules.alsoRetry, now), run, rules, now, () => draw);
 }
 
 test("every status has the verdict of its row in the table", () => {
@@ -43,7 +43,7 @@ test("an interrupted attempt or a stale socket is retried at once, within maxAtt
 });
 
 test("Retry-After counts only on a status that is retried, and holds only on 429 and 503", () => {
-  const holdOf = (status) => judge(answer(status, "30"), [403], 0).holdMs;
+  const holdOf = (status) => classify(answer(status, "30"), [403], 0).holdMs;
 
   expect([429, 503, 500, 302, 403].map(holdOf)).toEqual([30_000, 30_000, 0, 0, 0]);
   expect(after(answer(403, "30"))).toMatchObject({ reason: "rejected" });

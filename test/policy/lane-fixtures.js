@@ -1,6 +1,6 @@
 import { effectiveSettings, toRules } from "../../src/model/effective-settings.ts";
+import { classify } from "../../src/policy/classification.ts";
 import { observe } from "../../src/policy/lane.ts";
-import { judge } from "../../src/policy/verdict.ts";
 
 export function rulesWith(settings = {}) {
   return toRules(effectiveSettings(settings));
@@ -13,12 +13,12 @@ export function settle(lane, status, now, options = {}) {
     typeof status === "number"
       ? { kind: "response", statusCode: status, retryAfter }
       : { kind: "error", error: status };
-  const verdict = judge(outcome, [], now);
+  const classification = classify(outcome, [], now);
 
   let settled = lane;
   for (let count = 0; count < times; count++) {
     const epoch = options.epoch ?? settled.epoch;
-    settled = observe(settled, { verdict, epoch, firstFailedAt }, rules, now);
+    settled = observe(settled, { classification, epoch, firstFailedAt }, rules, now);
   }
   return settled;
 }

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
+import { randomAt, seededRandom } from "../../src/policy/random.ts";
 import { Peak } from "../../src/simulator/peak.ts";
-import { randomAt, seededRandom } from "../../src/simulator/random.ts";
 import { modelReceiver } from "../../src/simulator/receiver.ts";
 import { outageEndsAt, spareCapacity, stepMsOf } from "../../src/simulator/scenario.ts";
 import { run } from "../../src/simulator/simulate.ts";

@@ -1,5 +1,5 @@
+import { seededRandom } from "../../src/policy/random.ts";
 import { sendThroughLane } from "../../src/simulator/lane-sender.ts";
-import { seededRandom } from "../../src/simulator/random.ts";
 import { rulesWith } from "../policy/lane-fixtures.js";
 
 export function scenarioWith(changes = {}) {

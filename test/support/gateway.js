@@ -32,8 +32,8 @@ export async function startGateway({ clock = testClock(), resolve, ...options } 
   const logger = { debug: log("debug"), info: log("info"), warn: log("warn"), error: log("error") };
 
   const all = { allowNetwork: ["127.0.0.1/32"], minFreeDisk: "0B", logger, ...options, database };
-  const runtime = await startRuntime(configure(all), { clock, resolve, surveyIntervalMs: 25 });
-  runtime.keys.admit(KEY);
+  const runtime = await startRuntime(configure(all), { clock, resolve, pollIntervalMs: 25 });
+  runtime.keys.addProcessKey(KEY);
   const server = await buildServer(runtime);
   const url = await server.listen({ port: 0, host: "127.0.0.1" });
 

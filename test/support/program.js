@@ -4,7 +4,7 @@ import { fileURLToPath } from "node:url";
 
 export const BIN = fileURLToPath(new URL("../../dist/bin.cjs", import.meta.url));
 
-const MOST_OUTPUT = 4 * 1024 * 1024;
+const MAX_OUTPUT = 4 * 1024 * 1024;
 
 /** Starts the built program. `wrapper` is a command to run it under, such as a shell with limits. */
 export function launch(args, { env = {}, cwd, wrapper = [] } = {}) {
@@ -16,7 +16,7 @@ export function launch(args, { env = {}, cwd, wrapper = [] } = {}) {
   const program = { child, stdout: "", stderr: "", exited, printed, stop };
   for (const stream of ["stdout", "stderr"]) {
     child[stream].setEncoding("utf8").on("data", (text) => {
-      if (program[stream].length > MOST_OUTPUT) program[stream] = "";
+      if (program[stream].length > MAX_OUTPUT) program[stream] = "";
       program[stream] += text;
       child.emit("output");
     });

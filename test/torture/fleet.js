@@ -8,7 +8,7 @@ const ENVIRONMENT = {
   REKNOCK_MIN_FREE_DISK: "0B",
 };
 
-const MOST_FAILED_STARTS = 40;
+const MAX_FAILED_STARTS = 40;
 
 /** One `reknock serve` process, through all its restarts. */
 class Member {
@@ -35,7 +35,7 @@ class Member {
         this.url = await readyAt(program);
         program.exited.then((code) => this.#noteExit(program, code));
       } catch (error) {
-        if (failures === MOST_FAILED_STARTS) throw error;
+        if (failures === MAX_FAILED_STARTS) throw error;
         await pause(250, this.#signal);
       }
     }

@@ -2,7 +2,7 @@ import { seededRandom } from "../support/random.js";
 import { faultKindsOn } from "./faults.js";
 import { pause, until } from "./patience.js";
 
-const LEAST_GAP_MS = 300;
+const MIN_GAP_MS = 300;
 
 /**
  * Spreads `faults` evenly over the traffic, and returns their record. The producers may run only
@@ -24,7 +24,7 @@ export async function causeMayhem(world, { engine, events, faults, seed }) {
     const striking = strike(world, fault, targets, busy);
     striking.catch(world.abort);
     strikes.push(striking);
-    await pause(LEAST_GAP_MS, signal);
+    await pause(MIN_GAP_MS, signal);
   }
 
   traffic.allowance = events;

@@ -11,7 +11,7 @@ const REST_AFTER_FAILURE_MS = 1000;
 const COMFORTABLE_BACKLOG = 15_000;
 
 /** A gateway that has lost events never catches up, and the run must still reach its verdict. */
-const LONGEST_WAIT_MS = 10_000;
+const MAX_WAIT_MS = 10_000;
 
 /** Runs every producer until the traffic is complete. */
 export async function produce(world, { events, faults }) {
@@ -38,7 +38,7 @@ async function keepProducing(world, { name, size, submit }) {
 }
 
 function letDeliveriesCatchUp({ traffic, receivers, signal }) {
-  const deadline = Date.now() + LONGEST_WAIT_MS;
+  const deadline = Date.now() + MAX_WAIT_MS;
   const backlog = () =>
     [...receivers.values()].reduce((left, it) => left - it.firstAttempts, traffic.acknowledged);
   const mayGoOn = () => backlog() <= COMFORTABLE_BACKLOG || traffic.isComplete;

@@ -1,6 +1,6 @@
 import { createContext, useContext } from "react";
 import type { Client } from "../../src/client/index.ts";
-import type { Caller } from "../../src/model/portal-link.ts";
+import type { Caller } from "../../src/model/principal.ts";
 
 /** Where the gateway is, with any path prefix that a proxy adds. */
 export const GATEWAY_URL = new URL(".", location.href).href.replace(/\/$/, "");

@@ -2,14 +2,14 @@ import type { Transition } from "../../src/model/destination.ts";
 import { Card } from "../ui/page.tsx";
 import { Time } from "../ui/time.tsx";
 
-const MOST_SHOWN = 6;
+const MAX_SHOWN = 6;
 
 export function History({ transitions }: { transitions: Transition[] }) {
   return (
     <Card title="History" isFlush>
       <ul className="items">
         {withoutProbes(transitions)
-          .slice(0, MOST_SHOWN)
+          .slice(0, MAX_SHOWN)
           .map(({ id, message, at }) => (
             <li key={id}>
               <p>{message}</p>

@@ -7,18 +7,18 @@ export interface Excerpt {
   size: number;
 }
 
-const MOST_TEXT_BYTES = 64 * 1024;
-const MOST_BINARY_BYTES = 512;
+const MAX_TEXT_BYTES = 64 * 1024;
+const MAX_BINARY_BYTES = 512;
 const BYTES_PER_LINE = 16;
 
 /** As much of a payload as a page can lay out at once. */
 export function excerptOf(bytes: Uint8Array, isJson: boolean): Excerpt {
-  const start = bytes.subarray(0, MOST_TEXT_BYTES);
+  const start = bytes.subarray(0, MAX_TEXT_BYTES);
   const text = asText(start, start.length < bytes.length);
   if (text !== null)
     return { text: isJson ? indentJson(text) : text, isBinary: false, size: start.length };
 
-  const first = bytes.subarray(0, MOST_BINARY_BYTES);
+  const first = bytes.subarray(0, MAX_BINARY_BYTES);
   return { text: asHex(first), isBinary: true, size: first.length };
 }
 

@@ -9,16 +9,16 @@ import { counted } from "../ui/format.ts";
 import { Badge, Card } from "../ui/page.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
 
-const MOST_OF_EACH = 5;
+const MAX_OF_EACH = 5;
 
 /** The destinations that are in trouble now, then the commonest causes of dead letters. */
 export function Attention() {
   const { api } = useSession();
   const troubled = useLive(["troubled"], () =>
-    api.destinations.list({ troubled: true, limit: MOST_OF_EACH }),
+    api.destinations.list({ troubled: true, limit: MAX_OF_EACH }),
   );
   const summary = useLive(["causes", {}], () => api.deliveries.deadLetterSummary());
-  const causes = summary.data?.slice(0, MOST_OF_EACH) ?? [];
+  const causes = summary.data?.slice(0, MAX_OF_EACH) ?? [];
   const more = troubled.data?.nextCursor && <Link to="/destinations?show=troubled">See all</Link>;
 
   return (

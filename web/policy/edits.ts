@@ -1,6 +1,6 @@
-import { mergePatch } from "../../src/gateway/merge-patch.ts";
 import { assertCoherent, effectiveSettings } from "../../src/model/effective-settings.ts";
 import { messageOf } from "../../src/model/errors.ts";
+import { mergePatch } from "../../src/model/merge-patch.ts";
 import { type EffectiveSettings, type Settings, settingsSchema } from "../../src/model/settings.ts";
 import { POLICY_FIELDS, textAt } from "./policy-fields.ts";
 

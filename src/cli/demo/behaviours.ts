@@ -3,7 +3,7 @@ import type { Answer, Behaviour } from "./receiver.ts";
 
 const MINUTE_MS = 60_000;
 const WINDOW_MS = 5000;
-const MOST_PER_WINDOW = 2;
+const MAX_PER_WINDOW = 2;
 
 const ACCEPTED: Answer = { status: 200, body: { received: true } };
 
@@ -36,7 +36,7 @@ export function rateLimited(clock: DemoClock): Behaviour {
       taken = 0;
     }
     taken += 1;
-    if (taken <= MOST_PER_WINDOW) return ACCEPTED;
+    if (taken <= MAX_PER_WINDOW) return ACCEPTED;
 
     const seconds = Math.ceil((windowEndsAt - clock.now()) / 1000);
     return { ...refusal(429, "slow down"), headers: { "retry-after": String(seconds) } };

@@ -43,7 +43,7 @@ async function perform(database: string, port: number, signal: AbortSignal): Pro
     // Longer than a leap of the clock, so that no lease expires in one.
     destinationDefaults: { timeout: "1m" },
   });
-  const gateway = await startRuntime(configuration, { clock: clock.now, surveyIntervalMs: 100 });
+  const gateway = await startRuntime(configuration, { clock: clock.now, pollIntervalMs: 100 });
   const server = await buildServer(gateway);
 
   try {
@@ -79,7 +79,7 @@ Events are flowing to five receivers on this machine:
 
 ${receivers.join("\n")}
 
-Dashboard: ${signedInLink(url, gateway.keys.admit())}
+Dashboard: ${signedInLink(url, gateway.keys.addProcessKey())}
 Portal of the tenant "${PORTAL_TENANT}": ${signedInLink(url, token)}
 
 Ctrl-C stops the demo and deletes its data.`;

@@ -10,7 +10,7 @@ import { print, printJson } from "./output.ts";
 type SharedCause = Cause & { destinations: number; example?: string };
 
 /** Each example costs two requests. */
-const MOST_EXAMPLES = 10;
+const MAX_EXAMPLES = 10;
 
 const CAUSE_COLUMNS: Columns<Cause> = {
   Count: ({ count }) => count,
@@ -41,7 +41,7 @@ export async function summarise({
   if (flags.byDestination) return print([...table(BY_DESTINATION, causes), "", totalOf(causes)]);
 
   const shared = acrossDestinations(causes);
-  for (const cause of shared.slice(0, MOST_EXAMPLES)) {
+  for (const cause of shared.slice(0, MAX_EXAMPLES)) {
     cause.example = await exampleOf(client, filter, cause);
   }
   await print([...table(BY_CAUSE, shared), "", totalOf(causes)]);

@@ -7,8 +7,8 @@ export interface Line {
 }
 
 const LINE_FEED = 0x0a;
-const MOST_LINES = 1000;
-const MOST_BYTES = 4 * MEGABYTE;
+const MAX_LINES = 1000;
+const MAX_BYTES = 4 * MEGABYTE;
 
 /**
  * The lines that are not blank, in batches that fit one request. A batch never waits for more
@@ -24,7 +24,7 @@ export async function* batchesOfLines(chunks: AsyncIterable<Buffer>): AsyncGener
       number += 1;
       if (isBlank(bytes)) continue;
 
-      if (batch.length === MOST_LINES || (batch.length > 0 && size + bytes.length > MOST_BYTES)) {
+      if (batch.length === MAX_LINES || (batch.length > 0 && size + bytes.length > MAX_BYTES)) {
         yield batch;
         [batch, size] = [[], 0];
       }

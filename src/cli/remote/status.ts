@@ -11,7 +11,7 @@ Examples:
   reknock status
   reknock status --url https://hooks.example.com --json | jq .backlog`;
 
-const MOST_TROUBLED = 10;
+const MAX_TROUBLED = 10;
 
 export function statusCommand(): Command {
   const summary = "show the backlog, dead letters and destinations in trouble";
@@ -23,7 +23,7 @@ async function showStatus({ client, flags }: Call): Promise<void> {
   if (flags.json) return printJson(status);
 
   const lastHour = await client.reports.counts();
-  const troubled = await client.destinations.list({ troubled: true, limit: MOST_TROUBLED });
+  const troubled = await client.destinations.list({ troubled: true, limit: MAX_TROUBLED });
 
   await print(describe(status, lastHour));
   if (troubled.data.length > 0) await print(["", ...table(DESTINATION_COLUMNS, troubled.data)]);

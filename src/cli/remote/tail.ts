@@ -22,8 +22,8 @@ const LOOK_EVERY_MS = 500;
 /** A change is stamped before it commits, so each look covers the end of the one before. */
 const OVERLAP_MS = 2000;
 
-const MOST_PER_LOOK = 1000;
-const MOST_PENDING_WATCHED = 200;
+const MAX_PER_LOOK = 1000;
+const MAX_PENDING_WATCHED = 200;
 
 export function tailCommand(): Command {
   const command = remoteCommand("tail", "print deliveries as they finish or fail", EXAMPLES);
@@ -60,7 +60,7 @@ async function tail({ client, flags }: Call<FilterFlags & { status?: DeliverySta
 /** Oldest first: those that have failed and wait for another try, and those finished lately. */
 async function look(client: Client, filter: DeliveryFilter) {
   const pending = await pendingOf(client, filter);
-  const { data, nextCursor } = await client.deliveries.list({ ...filter, limit: MOST_PER_LOOK });
+  const { data, nextCursor } = await client.deliveries.list({ ...filter, limit: MAX_PER_LOOK });
   const finished = data.filter(({ status }) => status !== "pending");
   return { deliveries: [...finished, ...pending].reverse(), isCut: nextCursor !== null };
 }
@@ -69,7 +69,7 @@ async function look(client: Client, filter: DeliveryFilter) {
 async function pendingOf(client: Client, { since: _, ...filter }: DeliveryFilter) {
   if (filter.status && filter.status !== "pending") return [];
 
-  const query = { ...filter, status: "pending" as const, limit: MOST_PENDING_WATCHED };
+  const query = { ...filter, status: "pending" as const, limit: MAX_PENDING_WATCHED };
   const { data } = await client.deliveries.list(query);
   return data.filter(({ attemptCount }) => attemptCount > 0);
 }

@@ -1,0 +1,112 @@
+import { LRUCache } from "lru-cache";
+import { effectiveSettings, toRules } from "../model/effective-settings.ts";
+import { ReknockError } from "../model/errors.ts";
+import type { Principal } from "../model/principal.ts";
+import type { Settings } from "../model/settings.ts";
+import { seededRandom } from "../policy/random.ts";
+import type { Rules } from "../policy/rules.ts";
+import { SecretCipher } from "./secret-cipher.ts";
+import type { CommitEffects, DatabaseAccess, Transaction } from "./transaction.ts";
+
+export interface EngineOptions {
+  /** A file path, or a `postgres://` URL. */
+  database: string;
+  defaults: Settings;
+  minFreeDiskBytes: number;
+  /** 32 bytes, if secrets are to be encrypted. */
+  encryptionKey?: Uint8Array;
+  /** Refuse to create a database, so that a mistyped path is noticed. */
+  mustExist?: boolean;
+  /** Makes jitter repeatable. It is a seed because a function cannot be sent to a thread. */
+  randomSeed?: number;
+}
+
+/** A database that runs operations: SQLite or PostgreSQL. */
+export interface Engine {
+  /** Runs the call in one transaction. A database outage is thrown as a temporary error. */
+  run(call: Call): Promise<Committed>;
+  /** Reports lanes that other processes gave work to. Any report may be lost. */
+  listen?(onWork: (laneIds: number[]) => void): void;
+  /** Returns free pages to the file system, except for `keptShare` of the database's size. */
+  shrink?(keptShare: number): Promise<void>;
+  /** Rebuilds the database file, so that it holds no trace of old values. Writes wait meanwhile. */
+  rewrite?(): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** The kind of connection that an operation needs. `operations/operation-table.ts` explains each. */
+export type Mode = "write" | "lookup" | "poll" | "browse";
+
+export type OperationTable = Record<
+  Mode,
+  Record<string, (tx: Transaction, ...args: never[]) => Promise<unknown>>
+>;
+
+/** A call to an operation, as plain data. */
+export interface Call {
+  mode: Mode;
+  name: string;
+  args: unknown[];
+  principal: Principal;
+  /** Replaces the database's clock. */
+  now?: number;
+}
+
+export interface Committed {
+  value: unknown;
+  effects: CommitEffects;
+}
+
+/** Returns the function that runs a call inside a transaction that the engine has begun. */
+export function operationRunner(operations: OperationTable, options: EngineOptions) {
+  const cipher = new SecretCipher(options.encryptionKey);
+  const random = options.randomSeed === undefined ? Math.random : seededRandom(options.randomSeed);
+  const rules = new LRUCache<string, Rules>({
+    max: 1000,
+    memoMethod: (config) => toRules(effectiveSettings(JSON.parse(config), options.defaults)),
+  });
+  const rulesOf = (config: string) => rules.memo(config);
+
+  return async (access: DatabaseAccess, call: Call, databaseNow: number): Promise<Committed> => {
+    const { db, dialect } = access;
+    const { mode, name, args, principal, now = databaseNow } = call;
+    const effects = noEffects(now);
+    // The type `Store` has already matched the arguments to the operation's name.
+    const operation = operations[mode][name] as (...all: unknown[]) => Promise<unknown>;
+    const tx: Transaction = { db, dialect, now, random, rulesOf, cipher, principal, effects };
+    return { value: await operation(tx, ...args), effects };
+  };
+}
+
+export function noEffects(at = 0): CommitEffects {
+  return {
+    at,
+    laneIds: [],
+    transitions: [],
+    accepted: { api: 0, inbound: 0, system: 0 },
+    attempts: [],
+    deadLetters: [],
+    hasStartedReplay: false,
+  };
+}
+
+/** Text that is not a file path. Used as one, it would create an odd file or log a password. */
+const NOT_PATHS = [
+  /^:memory:|:\/\//,
+  /^(sqlite3?|file|jdbc|postgres(ql)?):/i,
+  /(^|[\s;])(host|dbname|user|password|server)=/i,
+  /^[^\\/:]+:[^\\/]*@/,
+];
+
+export function engineOf(database: string): "postgres" | "sqlite" {
+  if (/^postgres(ql)?:\/\//.test(database)) return "postgres";
+
+  if (NOT_PATHS.some((pattern) => pattern.test(database))) {
+    throw new ReknockError(
+      "invalid_configuration",
+      "--database must be a plain file path, such as reknock.db, or a URL such as " +
+        "postgres://user:password@host:5432/name.",
+    );
+  }
+  return "sqlite";
+}

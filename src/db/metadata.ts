@@ -1,0 +1,35 @@
+import { sql } from "kysely";
+import type { Transaction } from "./transaction.ts";
+
+// A row of the metadata table holds a fact about the whole database, and also serves as a lock.
+
+/**
+ * - `encryption`: a known text, encrypted, against which a process checks its key.
+ * - `sealed`: exists once everything that was stored in plain text has been encrypted.
+ * - `erasure`: locked to delete history, or to add a delivery to a stored event.
+ * - `portal-quotas`: locked to count what a portal has, before it adds one more.
+ */
+type Name = "encryption" | "sealed" | "erasure" | "portal-quotas";
+
+/** Creates the row if needed, and locks it until the commit. Call this before locking any lane. */
+export async function takeNamedLock({ db }: Transaction, name: Name): Promise<void> {
+  await db
+    .insertInto("marks")
+    .values({ name, value: "" })
+    .onConflict((conflict) => conflict.column("name").doUpdateSet({ value: sql`marks.value` }))
+    .execute();
+}
+
+export async function readMetadata({ db }: Transaction, name: Name): Promise<string | undefined> {
+  const row = await db
+    .selectFrom("marks")
+    .select("value")
+    .where("name", "=", name)
+    .executeTakeFirst();
+  return row?.value;
+}
+
+/** The caller must hold the lock of the same name. */
+export async function writeMetadata({ db }: Transaction, name: Name, value: string): Promise<void> {
+  await db.updateTable("marks").set({ value }).where("name", "=", name).execute();
+}

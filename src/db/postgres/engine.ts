@@ -1,0 +1,92 @@
+import { codeOf, messageOf, printable, ReknockError } from "../../model/errors.ts";
+import type { Call, Committed, Engine, EngineOptions, OperationTable } from "../engine.ts";
+import { operationRunner } from "../engine.ts";
+import type { DatabaseAccess } from "../transaction.ts";
+import { begin, STATEMENT_TIMEOUT_MS } from "./begin.ts";
+import { BulkStatements, COLUMN_TYPES, type ColumnTypes } from "./bulk.ts";
+import type { Connection } from "./connection.ts";
+import { accessFor } from "./dialect.ts";
+import { migrate } from "./migrate.ts";
+import { Pool } from "./pool.ts";
+import { QueueVacuum } from "./vacuum.ts";
+import { WorkNotifier } from "./work-notifier.ts";
+
+/** A duplicate key, a serialisation failure and a deadlock: the loser of a race runs again. */
+const CONFLICTS = ["23505", "40001", "40P01"];
+const MAX_TRIES = 20;
+
+export async function openPostgres(
+  operations: OperationTable,
+  options: EngineOptions,
+): Promise<Engine> {
+  const { database: url } = options;
+  const bulk = new BulkStatements(await prepare(url, options.mustExist ?? false));
+  const accesses = new WeakMap<Connection, DatabaseAccess>();
+
+  // Apart, so that slow reads can never take the connections that deliveries need.
+  const urgent = new Pool(url, 6, STATEMENT_TIMEOUT_MS + 5000);
+  const browsing = new Pool(url, 3, STATEMENT_TIMEOUT_MS + 5000);
+  const runOperation = operationRunner(operations, options);
+  const notifier = new WorkNotifier(url);
+  const vacuum = new QueueVacuum(browsing);
+
+  function runOnce(call: Call): Promise<Committed> {
+    return (call.mode === "browse" ? browsing : urgent).transact(async (connection) => {
+      const access = accesses.get(connection) ?? accessFor(connection, bulk);
+      accesses.set(connection, access);
+      return runOperation(access, call, await begin(connection, call.mode));
+    });
+  }
+
+  return {
+    async run(call) {
+      for (let tries = 1; ; tries += 1) {
+        try {
+          const committed = await runOnce(call);
+          notifier.announce(committed.effects.laneIds);
+          vacuum.noteAttempts(committed.effects.attempts.length);
+          return committed;
+        } catch (error) {
+          if (!CONFLICTS.includes(codeOf(error)) || tries === MAX_TRIES) throw error;
+        }
+      }
+    },
+    listen: (onWork) => notifier.listen(onWork),
+    async close() {
+      await Promise.all([urgent.close(), browsing.close(), notifier.close()]);
+    },
+  };
+}
+
+async function prepare(url: string, mustExist: boolean): Promise<ColumnTypes> {
+  const pool = new Pool(url, 1);
+  try {
+    return await pool.transact(async (connection) => {
+      await migrate(connection, mustExist);
+      const { rows } = await connection.prepared(COLUMN_TYPES, []);
+      return new Map(rows.map(([column, type]) => [String(column), String(type)]));
+    });
+  } catch (error) {
+    if (error instanceof ReknockError && error.code === "invalid_configuration") throw error;
+
+    // The URL stays out of the message, because it may hold a password.
+    const cause = error instanceof Error ? (error.cause ?? error) : error;
+    throw new ReknockError(
+      "invalid_configuration",
+      `Cannot use PostgreSQL: ${printable(messageOf(cause))}. ${remedyFor(codeOf(cause))}`,
+    );
+  } finally {
+    await pool.close();
+  }
+}
+
+function remedyFor(code: string): string {
+  if (code === "ERR_INVALID_URL") {
+    return "Write --database as postgres://user:password@host:5432/name, with any of @ : / # ? in the password percent-encoded.";
+  }
+  if (code.startsWith("28")) return "Check the user and the password in --database.";
+  if (code === "3D000") return "Create that database, or correct its name in --database.";
+  if (code === "42501") return 'Let the user create the schema "reknock", or make it its owner.';
+  if (code === "42P07") return 'Something else uses the schema "reknock". Use another database.';
+  return "Check that the server is running, and its host, port and password in --database.";
+}

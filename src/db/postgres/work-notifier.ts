@@ -1,0 +1,77 @@
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import pg from "pg";
+import { clientConfig } from "./pool.ts";
+
+const CHANNEL = "reknock_work";
+
+/** A payload must stay under 8,000 bytes. */
+const MAX_LANES_PER_MESSAGE = 500;
+const MIN_GAP_MS = 10;
+const RECONNECT_MS = 1000;
+const QUERY_TIMEOUT_MS = 5000;
+
+/**
+ * Tells other processes of lanes with new work. A transaction that notifies takes a lock on the
+ * whole cluster until it commits, so these go out afterwards, and coalesced. Any may be lost.
+ */
+export class WorkNotifier {
+  readonly #config: pg.ClientConfig;
+  readonly #sender: pg.Pool;
+  readonly #origin = randomUUID();
+  readonly #unsent = new Set<number>();
+  #sending: Promise<void> | null = null;
+  #listener: pg.Client | null = null;
+  #reconnect: NodeJS.Timeout | undefined;
+  #isClosed = false;
+
+  constructor(url: string) {
+    this.#config = { ...clientConfig(url), query_timeout: QUERY_TIMEOUT_MS };
+    this.#sender = new pg.Pool({ ...this.#config, max: 1 }).on("error", () => {});
+  }
+
+  announce(laneIds: number[]): void {
+    if (laneIds.length === 0 || this.#isClosed) return;
+    for (const laneId of laneIds) this.#unsent.add(laneId);
+    this.#sending ??= this.#drain();
+  }
+
+  listen(onWork: (laneIds: number[]) => void): void {
+    const client = new pg.Client(this.#config);
+    this.#listener = client;
+
+    client.on("notification", ({ payload = "" }) => {
+      const [origin, ...laneIds] = payload.split(" ");
+      if (origin !== this.#origin) onWork(laneIds.map(Number).filter(Number.isSafeInteger));
+    });
+    client.on("error", () => void client.end());
+    client.once("end", () => {
+      if (!this.#isClosed) this.#reconnect = setTimeout(() => this.listen(onWork), RECONNECT_MS);
+    });
+
+    client
+      .connect()
+      .then(() => client.query(`listen ${CHANNEL}`))
+      .catch(() => client.end());
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    clearTimeout(this.#reconnect);
+    await this.#sending;
+    await Promise.all([this.#sender.end(), this.#listener?.end()]);
+  }
+
+  async #drain(): Promise<void> {
+    while (this.#unsent.size > 0) {
+      const laneIds = [...this.#unsent].slice(0, MAX_LANES_PER_MESSAGE);
+      for (const laneId of laneIds) this.#unsent.delete(laneId);
+
+      await this.#sender
+        .query("select pg_notify($1, $2)", [CHANNEL, [this.#origin, ...laneIds].join(" ")])
+        .catch(() => this.#unsent.clear());
+      await sleep(MIN_GAP_MS);
+    }
+    this.#sending = null;
+  }
+}

@@ -1,0 +1,19 @@
+import type { ErrorData } from "../../model/errors.ts";
+import type { Call, Committed, EngineOptions } from "../engine.ts";
+
+export interface ThreadOptions extends EngineOptions {
+  role: "writer" | "reader";
+}
+
+export type Request =
+  | { kind: "open" }
+  | { kind: "call"; call: Call }
+  | { kind: "shrink"; keptShare: number }
+  | { kind: "rewrite" }
+  | { kind: "close" };
+
+/** A thread answers each request, in order. */
+export type Reply =
+  | { kind: "done"; committed: Committed }
+  | { kind: "refused"; refusal: ErrorData }
+  | { kind: "failed"; message: string; stack: string | undefined };

@@ -1,0 +1,244 @@
+import type { Generated } from "kysely";
+import type { DeliveryStatus } from "../model/delivery.ts";
+import type { DestinationStatus, Transition } from "../model/destination.ts";
+import type { Scope } from "../model/key.ts";
+import type { Replay } from "../model/replay.ts";
+import type { OutcomeCounts } from "../model/status.ts";
+import type { AlertTrigger } from "../policy/alerts.ts";
+import type { Breaker } from "../policy/breaker.ts";
+import type { ErrorKind } from "../policy/classification.ts";
+import type { DeadReason } from "../policy/decision.ts";
+
+// Columns are snake_case in the database. Every time is in integer milliseconds.
+
+export interface Tables {
+  lanes: Omit<LaneRow, "id"> & { id: Generated<number> };
+  destinations: DestinationRow;
+  subscriptions: { topic: string; laneId: number };
+  transitions: TransitionRow;
+  sources: SourceRow;
+  events: EventRow;
+  idempotencyKeys: IdempotencyRow;
+  deliveries: DeliveryRow;
+  attempts: AttemptRow;
+  queue: QueueRow;
+  lines: { id: string; lastPosition: number };
+  outbox: OutboxRow;
+  apiKeys: KeyRow;
+  portalLinks: PortalLinkRow;
+  replays: ReplayRow;
+  /** What alerts will be made of. Append-only, so that noting one waits for no lock. */
+  happenings: { id: Generated<number>; laneId: number; kind: AlertTrigger; count: number };
+  /** `state` is JSON of `AlertState`. */
+  alertStates: { laneId: number; state: string; dueAt: number | null };
+  counts: { subject: string; minute: number } & OutcomeCounts;
+  marks: { name: string; value: string };
+}
+
+export type LaneStatus = DestinationStatus | "deleted";
+
+/**
+ * A lane outlives its destination, so that a delivery accepted during the deletion is still swept,
+ * and a new destination under the same id starts with an empty queue.
+ */
+export interface LaneRow {
+  id: number;
+  status: LaneStatus;
+  statusSince: number;
+  /** Stays set if the destination is disabled meanwhile. */
+  pausedBy: "admin" | "portal" | null;
+  /** JSON of `Lane`. */
+  state: string;
+  /** These three are copied out of `state`, to be searched. */
+  breaker: Breaker["state"];
+  blockedUntil: number;
+  disablesAt: number | null;
+}
+
+export interface DestinationRow {
+  id: string;
+  laneId: number;
+  tenant: string;
+  /** JSON of `DestinationConfig`. */
+  config: string;
+  /** `Target`, through the vault. */
+  target: string;
+  apiOnly: 0 | 1;
+  searchText: string;
+  version: number;
+  createdAt: number;
+  updatedAt: number;
+}
+
+export interface TransitionRow {
+  id: string;
+  laneId: number;
+  type: Transition["type"];
+  message: string;
+  at: number;
+}
+
+export interface SourceRow {
+  id: string;
+  /** Sorts by creation, which an id of the caller's own does not. */
+  position: string;
+  tenant: string;
+  /** JSON of `SourceConfig`. */
+  config: string;
+  /** `Keyring`, through the vault. */
+  keyring: string | null;
+  version: number;
+  refusals: number;
+  lastRefusal: string | null;
+  lastRefusalAt: number | null;
+  createdAt: number;
+  updatedAt: number;
+}
+
+export interface EventRow {
+  id: string;
+  tenant: string;
+  source: string;
+  type: string;
+  contentType: string | null;
+  contentEncoding: string | null;
+  orderingKey: string | null;
+  idempotencyKey: string | null;
+  size: number;
+  deliveries: number;
+  createdAt: number;
+  query: string | null;
+  /** The provider's headers, through the vault. */
+  headers: string | null;
+  payload: Uint8Array;
+}
+
+export interface IdempotencyRow {
+  /** The key within its source and tenant. */
+  id: string;
+  fingerprint: string;
+  eventId: string;
+  deliveries: number;
+  expiresAt: number;
+}
+
+export interface DeliveryRow {
+  id: string;
+  eventId: string;
+  eventType: string;
+  destinationId: string;
+  tenant: string;
+  /** Of an `api` event, to a destination that then subscribed to nothing else. */
+  apiOnly: 0 | 1;
+  status: DeliveryStatus;
+  reason: DeadReason | null;
+  attemptCount: number;
+  lastStatusCode: number | null;
+  createdAt: number;
+  finishedAt: number | null;
+}
+
+export interface AttemptRow {
+  deliveryId: string;
+  number: number;
+  startedAt: number;
+  durationMs: number;
+  statusCode: number | null;
+  errorKind: ErrorKind | null;
+  errorMessage: string | null;
+  /** JSON. */
+  responseHeaders: string | null;
+  responseBody: string | null;
+  decision: string;
+}
+
+/**
+ * - `blocked`: behind another delivery with the same ordering key.
+ * - `new`: not yet tried in this run, and due since `dueAt`, the start of the run.
+ * - `replay`: the same for a bulk replay's, which goes behind all others and at the replay's pace.
+ * - `retry`: due at `dueAt`.
+ * - `leased`: a worker may be sending it until `dueAt`.
+ */
+export type Stage = "blocked" | "new" | "replay" | "retry" | "leased";
+
+/** An unfinished delivery. Once inserted, it changes only under its lane's lock. */
+export interface QueueRow {
+  deliveryId: string;
+  laneId: number;
+  eventId: string;
+  size: number;
+  stage: Stage;
+  dueAt: number;
+  runStartedAt: number;
+  /** Attempts in all runs, counted when leased, so that an interrupted one is never forgotten. */
+  attempts: number;
+  attemptsBeforeRun: number;
+  lastWaitMs: number | null;
+  /** The end of its `Retry-After`, or 0. */
+  notBefore: number;
+  firstFailedAt: number | null;
+  leasedAt: number | null;
+  leaseToken: number | null;
+  /** Cancelled while leased: the row stays until its request is on record. */
+  cancelled: 0 | 1;
+  replayId: string | null;
+  line: string | null;
+  position: number | null;
+}
+
+/** Every column of `QueueRow`, for prepared statements. */
+export const QUEUE_COLUMNS = `
+  delivery_id, lane_id, event_id, size, stage, due_at, run_started_at, attempts,
+  attempts_before_run, last_wait_ms, not_before, first_failed_at, leased_at, lease_token,
+  cancelled, replay_id, line, position`;
+
+/** Applications insert these themselves, so the table's name and columns are public. */
+export interface OutboxRow {
+  id: number;
+  type: string;
+  payload: string;
+  tenant: string | null;
+  contentType: string | null;
+  orderingKey: string | null;
+  idempotencyKey: string | null;
+  /** Why it was set aside. Clearing this sends it again. */
+  problem: string | null;
+}
+
+export interface KeyRow {
+  id: string;
+  hash: string;
+  hint: string;
+  name: string | null;
+  scope: Scope;
+  createdAt: number;
+  revokedAt: number | null;
+}
+
+export interface PortalLinkRow {
+  id: string;
+  hash: string;
+  tenant: string;
+  expiresAt: number;
+  createdAt: number;
+}
+
+export interface ReplayRow {
+  id: string;
+  status: Replay["status"];
+  /** Set if a portal token started it. */
+  tenant: string | null;
+  /** JSON of `ReplayFilter`. */
+  filter: string;
+  perSecond: number;
+  total: number;
+  replayed: number;
+  skipped: number;
+  /** The last delivery that it has dealt with. */
+  cursor: string;
+  nextStepAt: number;
+  /** JSON of the `Bucket` that paces its first attempts. */
+  bucket: string;
+  createdAt: number;
+  finishedAt: number | null;
+}

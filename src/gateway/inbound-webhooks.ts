@@ -1,0 +1,120 @@
+import { LRUCache } from "lru-cache";
+import { parseDuration } from "../model/duration.ts";
+import { notFound, ReknockError } from "../model/errors.ts";
+import type { Receipt } from "../model/event.ts";
+import { ownId } from "../model/fields.ts";
+import { secretsAt } from "../model/keyring.ts";
+import type { Logger } from "../model/logger.ts";
+import { DEFAULT_HMAC } from "../model/source.ts";
+import type { Refusals, StoredSource } from "../operations/ingest/sources.ts";
+import type { Store } from "../operations/store.ts";
+import type { Terms } from "../signing/providers/provider.ts";
+import { PROVIDERS } from "../signing/providers/providers.ts";
+import { WriteBehind } from "../worker/write-behind.ts";
+import type { EventBatcher } from "./event-batcher.ts";
+import { type InboundRequest, toInboundEvent } from "./inbound-event.ts";
+
+export type Received = { kind: "event"; receipt: Receipt } | { kind: "handshake"; answer: string };
+
+/** How long a process trusts what it has read of a source. */
+const CACHE_TTL_MS = 1000;
+const MAX_CACHED_SOURCES = 10_000;
+
+/** Takes providers' requests: verify, store, and only then answer. */
+export class InboundWebhooks {
+  readonly #store: Store;
+  readonly #batcher: EventBatcher;
+  readonly #clock: () => number;
+  readonly #refusals: WriteBehind<Refusals>;
+  readonly #sources = new LRUCache<string, Promise<StoredSource>>({
+    max: MAX_CACHED_SOURCES,
+    ttl: CACHE_TTL_MS,
+    memoMethod: (id) => this.#read(id),
+  });
+
+  constructor(store: Store, batcher: EventBatcher, logger: Logger, clock: () => number = Date.now) {
+    this.#store = store;
+    this.#batcher = batcher;
+    this.#clock = clock;
+    this.#refusals = new WriteBehind("Counting refusals", logger, 500, store.countRefusals);
+  }
+
+  /** `readRequest` is called only for a source that exists, so a stranger's body is never read. */
+  async receive(sourceId: string, readRequest: () => Promise<InboundRequest>): Promise<Received> {
+    const cached = await this.#find(sourceId);
+    try {
+      const request = await readRequest();
+      const source = await this.#verify(cached, request);
+
+      const reading = PROVIDERS[source.config.provider].read(request, termsOf(source));
+      if (reading.kind === "handshake") return reading;
+      const receipt = await this.#batcher.submitOne(toInboundEvent(source, request, reading));
+      return { kind: "event", receipt };
+    } catch (error) {
+      if (error instanceof ReknockError) this.#countRefusal(sourceId, error.message);
+      throw error;
+    }
+  }
+
+  forget(sourceId: string): void {
+    this.#sources.delete(sourceId);
+  }
+
+  storeRefusals(): Promise<void> {
+    return this.#refusals.flush();
+  }
+
+  close(): Promise<void> {
+    return this.#refusals.close();
+  }
+
+  async #verify(cached: StoredSource, request: InboundRequest): Promise<StoredSource> {
+    let problem = problemWith(request, cached, this.#clock());
+    if (problem === null) return cached;
+
+    // Its secret may just have changed on another process, and GitHub would not try again.
+    this.forget(cached.id);
+    const fresh = await this.#find(cached.id);
+    if (fresh.updatedAt !== cached.updatedAt || fresh.version !== cached.version) {
+      problem = problemWith(request, fresh, this.#clock());
+    }
+    if (problem === null) return fresh;
+    throw new ReknockError("unauthorized", `The request could not be verified: ${problem}.`);
+  }
+
+  /** A failed lookup is not cached, so a source works as soon as it has been created. */
+  async #find(id: string): Promise<StoredSource> {
+    try {
+      return await this.#sources.memo(id);
+    } catch (error) {
+      this.forget(id);
+      throw error;
+    }
+  }
+
+  async #read(id: string): Promise<StoredSource> {
+    const [source] = ownId.safeParse(id).success ? await this.#store.findSources([id]) : [];
+    if (!source) throw notFound("source", id);
+    return source;
+  }
+
+  #countRefusal(sourceId: string, cause: string): void {
+    const entry = this.#refusals.entry(sourceId, () => ({ sourceId, count: 0, lastCause: cause }));
+    entry.count += 1;
+    entry.lastCause = cause;
+  }
+}
+
+function problemWith(request: InboundRequest, source: StoredSource, now: number): string | null {
+  const provider = PROVIDERS[source.config.provider];
+  const secrets = source.keyring ? secretsAt(source.keyring, now) : [""];
+  const checks = secrets.map((secret) => provider.verify(request, secret, now, termsOf(source)));
+
+  const problems = checks.flatMap((check) => (check.ok ? [] : [check.problem]));
+  return problems.length < checks.length ? null : (problems[0] ?? "it has no secret");
+}
+
+function termsOf({ config }: StoredSource): Terms {
+  const toleranceSeconds = parseDuration(config.tolerance) / 1000;
+  return { toleranceSeconds, hmac: config.hmac ?? DEFAULT_HMAC };
+}

@@ -1,0 +1,44 @@
+import { z } from "zod";
+import type { Runtime } from "../gateway/gateway.ts";
+import type { Api } from "./api.ts";
+
+const tags = ["Health"];
+const response = { 200: z.object({ status: z.literal("ok") }) };
+const OK = { status: "ok" } as const;
+
+export function healthRoutes(api: Api, gateway: Runtime): void {
+  api.get(
+    "/healthz",
+    { schema: { tags, operationId: "health", summary: "The process lives", response } },
+    async () => OK,
+  );
+
+  api.get(
+    "/readyz",
+    { schema: { tags, operationId: "readiness", summary: "It can store and deliver", response } },
+    async () => {
+      await gateway.assertReady();
+      return OK;
+    },
+  );
+}
+
+export function metricsRoute(api: Api, { metrics }: Runtime): void {
+  const text = {
+    description: "Prometheus's text",
+    content: { "text/plain": { schema: z.string() } },
+  };
+  api.get(
+    "/metrics",
+    {
+      config: { scope: "read" },
+      schema: {
+        tags,
+        operationId: "metrics",
+        summary: "Read the metrics",
+        response: { 200: text },
+      },
+    },
+    async (_request, reply) => reply.type(metrics.contentType).send(await metrics.text()),
+  );
+}

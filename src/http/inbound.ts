@@ -1,0 +1,61 @@
+import type { IncomingMessage } from "node:http";
+import { z } from "zod";
+import type { Runtime } from "../gateway/gateway.ts";
+import type { InboundRequest } from "../gateway/inbound-event.ts";
+import { receiptSchema } from "../model/event.ts";
+import { payloadTooLarge } from "../model/new-event.ts";
+import type { Api } from "./api.ts";
+import { readBody } from "./body.ts";
+import { UploadLimiter } from "./upload-limiter.ts";
+
+/** No provider waits longer than this for its answer. */
+const BODY_DEADLINE_MS = 30_000;
+
+const answerSchema = z.union([receiptSchema, z.object({ challenge: z.string() })]);
+
+/** The one route that strangers can send a body to. Its uploads cannot hold up the API's. */
+export function inboundRoute(api: Api, { inboundWebhooks, configuration }: Runtime): void {
+  const uploads = new UploadLimiter();
+
+  // The handler reads the body itself, whatever its label, even a malformed one.
+  api.removeAllContentTypeParsers();
+  api.addContentTypeParser("*", (_request, _stream, done) => done(null));
+  api.addHook("onRequest", async (request) => {
+    request.headers = { "content-type": "application/octet-stream" };
+  });
+
+  api.post(
+    "/in/:sourceId",
+    {
+      config: { rawBody: true },
+      schema: {
+        tags: ["Sources"],
+        operationId: "receiveFromProvider",
+        summary: "Receive a provider's webhook",
+        description: "Verified by its signature, stored, and then answered.",
+        params: z.object({ sourceId: z.string() }),
+        response: { 200: answerSchema },
+      },
+    },
+    async ({ params, raw }, reply) => {
+      const received = await inboundWebhooks.receive(params.sourceId, () => {
+        uploads.track(raw, reply.raw);
+        return readRequest(raw, configuration.maxPayload);
+      });
+      return received.kind === "event" ? received.receipt : { challenge: received.answer };
+    },
+  );
+}
+
+async function readRequest(request: IncomingMessage, limit: number): Promise<InboundRequest> {
+  const headers = Object.entries(request.headers).map(([name, value]) => [name, String(value)]);
+  return {
+    headers: Object.fromEntries(headers),
+    query: /\?(.+)/.exec(request.url ?? "")?.[1] ?? null,
+    body: await readBody(request, {
+      bytes: limit,
+      tooLarge: () => payloadTooLarge("The payload", limit),
+      deadlineMs: BODY_DEADLINE_MS,
+    }),
+  };
+}

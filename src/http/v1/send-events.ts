@@ -1,0 +1,82 @@
+import type { FastifyRequest } from "fastify";
+import { z } from "zod";
+import { assertBatchSize } from "../../gateway/events.ts";
+import type { Runtime } from "../../gateway/gateway.ts";
+import { ReknockError } from "../../model/errors.ts";
+import { batchInput, receiptSchema, sendQuery } from "../../model/event.ts";
+import { MEGABYTE } from "../../model/size.ts";
+import type { Api } from "../api.ts";
+
+const tags = ["Events"];
+
+const sendHeaders = z.object({
+  "idempotency-key": z.string().optional().describe("A repeat gets the first answer."),
+});
+
+export function sendingRoutes(api: Api, { configuration }: Runtime): void {
+  api.post(
+    "/events",
+    {
+      config: { scope: "send", rawBody: true },
+      bodyLimit: configuration.maxPayload,
+      schema: {
+        tags,
+        operationId: "sendEvent",
+        summary: "Send an event",
+        description: "The request body is the payload, of any content type, kept byte for byte.",
+        querystring: sendQuery,
+        headers: sendHeaders,
+        response: { 202: receiptSchema },
+      },
+    },
+    async ({ gateway, query, headers, body }, reply) => {
+      const receipt = await gateway.events.send({
+        type: query.type,
+        tenant: query.tenant,
+        orderingKey: query.orderingKey,
+        destinationId: query.destinationId,
+        body: body instanceof Uint8Array ? body : "",
+        contentType: headers["content-type"] || null,
+        contentEncoding: headers["content-encoding"] || undefined,
+        idempotencyKey: readIdempotencyKey(headers["idempotency-key"]),
+      });
+      return reply.status(202).send(receipt);
+    },
+  );
+
+  api.post(
+    "/events/batch",
+    {
+      config: { scope: "send" },
+      bodyLimit: Math.max(configuration.maxPayload, 25 * MEGABYTE),
+      preValidation: precheckBatch,
+      schema: {
+        tags,
+        operationId: "sendBatch",
+        summary: "Send up to 1,000 events, all or nothing",
+        body: batchInput,
+        response: { 202: z.object({ data: z.array(receiptSchema) }) },
+      },
+    },
+    async ({ gateway, body }, reply) =>
+      reply.status(202).send({ data: await gateway.events.sendBatch(body.events) }),
+  );
+}
+
+/** Quoted or bare, and in UTF-8, so that it equals the same key in a batch. */
+function readIdempotencyKey(header: string | undefined): string | undefined {
+  if (header === undefined) return undefined;
+
+  const text = Buffer.from(header, "latin1").toString();
+  return /^"(.*)"$/.exec(text)?.[1]?.replace(/\\(["\\])/g, "$1") ?? text;
+}
+
+async function precheckBatch({ headers, body }: FastifyRequest): Promise<void> {
+  if (headers["idempotency-key"] !== undefined) {
+    throw new ReknockError(
+      "invalid_request",
+      "A batch takes no Idempotency-Key header. Give each event its own idempotencyKey.",
+    );
+  }
+  assertBatchSize(Object(body).events);
+}

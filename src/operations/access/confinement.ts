@@ -1,0 +1,61 @@
+import { type Expression, type SqlBool, sql } from "kysely";
+import type { Transaction } from "../../db/transaction.ts";
+import { quote, ReknockError } from "../../model/errors.ts";
+import type { Principal } from "../../model/principal.ts";
+import { DEFAULT_TENANT } from "../../model/topics.ts";
+
+// This file confines a principal to its tenant, for reads and for writes.
+//
+// - A query on behalf of a caller includes `visible`. A change first finds its row through such a
+//   query. A row that is not visible does not exist: lists omit it, and its id is not found.
+// - A write that creates something takes its tenant from `tenantToWrite`.
+
+const VISIBLE_TO_TENANT = {
+  destinations: (tenant: string) =>
+    sql<SqlBool>`destinations.tenant = ${tenant} and destinations.api_only = 1`,
+  events: (tenant: string) => sql<SqlBool>`events.tenant = ${tenant} and events.source = 'api'`,
+  deliveries: (tenant: string) => sql<SqlBool>`
+    deliveries.tenant = ${tenant} and deliveries.api_only = 1
+    and deliveries.destination_id not in
+      (select id from destinations where tenant = ${tenant} and api_only = 0)`,
+  queue: (tenant: string) => sql<SqlBool>`
+    queue.lane_id in (select lane_id from destinations where tenant = ${tenant} and api_only = 1)`,
+  replays: (tenant: string) => sql<SqlBool>`replays.tenant = ${tenant}`,
+};
+
+/** The SQL condition for the rows of a table that the transaction's principal may see. */
+export function visible(
+  { principal: { tenant } }: Pick<Transaction, "principal">,
+  table: keyof typeof VISIBLE_TO_TENANT,
+): Expression<SqlBool> {
+  return tenant === null ? sql<SqlBool>`1 = 1` : VISIBLE_TO_TENANT[table](tenant);
+}
+
+/** The tenant of a new event or destination. Throws if the caller names one that is not its own. */
+export function tenantToWrite({ tenant }: Principal, named: string | null | undefined): string {
+  if (tenant === null) return named ?? DEFAULT_TENANT;
+  if ((named ?? tenant) === tenant) return tenant;
+  throw forbidden(`This token is for ${quote(tenant)}. Leave out tenant.`);
+}
+
+const OPERATOR_FIELDS = ["sources", "timeout", "retry", "breaker", "limits"] as const;
+
+type DestinationFields = { [Field in (typeof OPERATOR_FIELDS)[number]]?: unknown } & {
+  tenant?: string | null;
+};
+
+/** Throws if the principal may not set one of these fields of a destination. */
+export function assertMaySet(principal: Principal, fields: DestinationFields): void {
+  const field = OPERATOR_FIELDS.find((name) => fields[name] !== undefined);
+  if (field) assertOperator(principal, `Only the operator can set ${field}. Leave it out.`);
+  tenantToWrite(principal, fields.tenant);
+}
+
+/** Refuses a portal with `message`. */
+export function assertOperator({ role }: Principal, message: string): void {
+  if (role === "portal") throw forbidden(message);
+}
+
+function forbidden(message: string): ReknockError {
+  return new ReknockError("forbidden", message);
+}

@@ -1,0 +1,44 @@
+import type { z } from "zod";
+import { byId, readPage } from "../../db/paging.ts";
+import type { PortalLinkRow } from "../../db/tables.ts";
+import type { Transaction } from "../../db/transaction.ts";
+import { notFound } from "../../model/errors.ts";
+import { newId } from "../../model/ids.ts";
+import type { Page } from "../../model/page.ts";
+import type { PortalLink, portalLinkQuery } from "../../model/portal-link.ts";
+import { formatTime } from "../../model/time.ts";
+
+export async function createPortalLink(
+  { db, now }: Transaction,
+  { hash, tenant, lifeMs }: { hash: string; tenant: string; lifeMs: number },
+): Promise<PortalLink> {
+  const row = { id: newId("lnk", now), hash, tenant, expiresAt: now + lifeMs, createdAt: now };
+  await db.insertInto("portalLinks").values(row).execute();
+  return toLink(row);
+}
+
+export async function deletePortalLink({ db }: Transaction, id: string): Promise<void> {
+  const deleted = await db.deleteFrom("portalLinks").where("id", "=", id).executeTakeFirstOrThrow();
+  if (deleted.numDeletedRows === 0n) throw notFound("portal link", id);
+}
+
+export async function findPortalLink(tx: Transaction, hash: string): Promise<PortalLink | null> {
+  const row = await selectUnexpired(tx).where("hash", "=", hash).executeTakeFirst();
+  return row ? toLink(row) : null;
+}
+
+export async function listPortalLinks(
+  tx: Transaction,
+  { limit, cursor, ...equal }: z.output<typeof portalLinkQuery>,
+): Promise<Page<PortalLink>> {
+  const query = selectUnexpired(tx).where((eb) => eb.and(equal));
+  return readPage(query, { limit, cursor }, byId("lnk"), toLink);
+}
+
+function selectUnexpired({ db, now }: Transaction) {
+  return db.selectFrom("portalLinks").selectAll().where("expiresAt", ">", now);
+}
+
+function toLink({ id, tenant, expiresAt, createdAt }: PortalLinkRow): PortalLink {
+  return { id, tenant, expiresAt: formatTime(expiresAt), createdAt: formatTime(createdAt) };
+}

@@ -1,0 +1,102 @@
+import type { Transaction } from "../../db/transaction.ts";
+import type { DestinationConfig } from "../../model/destination.ts";
+import { subscriptionOf } from "../../model/topics.ts";
+import {
+  type Alert,
+  type AlertState,
+  addTrigger,
+  NO_PENDING_ALERTS,
+  nextAlertAt,
+  takeDueAlerts,
+} from "../../policy/alerts.ts";
+import { type SystemEvent, sendSystemEvents } from "../ingest/system-events.ts";
+
+const BATCH = 500;
+
+export async function hasAlertsDue(tx: Transaction): Promise<boolean> {
+  const noted = await oldestTriggers(tx).limit(1).executeTakeFirst();
+  return noted !== undefined || (await dueLaneIds(tx)).length > 0;
+}
+
+/**
+ * Folds what has happened into each destination's state, and raises the alerts that are due. Says
+ * whether more is waiting.
+ */
+export async function raiseAlerts(tx: Transaction): Promise<boolean> {
+  const triggers = await takeTriggers(tx);
+  const laneIds = [...triggers.map(({ laneId }) => laneId), ...(await dueLaneIds(tx))];
+  await tx.dialect.lockLanes([...new Set(laneIds)], []);
+
+  const events: SystemEvent[] = [];
+  const states: { laneId: number; state: AlertState }[] = [];
+  for (const { laneId, stored, ...destination } of await readAlertStates(tx, laneIds)) {
+    const config: DestinationConfig = JSON.parse(destination.config);
+    // Or each alert that it failed to take would raise another.
+    if (subscriptionOf(config).sources.includes("system")) continue;
+
+    const noted = triggers
+      .filter((trigger) => trigger.laneId === laneId)
+      .reduce<AlertState>(
+        (state, { kind, count }) => addTrigger(state, kind, count),
+        stored === null ? NO_PENDING_ALERTS : JSON.parse(stored),
+      );
+    const { state, alerts } = takeDueAlerts(noted, tx.now);
+    states.push({ laneId, state });
+    events.push(...alerts.map((alert) => toSystemEvent(alert, destination, config)));
+  }
+
+  await replaceStates(tx, laneIds, states);
+  await sendSystemEvents(tx, events);
+  return laneIds.length >= BATCH;
+}
+
+function oldestTriggers({ db }: Transaction) {
+  return db.selectFrom("happenings").select("id").orderBy("id");
+}
+
+async function takeTriggers(tx: Transaction) {
+  const rows = await tx.db
+    .deleteFrom("happenings")
+    .where("id", "in", oldestTriggers(tx).limit(BATCH))
+    .returningAll()
+    .execute();
+  return rows.sort((a, b) => a.id - b.id);
+}
+
+async function dueLaneIds({ db, now }: Transaction): Promise<number[]> {
+  const due = db.selectFrom("alertStates").select("laneId").where("dueAt", "<=", now);
+  return (await due.limit(BATCH).execute()).map(({ laneId }) => laneId);
+}
+
+function readAlertStates({ db, dialect }: Transaction, laneIds: number[]) {
+  return db
+    .selectFrom("destinations")
+    .leftJoin("alertStates", "alertStates.laneId", "destinations.laneId")
+    .select(["destinations.laneId", "id", "tenant", "config", "state as stored"])
+    .where(dialect.inList("destinations.laneId", laneIds))
+    .execute();
+}
+
+async function replaceStates(
+  { db, dialect }: Transaction,
+  laneIds: number[],
+  states: { laneId: number; state: AlertState }[],
+): Promise<void> {
+  const rows = states.map(({ laneId, state }) => {
+    const dueAt = nextAlertAt(state);
+    return { laneId, state: JSON.stringify(state), dueAt: dueAt === Infinity ? null : dueAt };
+  });
+  await db.deleteFrom("alertStates").where(dialect.inList("laneId", laneIds)).execute();
+  await dialect.insert("alertStates", rows);
+}
+
+function toSystemEvent(
+  { type, ...figures }: Alert,
+  { id, tenant }: { id: string; tenant: string },
+  { description = "" }: DestinationConfig,
+): SystemEvent {
+  const data = { destinationId: id, tenant, description, ...figures };
+  // So that "closed" cannot overtake "opened".
+  const orderingKey = type.startsWith("destination.breaker-") ? `breaker ${id}` : undefined;
+  return { type, tenant, data, orderingKey };
+}

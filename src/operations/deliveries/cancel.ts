@@ -1,0 +1,66 @@
+import type { Transaction } from "../../db/transaction.ts";
+import type { Delivery } from "../../model/delivery.ts";
+import { quote, ReknockError } from "../../model/errors.ts";
+import { cancelQueued, endDeliveries } from "../queue/end-deliveries.ts";
+import { findQueueRows } from "../queue/queue.ts";
+import { readDelivery } from "./deliveries.ts";
+
+/** Stops a pending delivery, or discards a dead letter. */
+export async function cancelDelivery(tx: Transaction, id: string): Promise<Delivery> {
+  await lockLanesOfDeliveries(tx, [id]);
+
+  const { status } = await readDelivery(tx, id);
+  if (status === "succeeded" || status === "cancelled") {
+    throw new ReknockError(
+      "wrong_state",
+      `Delivery ${quote(id)} is already ${status}. Only a pending or dead one can be cancelled.`,
+    );
+  }
+  await cancelDeliveries(tx, [id], status);
+  return readDelivery(tx, id);
+}
+
+/** Cancels those of `ids` that still have `status`, and returns how many. */
+export async function cancelDeliveries(
+  tx: Transaction,
+  ids: string[],
+  status: "pending" | "dead",
+): Promise<number> {
+  await lockLanesOfDeliveries(tx, ids);
+
+  if (status === "pending") {
+    const rows = (await findQueueRows(tx, ids)).filter((row) => !row.cancelled);
+    await cancelQueued(tx, rows);
+    tx.effects.laneIds.push(...new Set(rows.map(({ laneId }) => laneId)));
+    return rows.length;
+  }
+
+  const rows = await tx.db
+    .selectFrom("deliveries")
+    .select(["id", "status"])
+    .where(tx.dialect.inList("id", ids))
+    .execute();
+  const dead = rows.filter((row) => row.status === "dead").map(({ id }) => id);
+  await endDeliveries(
+    tx,
+    dead.map((deliveryId) => ({ deliveryId, outcome: { kind: "cancelled" }, row: null })),
+  );
+  return dead.length;
+}
+
+/**
+ * Locks out whatever else could change these deliveries. That is two lanes for one that is still
+ * queued for a deleted destination whose id has been used again.
+ */
+export async function lockLanesOfDeliveries(tx: Transaction, ids: string[]): Promise<void> {
+  const rows = await tx.db
+    .selectFrom("deliveries")
+    .leftJoin("queue", "queue.deliveryId", "deliveries.id")
+    .leftJoin("destinations", "destinations.id", "deliveries.destinationId")
+    .select(["queue.laneId as queuedIn", "destinations.laneId"])
+    .where(tx.dialect.inList("deliveries.id", ids))
+    .execute();
+
+  const laneIds = rows.flatMap(({ queuedIn, laneId }) => [queuedIn ?? [], laneId ?? []].flat());
+  await tx.dialect.lockLanes([...new Set(laneIds)], []);
+}

@@ -1,0 +1,114 @@
+import { sql } from "kysely";
+import type { z } from "zod";
+import { byId, paged, toPage } from "../../db/paging.ts";
+import type { AttemptRow, DeliveryRow, Stage } from "../../db/tables.ts";
+import { ANY_TIME, type Transaction } from "../../db/transaction.ts";
+import type { Attempt, Delivery, DeliveryDetail, deliveryQuery } from "../../model/delivery.ts";
+import { notFound } from "../../model/errors.ts";
+import { idFloor } from "../../model/ids.ts";
+import type { Page } from "../../model/page.ts";
+import { formatTime } from "../../model/time.ts";
+import { visible } from "../access/confinement.ts";
+import { readLane } from "../queue/lanes.ts";
+import { findQueueRow } from "../queue/queue.ts";
+import { matching } from "./filters.ts";
+import { waitingFor } from "./waiting-for.ts";
+
+/** As in the index `deliveries_finished_late`. */
+const LATE_MS = 60_000;
+
+export async function getDelivery(tx: Transaction, id: string): Promise<DeliveryDetail> {
+  const delivery = await readDelivery(tx, id);
+  const row = delivery.status === "pending" ? await findQueueRow(tx, id) : undefined;
+  return {
+    ...delivery,
+    waitingFor: row ? waitingFor(row, await readLane(tx, row.laneId), tx.now) : null,
+    attempts: await listAttempts(tx, id),
+  };
+}
+
+export async function readDelivery(tx: Transaction, id: string): Promise<Delivery> {
+  const row = await selectDeliveries(tx)
+    .where("id", "=", id)
+    .where(visible(tx, "deliveries"))
+    .executeTakeFirst();
+  if (!row) throw notFound("delivery", id);
+  return toDelivery(row);
+}
+
+export async function listDeliveries(
+  tx: Transaction,
+  { limit, cursor, ...filter }: z.output<typeof deliveryQuery>,
+): Promise<Page<Delivery>> {
+  const [page, order] = [{ limit, cursor }, byId("dlv")];
+  const query = paged(selectDeliveries(tx).where(matching(tx, filter)), page, order);
+  if (!filter.since) return toPage(await query.execute(), page, order, toDelivery);
+
+  // Nearly every delivery finishes soon after its id was made, so the ids bound the search. The
+  // rest have an index of their own, which costs the quick ones nothing.
+  const since = Date.parse(filter.since);
+  const floor = idFloor("dlv", since - LATE_MS);
+  const recent = await query.where("id", ">=", floor).execute();
+  const late =
+    recent.length > limit
+      ? []
+      : await query.where("id", "in", finishedLate(tx, since, filter.until, floor)).execute();
+  return toPage([...recent, ...late], page, order, toDelivery);
+}
+
+function finishedLate(
+  { db }: Transaction,
+  since: number,
+  until: string | undefined,
+  floor: string,
+) {
+  return db
+    .selectFrom("deliveries")
+    .select("id")
+    .where(sql<boolean>`finished_at > created_at + ${sql.lit(LATE_MS)}`)
+    .where("finishedAt", ">=", since)
+    .where("finishedAt", "<", until ? Date.parse(until) : ANY_TIME)
+    .where(sql`id || ''`, "<", floor);
+}
+
+async function listAttempts({ db }: Transaction, deliveryId: string): Promise<Attempt[]> {
+  const rows = await db
+    .selectFrom("attempts")
+    .selectAll()
+    .where("deliveryId", "=", deliveryId)
+    .orderBy("number")
+    .execute();
+  return rows.map(toAttempt);
+}
+
+function selectDeliveries({ db }: Transaction) {
+  return db
+    .selectFrom("deliveries")
+    .leftJoin("queue", "queue.deliveryId", "deliveries.id")
+    .selectAll("deliveries")
+    .select(["queue.stage", "queue.dueAt"]);
+}
+
+function toDelivery(row: DeliveryRow & { stage: Stage | null; dueAt: number | null }): Delivery {
+  const { stage, dueAt, createdAt, finishedAt, apiOnly: _, ...rest } = row;
+  const isWaiting = stage !== null && stage !== "blocked" && stage !== "leased";
+  return {
+    ...rest,
+    nextAttemptAt: isWaiting ? formatTime(dueAt) : null,
+    createdAt: formatTime(createdAt),
+    finishedAt: formatTime(finishedAt),
+  };
+}
+
+function toAttempt(row: AttemptRow): Attempt {
+  return {
+    number: row.number,
+    startedAt: formatTime(row.startedAt),
+    durationMs: row.durationMs,
+    statusCode: row.statusCode,
+    error: row.errorKind && { kind: row.errorKind, message: row.errorMessage ?? "" },
+    responseHeaders: row.responseHeaders === null ? null : JSON.parse(row.responseHeaders),
+    responseBody: row.responseBody,
+    decision: row.decision,
+  };
+}

@@ -1,0 +1,71 @@
+import { type Expression, expressionBuilder, type SqlBool, sql } from "kysely";
+import type { z } from "zod";
+import { byId, readPage } from "../../db/paging.ts";
+import type { EventRow, Tables } from "../../db/tables.ts";
+import type { Transaction } from "../../db/transaction.ts";
+import { notFound } from "../../model/errors.ts";
+import type { Event, eventFilter, eventQuery, Payload } from "../../model/event.ts";
+import { idCeiling, idFloor } from "../../model/ids.ts";
+import type { Page } from "../../model/page.ts";
+import { formatTime } from "../../model/time.ts";
+import { visible } from "../access/confinement.ts";
+
+export async function getEvent(tx: Transaction, id: string): Promise<Event> {
+  const row = await selectEvents(tx)
+    .where("id", "=", id)
+    .where(visible(tx, "events"))
+    .executeTakeFirst();
+  if (!row) throw notFound("event", id);
+  return toEvent(row);
+}
+
+export async function getPayload(tx: Transaction, id: string): Promise<Payload> {
+  const row = await tx.db
+    .selectFrom("events")
+    .select(["payload as bytes", "contentType", "contentEncoding"])
+    .where("id", "=", id)
+    .where(visible(tx, "events"))
+    .executeTakeFirst();
+  if (!row) throw notFound("event", id);
+  return row;
+}
+
+export async function listEvents(
+  tx: Transaction,
+  { limit, cursor, ...filter }: z.output<typeof eventQuery>,
+): Promise<Page<Event>> {
+  const query = selectEvents(tx).where(matchingEvents(tx, filter));
+  return readPage(query, { limit, cursor }, byId("evt"), toEvent);
+}
+
+/** The visible events that match. Literals are there for the partial indexes that need them. */
+export function matchingEvents(
+  tx: Transaction,
+  { since, until, unrouted, ...equal }: z.output<typeof eventFilter>,
+): Expression<SqlBool> {
+  const eb = expressionBuilder<Tables, "events">();
+  const conditions = [visible(tx, "events"), eb.and(equal)];
+
+  if (unrouted !== undefined) conditions.push(eb("deliveries", unrouted ? "=" : ">", sql.lit(0)));
+  if (equal.source && equal.source !== "api") conditions.push(eb("source", "<>", sql.lit("api")));
+  if (since) {
+    const time = Date.parse(since);
+    conditions.push(eb("createdAt", ">=", time), eb("id", ">=", idFloor("evt", time)));
+  }
+  if (until) {
+    const time = Date.parse(until);
+    conditions.push(eb("createdAt", "<", time), eb("id", "<", idCeiling("evt", time)));
+  }
+  return eb.and(conditions);
+}
+
+function selectEvents({ db }: Transaction) {
+  return db
+    .selectFrom("events")
+    .select(["id", "tenant", "source", "type", "contentType", "contentEncoding"])
+    .select(["orderingKey", "idempotencyKey", "query", "size", "deliveries", "createdAt"]);
+}
+
+function toEvent({ createdAt, ...row }: Omit<EventRow, "payload" | "headers">): Event {
+  return { ...row, unrouted: row.deliveries === 0, createdAt: formatTime(createdAt) };
+}

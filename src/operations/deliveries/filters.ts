@@ -1,0 +1,109 @@
+import { type Expression, expressionBuilder, type SqlBool, sql } from "kysely";
+import type { Tables } from "../../db/tables.ts";
+import type { Transaction } from "../../db/transaction.ts";
+import type { BulkFilter, Cause } from "../../model/delivery.ts";
+import { idCeiling } from "../../model/ids.ts";
+import { visible } from "../access/confinement.ts";
+
+type Condition = Expression<SqlBool>;
+
+const eb = expressionBuilder<Tables, "deliveries">();
+const TIME = sql<number>`coalesce(deliveries.finished_at, deliveries.created_at)`;
+
+/** The visible deliveries that match. Literals are there for the partial indexes that need them. */
+export function matching(tx: Transaction, filter: BulkFilter): Condition {
+  const { ids, status, lastStatusCode, since, until, eventId, ...equal } = filter;
+  const conditions: Condition[] = [
+    visible(tx, "deliveries"),
+    eb.and({ ...equal, "deliveries.eventId": eventId }),
+  ];
+
+  if (ids) conditions.push(tx.dialect.inList("deliveries.id", ids));
+  if (status) conditions.push(eb("status", "=", sql.lit(status)));
+  if (lastStatusCode !== undefined) conditions.push(answeredWith(lastStatusCode));
+  if (since) conditions.push(eb(TIME, ">=", Date.parse(since)));
+  if (until) {
+    conditions.push(eb(TIME, "<", Date.parse(until)));
+    conditions.push(eb("id", "<", idCeiling("dlv", Date.parse(until))));
+  }
+  return eb.and(conditions);
+}
+
+function answeredWith(code: number | "none" | null): Condition {
+  if (code === null || code === "none") return eb("lastStatusCode", "is", null);
+
+  const equal = eb("lastStatusCode", "=", code);
+  return code === 200 ? equal : equal.and("lastStatusCode", "<>", sql.lit(200));
+}
+
+/** The deliveries that a bulk action covers: those that matched its filter when it began. */
+export interface Selection {
+  filter: BulkFilter;
+  startedAt: number;
+}
+
+/** Dead letters by cause, the commonest first. */
+export async function summariseDeadLetters(tx: Transaction, filter: BulkFilter): Promise<Cause[]> {
+  if (filter.status && filter.status !== "dead") return [];
+
+  return tx.db
+    .selectFrom("deliveries")
+    .select(["destinationId", "reason", "lastStatusCode"])
+    .select((eb) => eb.fn.countAll<number>().as("count"))
+    .where(matching(tx, { ...filter, status: "dead" }))
+    .groupBy(["destinationId", "reason", "lastStatusCode"])
+    .orderBy("count", "desc")
+    .orderBy("destinationId")
+    .$narrowType<Pick<Cause, "reason">>()
+    .execute();
+}
+
+export async function countMatches(
+  tx: Transaction,
+  filter: BulkFilter,
+): Promise<Selection & { total: number }> {
+  const selection = { filter, startedAt: tx.now };
+  const { total } = await selectMatches(tx, selection)
+    .select((eb) => eb.fn.countAll<number>().as("total"))
+    .executeTakeFirstOrThrow();
+  return { ...selection, total };
+}
+
+/** Oldest first, so that deliveries with an ordering key start again in their order. */
+export async function nextMatches(
+  tx: Transaction,
+  selection: Selection,
+  after: string,
+  limit: number,
+): Promise<string[]> {
+  const rows = await selectMatches(tx, selection)
+    .select("id")
+    .where("id", ">", after)
+    .orderBy("id")
+    .limit(limit)
+    .execute();
+  return rows.map(({ id }) => id);
+}
+
+/** Newest first, or cancelling the head of an ordering key would set off the next match. */
+export async function earlierMatches(
+  tx: Transaction,
+  selection: Selection,
+  before: string,
+  limit: number,
+): Promise<string[]> {
+  const rows = await selectMatches(tx, selection)
+    .select("id")
+    .$if(before !== "", (query) => query.where("id", "<", before))
+    .orderBy("id", "desc")
+    .limit(limit)
+    .execute();
+  return rows.map(({ id }) => id);
+}
+
+function selectMatches(tx: Transaction, { filter, startedAt }: Selection) {
+  return tx.db
+    .selectFrom("deliveries")
+    .where(matching(tx, filter))
+    .where(filter.status === "pending" ? "createdAt" : "finishedAt", "<=", startedAt);
+}

@@ -1,0 +1,121 @@
+import { sql } from "kysely";
+import type { QueueRow } from "../../db/tables.ts";
+import { ANY_TIME, type Transaction } from "../../db/transaction.ts";
+import type { Delivery, DeliveryStatus } from "../../model/delivery.ts";
+import { quote, wrongState } from "../../model/errors.ts";
+import { disabledError } from "../destinations/actions.ts";
+import { findDestination } from "../destinations/destinations.ts";
+import { enqueue, findQueueRow } from "../queue/queue.ts";
+import { lockLanesOfDeliveries } from "./cancel.ts";
+import { readDelivery } from "./deliveries.ts";
+
+/** What a delivery must still be, to be restarted. */
+interface RestartConditions {
+  status: DeliveryStatus;
+  finishedBy: number;
+  replayId: string | null;
+}
+
+/** Starts a finished delivery on a new run, with a fresh budget of attempts and age. */
+export async function replayDelivery(tx: Transaction, id: string): Promise<Delivery> {
+  await lockLanesOfDeliveries(tx, [id]);
+
+  const delivery = await readDelivery(tx, id);
+  if (delivery.status === "pending") {
+    throw wrongState(`Delivery ${quote(id)} is still pending. Wait for it, or cancel it first.`);
+  }
+  const destination = await findDestination(tx, delivery.destinationId);
+  const inFlight = await findQueueRow(tx, id);
+  if (
+    destination?.tenant !== delivery.tenant ||
+    (inFlight && inFlight.laneId !== destination.laneId)
+  ) {
+    throw wrongState(
+      `Destination ${quote(delivery.destinationId)} was deleted. Send the event to another ` +
+        `with POST /v1/events/${delivery.eventId}/deliveries.`,
+    );
+  }
+  if (destination.status === "disabled") throw disabledError(destination.id);
+
+  const conditions = { status: delivery.status, finishedBy: ANY_TIME, replayId: null };
+  if (inFlight) await adoptRequestInFlight(tx, inFlight);
+  else await restart(tx, [{ id, laneId: destination.laneId }], conditions);
+  return readDelivery(tx, id);
+}
+
+/** Each delivery with the lane of its destination, or null if that was deleted. In order of id. */
+export async function findLanesOfDeliveries({ db, dialect }: Transaction, ids: string[]) {
+  const rows = await db
+    .selectFrom("deliveries")
+    .leftJoin("destinations", (join) =>
+      join
+        .onRef("destinations.id", "=", "deliveries.destinationId")
+        .onRef("destinations.tenant", "=", "deliveries.tenant"),
+    )
+    .select(["deliveries.id", "laneId"])
+    .where(dialect.inList("deliveries.id", ids))
+    .execute();
+  return rows.sort((a, b) => (a.id < b.id ? -1 : 1));
+}
+
+/** Queues again those that meet the terms, and returns how many. Their lanes are locked. */
+export async function restart(
+  tx: Transaction,
+  deliveries: { id: string; laneId: number }[],
+  conditions: RestartConditions,
+): Promise<number> {
+  const ids = deliveries.map(({ id }) => id);
+  const reopened = new Map((await reopen(tx, ids, conditions)).map((row) => [row.id, row]));
+
+  const runs = deliveries.flatMap(({ id, laneId }) => {
+    const row = reopened.get(id);
+    if (!row) return [];
+    const event = { id: row.eventId, size: row.size, orderingKey: row.orderingKey };
+    const { replayId } = conditions;
+    return [{ deliveryId: id, laneId, event, attemptsSoFar: row.attemptCount, replayId }];
+  });
+  await enqueue(tx, runs);
+  return runs.length;
+}
+
+/** The update is also the check, so that retention cannot delete a row in between. */
+function reopen(
+  { db, dialect }: Transaction,
+  ids: string[],
+  { status, finishedBy }: RestartConditions,
+) {
+  const ofEvent = <Value>(column: string) =>
+    sql<Value>`(select ${sql.ref(column)} from events where events.id = deliveries.event_id)`;
+
+  return (
+    db
+      .updateTable("deliveries")
+      .set({ status: "pending", reason: null, finishedAt: null })
+      .where(dialect.inList("id", ids))
+      // As an expression, so that no planner prefers the index on status to the ids.
+      .where(sql`status || ''`, "=", status)
+      .where("finishedAt", "<=", finishedBy)
+      .where(sql<boolean>`not exists (select 1 from queue where delivery_id = deliveries.id)`)
+      .returning(["id", "eventId", "attemptCount"])
+      .returning(ofEvent<number>("size").as("size"))
+      .returning(ofEvent<string | null>("orderingKey").as("orderingKey"))
+      .execute()
+  );
+}
+
+/** The request that was in flight when the delivery was cancelled becomes the new run's first. */
+async function adoptRequestInFlight({ dialect, now }: Transaction, row: QueueRow): Promise<void> {
+  await dialect.update("queue", "deliveryId", [
+    {
+      deliveryId: row.deliveryId,
+      cancelled: 0,
+      runStartedAt: now,
+      attemptsBeforeRun: row.attempts - 1,
+      lastWaitMs: null,
+      firstFailedAt: null,
+    },
+  ]);
+  await dialect.update("deliveries", "id", [
+    { id: row.deliveryId, status: "pending", reason: null, finishedAt: null },
+  ]);
+}

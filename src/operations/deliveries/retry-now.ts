@@ -1,0 +1,29 @@
+import type { Transaction } from "../../db/transaction.ts";
+import type { Delivery } from "../../model/delivery.ts";
+import { quote, wrongState } from "../../model/errors.ts";
+import { readLane } from "../queue/lanes.ts";
+import { findQueueRow } from "../queue/queue.ts";
+import { lockLanesOfDeliveries } from "./cancel.ts";
+import { readDelivery } from "./deliveries.ts";
+import { waitingFor } from "./waiting-for.ts";
+
+/** Ends a delivery's backoff. A wait that the receiver asked for with `Retry-After` is kept. */
+export async function retryDelivery(tx: Transaction, id: string): Promise<Delivery> {
+  const { now } = tx;
+  await lockLanesOfDeliveries(tx, [id]);
+  const { status } = await readDelivery(tx, id);
+
+  const row = await findQueueRow(tx, id);
+  if (!row || status !== "pending") {
+    throw wrongState(`Delivery ${quote(id)} is ${status}, not waiting. Replay it instead.`);
+  }
+  if (row.stage !== "retry" || row.notBefore > now) {
+    const { message } = waitingFor(row, await readLane(tx, row.laneId), now);
+    throw wrongState(`Delivery ${quote(id)} is not waiting out a backoff. ${message}`);
+  }
+
+  const dueAt = Math.min(row.dueAt, now);
+  await tx.dialect.update("queue", "deliveryId", [{ deliveryId: id, dueAt }]);
+  tx.effects.laneIds.push(row.laneId);
+  return readDelivery(tx, id);
+}

@@ -1,0 +1,50 @@
+import { takeNamedLock } from "../../db/metadata.ts";
+import type { Transaction } from "../../db/transaction.ts";
+import type { Delivery } from "../../model/delivery.ts";
+import { quote, ReknockError } from "../../model/errors.ts";
+import { findDestination } from "../destinations/destinations.ts";
+import { createDeliveries } from "../ingest/accept-events.ts";
+import { findRoutes, notInTenant } from "../ingest/routing.ts";
+import { readDelivery } from "./deliveries.ts";
+import { getEvent } from "./events.ts";
+
+/** Sends a stored event to a destination that has no delivery of it. */
+export async function routeEvent(
+  tx: Transaction,
+  eventId: string,
+  destinationId: string,
+): Promise<Delivery> {
+  // Keeps the event from being erased meanwhile, and two of these from both passing the check.
+  await takeNamedLock(tx, "erasure");
+
+  const event = await getEvent(tx, eventId);
+  const route = (await findRoutes(tx, [destinationId])).get(destinationId);
+  const isVisible = (await findDestination(tx, destinationId)) !== null;
+  if (!isVisible || route?.tenant !== event.tenant) throw notInTenant(destinationId, event.tenant);
+  await assertNotRouted(tx, eventId, destinationId);
+
+  const [deliveryId = ""] = await createDeliveries(tx, [{ event, route }]);
+  await tx.db
+    .updateTable("events")
+    .set((eb) => ({ deliveries: eb("deliveries", "+", 1) }))
+    .where("id", "=", eventId)
+    .execute();
+  return readDelivery(tx, deliveryId);
+}
+
+async function assertNotRouted({ db }: Transaction, eventId: string, destinationId: string) {
+  const deliveries = await db
+    .selectFrom("deliveries")
+    .select(["id", "destinationId"])
+    .where("eventId", "=", eventId)
+    .execute();
+
+  const existing = deliveries.find((delivery) => delivery.destinationId === destinationId);
+  if (existing) {
+    throw new ReknockError(
+      "wrong_state",
+      `This event already has a delivery to ${quote(destinationId)}. ` +
+        `To send it again, POST /v1/deliveries/${existing.id}/replay.`,
+    );
+  }
+}

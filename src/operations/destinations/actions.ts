@@ -1,0 +1,125 @@
+import { ANY_TIME, type Transaction } from "../../db/transaction.ts";
+import { notFound, quote, ReknockError, wrongState } from "../../model/errors.ts";
+import type { Principal } from "../../model/principal.ts";
+import { assertOperator } from "../access/confinement.ts";
+import { cancelQueued } from "../queue/end-deliveries.ts";
+import { closeBreaker, type LoadedLane, lockLane, saveLanes } from "../queue/lanes.ts";
+import { endBackoffs } from "../queue/queue.ts";
+import { getDestination, type StoredDestination, unsubscribe } from "./destinations.ts";
+
+export async function pauseDestination(tx: Transaction, id: string): Promise<StoredDestination> {
+  const lane = await lockLaneOf(tx, id);
+  if (lane.status === "disabled") throw disabledError(id);
+
+  lane.pausedBy = tx.principal.role === "portal" ? (lane.pausedBy ?? "portal") : "admin";
+  if (lane.status === "active") {
+    lane.status = "paused";
+    lane.transitions.push({ type: "paused", message: "Paused on request." });
+  }
+  await saveLanes(tx, [lane]);
+  return getDestination(tx, id);
+}
+
+export async function resumeDestination(tx: Transaction, id: string): Promise<StoredDestination> {
+  const lane = await lockLaneOf(tx, id);
+  assertMayResume(tx.principal, lane);
+  if (lane.status === "paused") await excludePauseFromAge(tx, lane);
+
+  if (lane.status !== "active") {
+    lane.status = "active";
+    lane.transitions.push({ type: "resumed", message: "Resumed on request." });
+  }
+  lane.pausedBy = null;
+  if (tx.principal.role === "portal") restartDisableTimer(lane, tx.now);
+  else await resetBreaker(tx, lane);
+
+  await saveLanes(tx, [lane]);
+  tx.effects.laneIds.push(lane.id);
+  return getDestination(tx, id);
+}
+
+/** Ends the backoff of every delivery and the breaker's cooldown, so that a probe goes now. */
+export async function retryDestination(tx: Transaction, id: string): Promise<StoredDestination> {
+  const lane = await lockLaneOf(tx, id);
+  if (lane.status !== "active") {
+    throw wrongState(`Destination ${quote(id)} is ${lane.status}. Resume it instead.`);
+  }
+  await endBackoffs(tx, lane.id, null);
+
+  const { breaker } = lane.state;
+  if (breaker.state === "open") {
+    lane.state = { ...lane.state, breaker: { ...breaker, until: tx.now } };
+  }
+  await saveLanes(tx, [lane]);
+  tx.effects.laneIds.push(lane.id);
+  return getDestination(tx, id);
+}
+
+/** Returns the lane, whose waiting deliveries are left for sweeps to cancel a batch at a time. */
+export async function deleteDestination(tx: Transaction, id: string): Promise<number> {
+  const lane = await lockLaneOf(tx, id);
+  lane.status = "deleted";
+  await saveLanes(tx, [lane]);
+  await unsubscribe(tx, lane.id);
+  await tx.db.deleteFrom("destinations").where("id", "=", id).execute();
+
+  const leased = await tx.dialect.readQueueRanges([
+    { laneId: lane.id, stage: "leased", dueBy: ANY_TIME, limit: ANY_TIME },
+  ]);
+  await cancelQueued(tx, leased);
+  tx.effects.laneIds.push(lane.id);
+  return lane.id;
+}
+
+export function disabledError(destinationId: string): ReknockError {
+  return new ReknockError(
+    "wrong_state",
+    `Destination ${quote(destinationId)} is disabled. ` +
+      `Resume it first: POST /v1/destinations/${destinationId}/resume.`,
+  );
+}
+
+function assertMayResume(principal: Principal, { pausedBy, status, state }: LoadedLane): void {
+  if (pausedBy === "admin") {
+    const message = "The operator paused this destination, and only the operator can resume it.";
+    assertOperator(principal, message);
+  }
+  if (status === "active" && state.breaker.state !== "closed") {
+    const message = "Only the operator can reset a breaker. It closes when a probe succeeds.";
+    assertOperator(principal, message);
+  }
+}
+
+async function resetBreaker(tx: Transaction, lane: LoadedLane): Promise<void> {
+  if (lane.state.breaker.state !== "closed")
+    await endBackoffs(tx, lane.id, lane.state.lastSuccessAt);
+  closeBreaker(lane, "The breaker was reset on request.");
+}
+
+/** Leaves the breaker open, but gives the destination all of `disableAfter` again. */
+function restartDisableTimer(lane: LoadedLane, now: number): void {
+  const { breaker } = lane.state;
+  if (breaker.state !== "closed")
+    lane.state = { ...lane.state, breaker: { ...breaker, since: now } };
+}
+
+async function lockLaneOf(tx: Transaction, destinationId: string): Promise<LoadedLane> {
+  const { laneId } = await getDestination(tx, destinationId);
+  const lane = await lockLane(tx, laneId);
+  if (lane.status === "deleted") throw notFound("destination", destinationId);
+  return lane;
+}
+
+/**
+ * Keeps the pause out of the age of deliveries that are being retried, or they would expire the
+ * moment it ends. Untried ones need nothing: a closed breaker guarantees their first attempt.
+ */
+async function excludePauseFromAge({ db, now }: Transaction, lane: LoadedLane): Promise<void> {
+  const pausedMs = Math.max(0, now - lane.stored.statusSince);
+  await db
+    .updateTable("queue")
+    .set((eb) => ({ runStartedAt: eb("runStartedAt", "+", pausedMs) }))
+    .where("laneId", "=", lane.id)
+    .where("stage", "=", "retry")
+    .execute();
+}

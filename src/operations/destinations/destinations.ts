@@ -1,0 +1,196 @@
+import { sql } from "kysely";
+import type { z } from "zod";
+import { byId, readPage } from "../../db/paging.ts";
+import type { DestinationRow } from "../../db/tables.ts";
+import type { Transaction } from "../../db/transaction.ts";
+import type {
+  Destination,
+  DestinationConfig,
+  DestinationStatus,
+  destinationQuery,
+  Target,
+  Transition,
+} from "../../model/destination.ts";
+import { notFound, quote } from "../../model/errors.ts";
+import type { Page, PageQuery } from "../../model/page.ts";
+import { OPERATOR } from "../../model/principal.ts";
+import { formatTime } from "../../model/time.ts";
+import { isApiOnly, topicsOfDestination } from "../../model/topics.ts";
+import { type Lane, NEW_LANE } from "../../policy/lane.ts";
+import { assertOperator, visible } from "../access/confinement.ts";
+import { assertDestinationQuota } from "../access/quotas.ts";
+import { lockLane, saveLanes } from "../queue/lanes.ts";
+
+export interface DestinationDraft {
+  id: string;
+  tenant: string;
+  config: DestinationConfig;
+  target: Target;
+}
+
+export interface StoredDestination extends DestinationDraft {
+  laneId: number;
+  version: number;
+  status: DestinationStatus;
+  health: Destination["health"];
+  createdAt: number;
+  updatedAt: number;
+}
+
+const BY_LANE = { column: "laneId", shape: /^\d{1,15}$/ } as const;
+
+/** Null if the id is taken. */
+export async function createDestination(
+  tx: Transaction,
+  draft: DestinationDraft,
+): Promise<StoredDestination | null> {
+  const { db, now } = tx;
+
+  if (await findDestination({ ...tx, principal: OPERATOR }, draft.id)) {
+    assertOperator(tx.principal, `The id ${quote(draft.id)} is in use. Choose another.`);
+    return null;
+  }
+  await assertDestinationQuota(tx);
+
+  const lane = await db
+    .insertInto("lanes")
+    .values({
+      status: "active",
+      statusSince: now,
+      state: JSON.stringify(NEW_LANE),
+      breaker: "closed",
+      blockedUntil: 0,
+    })
+    .returning("id")
+    .executeTakeFirstOrThrow();
+  await db
+    .insertInto("destinations")
+    .values({
+      ...toColumns(tx, draft),
+      laneId: lane.id,
+      version: 1,
+      createdAt: now,
+      updatedAt: now,
+    })
+    .execute();
+  await subscribe(tx, lane.id, draft);
+  return getDestination(tx, draft.id);
+}
+
+/** Null if the destination has changed or gone since `basis` was read. */
+export async function updateDestination(
+  tx: Transaction,
+  draft: DestinationDraft,
+  basis: Pick<StoredDestination, "laneId" | "version">,
+): Promise<StoredDestination | null> {
+  const { laneId, version } = basis;
+  await tx.dialect.lockLanes([laneId], []);
+
+  const { numUpdatedRows } = await tx.db
+    .updateTable("destinations")
+    .set({ ...toColumns(tx, draft), version: version + 1, updatedAt: tx.now })
+    .where("laneId", "=", laneId)
+    .where("version", "=", version)
+    .executeTakeFirstOrThrow();
+  if (numUpdatedRows === 0n) return null;
+
+  await unsubscribe(tx, laneId);
+  await subscribe(tx, laneId, draft);
+  // The lane's stored deadlines follow from the rules that have just changed.
+  await saveLanes(tx, [await lockLane(tx, laneId)]);
+  tx.effects.laneIds.push(laneId);
+  return getDestination(tx, draft.id);
+}
+
+export async function findDestination(
+  tx: Transaction,
+  id: string,
+): Promise<StoredDestination | null> {
+  const row = await selectDestinations(tx).where("destinations.id", "=", id).executeTakeFirst();
+  return row ? toStored(tx, row) : null;
+}
+
+export async function getDestination(tx: Transaction, id: string): Promise<StoredDestination> {
+  const destination = await findDestination(tx, id);
+  if (!destination) throw notFound("destination", id);
+  return destination;
+}
+
+export async function listDestinations(
+  tx: Transaction,
+  { limit, cursor, search, troubled, ...equal }: z.output<typeof destinationQuery>,
+): Promise<Page<StoredDestination>> {
+  let query = selectDestinations(tx).where((eb) => eb.and(equal));
+  if (search) {
+    const pattern = `%${search.trim().toLowerCase().replace(/[!%_]/g, "!$&")}%`;
+    query = query.where(sql<boolean>`search_text like ${pattern} escape '!'`);
+  }
+  if (troubled !== undefined) {
+    const trouble = sql<boolean>`
+      (status = 'disabled' or breaker <> 'closed' or blocked_until > ${tx.now})`;
+    query = query.where((eb) => (troubled ? trouble : eb.not(trouble)));
+  }
+  return readPage(query, { limit, cursor }, BY_LANE, (row) => toStored(tx, row));
+}
+
+export async function listTransitions(
+  tx: Transaction,
+  destinationId: string,
+  { limit, cursor }: PageQuery,
+): Promise<Page<Transition>> {
+  const { laneId } = await getDestination(tx, destinationId);
+
+  const query = tx.db.selectFrom("transitions").selectAll().where("laneId", "=", laneId);
+  return readPage(query, { limit, cursor }, byId("trn"), ({ id, type, message, at }) => ({
+    id,
+    destinationId,
+    type,
+    message,
+    at: formatTime(at),
+  }));
+}
+
+export async function unsubscribe({ db }: Transaction, laneId: number): Promise<void> {
+  await db.deleteFrom("subscriptions").where("laneId", "=", laneId).execute();
+}
+
+function subscribe(tx: Transaction, laneId: number, draft: DestinationDraft): Promise<void> {
+  const rows = topicsOfDestination(draft.tenant, draft.config).map((topic) => ({ topic, laneId }));
+  return tx.dialect.insert("subscriptions", rows);
+}
+
+/** A lane that still has its destination is not `deleted`. */
+function selectDestinations(tx: Transaction) {
+  return tx.db
+    .selectFrom("destinations")
+    .innerJoin("lanes", "lanes.id", "destinations.laneId")
+    .selectAll("destinations")
+    .select(["lanes.status", "lanes.state"])
+    .where(visible(tx, "destinations"))
+    .$narrowType<{ status: DestinationStatus }>();
+}
+
+function toColumns({ cipher }: Transaction, { id, tenant, config, target }: DestinationDraft) {
+  return {
+    id,
+    tenant,
+    config: JSON.stringify(config),
+    target: cipher.encrypt(target),
+    apiOnly: isApiOnly(config) ? (1 as const) : (0 as const),
+    // Not the URL's path, which may be a secret.
+    searchText: [id, tenant, new URL(target.url).host, config.description].join("\n").toLowerCase(),
+  };
+}
+
+function toStored(
+  { cipher, now }: Transaction,
+  { state, ...row }: DestinationRow & { status: DestinationStatus; state: string },
+): StoredDestination {
+  const { breaker, heldUntil }: Lane = JSON.parse(state);
+  return {
+    ...row,
+    config: JSON.parse(row.config),
+    target: cipher.decrypt(row.target),
+    health: { breaker: breaker.state, heldUntil: heldUntil > now ? formatTime(heldUntil) : null },
+  };
+}

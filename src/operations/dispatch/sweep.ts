@@ -1,0 +1,137 @@
+import { sql } from "kysely";
+import type { QueueRow, Stage } from "../../db/tables.ts";
+import { ANY_TIME, type Transaction } from "../../db/transaction.ts";
+import { formatDuration } from "../../model/duration.ts";
+import { disablesAt } from "../../policy/breaker.ts";
+import type { DeadReason } from "../../policy/decision.ts";
+import { reasonToGiveUp } from "../../policy/decision.ts";
+import type { Ending } from "../queue/end-deliveries.ts";
+import { cancelQueued, endDeliveries } from "../queue/end-deliveries.ts";
+import { disable, type LoadedLane, lockLane, saveLanes } from "../queue/lanes.ts";
+import { runOf } from "../queue/queue.ts";
+import { recordAttempts } from "./record-attempts.ts";
+
+export interface Sweep {
+  /** Attempts whose workers never came back. */
+  interrupted: number;
+  /** Deliveries that were finished without a further attempt. */
+  finished: number;
+  destinationId: string | undefined;
+}
+
+/** Small enough that a sweep never keeps other work waiting long. */
+const BATCH = 250;
+
+/** Finishes one batch of what a lane will never send, whatever the state of its breaker. */
+export async function sweepLane(tx: Transaction, laneId: number): Promise<Sweep> {
+  const lane = await lockLane(tx, laneId);
+  const { breaker } = lane.state;
+  if (lane.status === "active" && tx.now >= disablesAt(breaker, lane.rules.breaker)) {
+    const limit = formatDuration(lane.rules.breaker?.disableAfterMs ?? 0);
+    disable(lane, `The breaker did not close within disableAfter (${limit}).`);
+  }
+
+  // One or the other, so that the lines they touch are locked in a single sorted pass.
+  const interrupted = await recordExpiredLeases(tx, lane);
+  const finished = interrupted > 0 ? 0 : await finishWaiting(tx, lane);
+
+  await saveLanes(tx, [lane]);
+  tx.effects.laneIds.push(laneId);
+  return { interrupted, finished, destinationId: lane.destination?.id };
+}
+
+async function recordExpiredLeases(tx: Transaction, lane: LoadedLane): Promise<number> {
+  const rows = await tx.dialect.readQueueRanges([
+    { laneId: lane.id, stage: "leased", dueBy: tx.now, limit: BATCH },
+  ]);
+  const message = "The lease ran out with no result. The request may or may not have arrived.";
+
+  await recordAttempts(
+    tx,
+    rows.map((row) => ({
+      lane,
+      row,
+      epoch: lane.state.epoch,
+      result: {
+        kind: "error",
+        error: "interrupted",
+        message,
+        durationMs: row.dueAt - (row.leasedAt ?? row.dueAt),
+      },
+    })),
+  );
+  return rows.length;
+}
+
+async function finishWaiting(tx: Transaction, lane: LoadedLane): Promise<number> {
+  switch (lane.status) {
+    case "paused":
+      return 0;
+    case "active": {
+      const endings = await findExpired(tx, lane);
+      await endDeliveries(tx, endings);
+      return endings.length;
+    }
+    case "disabled": {
+      const rows = await readWaiting(tx, lane.id);
+      await endDeliveries(
+        tx,
+        rows.map((row) => asDeadLetter(row, "disabled")),
+      );
+      return rows.length;
+    }
+    case "deleted": {
+      const rows = await readWaiting(tx, lane.id);
+      await cancelQueued(tx, rows);
+      return rows.length;
+    }
+  }
+}
+
+function asDeadLetter(row: QueueRow, reason: DeadReason): Ending {
+  return { deliveryId: row.deliveryId, outcome: { kind: "dead", reason, laneId: row.laneId }, row };
+}
+
+function readWaiting({ dialect }: Transaction, laneId: number): Promise<QueueRow[]> {
+  const stages: Stage[] = ["new", "replay", "retry", "blocked"];
+  return dialect.readQueueRanges(
+    stages.map((stage) => ({ laneId, stage, dueBy: ANY_TIME, limit: BATCH })),
+  );
+}
+
+/** Rows that are past their age, or have no attempts left under rules that have changed. */
+async function findExpired(tx: Transaction, { id: laneId, rules, state }: LoadedLane) {
+  const { now } = tx;
+  const startedBy = now - (rules.retry.maxAgeMs ?? now);
+  const candidates = [
+    ...(await oldestRetries(tx, laneId, startedBy)),
+    ...(await tx.dialect.readQueueRanges([
+      { laneId, stage: "new", dueBy: startedBy, limit: BATCH },
+      { laneId, stage: "replay", dueBy: startedBy, limit: BATCH },
+      // As far as a claim can see, since it leaves the spent rows that it meets to the sweep.
+      { laneId, stage: "retry", dueBy: now, limit: Math.max(BATCH, rules.limits.concurrency) },
+    ])),
+  ];
+
+  const distinct = new Map(candidates.map((row) => [row.deliveryId, row]));
+  return [...distinct.values()].flatMap((row) => {
+    const reason = reasonToGiveUp(runOf(row), rules.retry, state.breaker.state === "closed", now);
+    return reason ? [asDeadLetter(row, reason)] : [];
+  });
+}
+
+function oldestRetries(
+  { db }: Transaction,
+  laneId: number,
+  startedBy: number,
+): Promise<QueueRow[]> {
+  return db
+    .selectFrom("queue")
+    .selectAll()
+    .where("laneId", "=", laneId)
+    .where("stage", "=", sql.lit("retry"))
+    .where("runStartedAt", "<=", startedBy)
+    .orderBy("runStartedAt")
+    .limit(BATCH)
+    .execute();
+}

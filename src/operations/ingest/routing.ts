@@ -1,0 +1,86 @@
+import type { LaneStatus } from "../../db/tables.ts";
+import type { Transaction } from "../../db/transaction.ts";
+import { quote, ReknockError } from "../../model/errors.ts";
+import type { NewEvent } from "../../model/event.ts";
+import { topicsOfEvent } from "../../model/topics.ts";
+
+/** A destination that an event goes to. */
+export interface Route {
+  destinationId: string;
+  laneId: number;
+  tenant: string;
+  apiOnly: 0 | 1;
+  status: LaneStatus;
+}
+
+export type Router = (event: NewEvent) => Route[];
+
+const ROUTE = "destinations.id as destination_id, destinations.lane_id, tenant, api_only, status";
+
+const ROUTES_BY_ID = `
+  select ${ROUTE} from destinations join lanes on lanes.id = destinations.lane_id
+  where destinations.id = any($1)`;
+
+const ROUTES_BY_TOPIC = `
+  select topic, ${ROUTE} from subscriptions
+  join destinations on destinations.lane_id = subscriptions.lane_id
+  join lanes on lanes.id = subscriptions.lane_id
+  where topic = any($1)`;
+
+/** Reads at once every destination that any of `events` could go to. */
+export async function loadRouter(tx: Transaction, events: NewEvent[]): Promise<Router> {
+  const ids = events.flatMap(({ destinationId }) =>
+    destinationId === null ? [] : [destinationId],
+  );
+  const topics = new Map(
+    events.map((event) => [event, event.destinationId ? [] : topicsOfEvent(event)]),
+  );
+  const [named, subscribed] = await Promise.all([
+    findRoutes(tx, ids),
+    findByTopics(tx, [...topics.values()].flat()),
+  ]);
+
+  return (event) => {
+    if (event.destinationId === null) {
+      const byLane = new Map<number, Route>();
+      for (const topic of topics.get(event) ?? []) {
+        for (const route of subscribed.get(topic) ?? []) byLane.set(route.laneId, route);
+      }
+      return [...byLane.values()];
+    }
+
+    const route = named.get(event.destinationId);
+    if (route?.tenant !== event.tenant) throw notInTenant(event.destinationId, event.tenant);
+    return [route];
+  };
+}
+
+export function notInTenant(destinationId: string, tenant: string): ReknockError {
+  return new ReknockError(
+    "not_found",
+    `Tenant ${quote(tenant)} has no destination ${quote(destinationId)}. ` +
+      "Check the id, and that the event and the destination have the same tenant.",
+  );
+}
+
+export async function findRoutes(
+  { dialect }: Transaction,
+  ids: string[],
+): Promise<Map<string, Route>> {
+  const routes = ids.length > 0 ? await dialect.select<Route>(ROUTES_BY_ID, [ids]) : [];
+  return new Map(routes.map((route) => [route.destinationId, route]));
+}
+
+async function findByTopics(
+  { dialect }: Transaction,
+  topics: string[],
+): Promise<Map<string, Route[]>> {
+  const byTopic = new Map(topics.map((topic): [string, Route[]] => [topic, []]));
+  if (byTopic.size === 0) return byTopic;
+
+  const routes = await dialect.select<Route & { topic: string }>(ROUTES_BY_TOPIC, [
+    [...byTopic.keys()],
+  ]);
+  for (const route of routes) byTopic.get(route.topic)?.push(route);
+  return byTopic;
+}

@@ -1,0 +1,109 @@
+import type { z } from "zod";
+import { readPage } from "../../db/paging.ts";
+import type { SourceRow } from "../../db/tables.ts";
+import type { Transaction } from "../../db/transaction.ts";
+import { notFound } from "../../model/errors.ts";
+import { newId } from "../../model/ids.ts";
+import type { Keyring } from "../../model/keyring.ts";
+import type { Page } from "../../model/page.ts";
+import type { SourceConfig, sourceQuery } from "../../model/source.ts";
+
+export interface SourceDraft {
+  id: string;
+  tenant: string;
+  config: SourceConfig;
+  /** Null for the provider `none`. */
+  keyring: Keyring | null;
+}
+
+export type StoredSource = SourceDraft & Omit<SourceRow, "config" | "keyring">;
+
+export interface Refusals {
+  sourceId: string;
+  count: number;
+  lastCause: string;
+}
+
+const BY_POSITION = { column: "position", shape: /^src_\w+$/ } as const;
+
+/** Null if the id is taken. */
+export async function createSource(
+  tx: Transaction,
+  draft: SourceDraft,
+): Promise<StoredSource | null> {
+  const { db, now } = tx;
+  const fresh = { position: newId("src", now), version: 1, refusals: 0 };
+  const row = await db
+    .insertInto("sources")
+    .values({ ...toColumns(tx, draft), ...fresh, createdAt: now, updatedAt: now })
+    .onConflict((conflict) => conflict.doNothing())
+    .returningAll()
+    .executeTakeFirst();
+  return row ? toStored(tx, row) : null;
+}
+
+/** Null if the source has changed or gone since `basis` was read. */
+export async function updateSource(
+  tx: Transaction,
+  draft: SourceDraft,
+  basis: Pick<StoredSource, "position" | "version">,
+): Promise<StoredSource | null> {
+  const row = await tx.db
+    .updateTable("sources")
+    .set({ ...toColumns(tx, draft), version: basis.version + 1, updatedAt: tx.now })
+    .where("position", "=", basis.position)
+    .where("version", "=", basis.version)
+    .returningAll()
+    .executeTakeFirst();
+  return row ? toStored(tx, row) : null;
+}
+
+export async function deleteSource({ db }: Transaction, id: string): Promise<void> {
+  const deleted = await db.deleteFrom("sources").where("id", "=", id).executeTakeFirstOrThrow();
+  if (deleted.numDeletedRows === 0n) throw notFound("source", id);
+}
+
+export async function findSources(tx: Transaction, ids: string[]): Promise<StoredSource[]> {
+  if (ids.length === 0) return [];
+
+  const query = tx.db.selectFrom("sources").selectAll();
+  const rows = await query.where(tx.dialect.inList("id", ids)).execute();
+  return rows.map((row) => toStored(tx, row));
+}
+
+export async function listSources(
+  tx: Transaction,
+  { limit, cursor, ...equal }: z.output<typeof sourceQuery>,
+): Promise<Page<StoredSource>> {
+  const query = tx.db
+    .selectFrom("sources")
+    .selectAll()
+    .where((eb) => eb.and(equal));
+  return readPage(query, { limit, cursor }, BY_POSITION, (row) => toStored(tx, row));
+}
+
+export async function countRefusals({ db, now }: Transaction, refusals: Refusals[]): Promise<void> {
+  const sorted = refusals.toSorted((a, b) => (a.sourceId < b.sourceId ? -1 : 1));
+  for (const { sourceId, count, lastCause } of sorted) {
+    await db
+      .updateTable("sources")
+      .set((eb) => ({ refusals: eb("refusals", "+", count) }))
+      .set({ lastRefusal: lastCause, lastRefusalAt: now })
+      .where("id", "=", sourceId)
+      .execute();
+  }
+}
+
+function toColumns({ cipher }: Transaction, { id, tenant, config, keyring }: SourceDraft) {
+  return {
+    id,
+    tenant,
+    config: JSON.stringify(config),
+    keyring: keyring && cipher.encrypt(keyring),
+  };
+}
+
+function toStored({ cipher }: Transaction, row: SourceRow): StoredSource {
+  const keyring = row.keyring === null ? null : cipher.decrypt<Keyring>(row.keyring);
+  return { ...row, config: JSON.parse(row.config), keyring };
+}

@@ -1,0 +1,36 @@
+import type { Transaction } from "../../db/transaction.ts";
+import type { NewEvent } from "../../model/event.ts";
+import { formatTime } from "../../model/time.ts";
+import { storeEvents } from "./accept-events.ts";
+import { loadRouter } from "./routing.ts";
+
+export interface SystemEvent {
+  type: string;
+  tenant: string;
+  data: object;
+  orderingKey?: string;
+}
+
+/** Sends alerts like any event. One that nobody subscribes to is dropped rather than kept unrouted. */
+export async function sendSystemEvents(tx: Transaction, alerts: SystemEvent[]): Promise<void> {
+  const events = alerts.map((alert) => toNewEvent(alert, tx.now));
+  const router = await loadRouter(tx, events);
+  const heard = events.filter((event) => router(event).length > 0);
+  await storeEvents(
+    tx,
+    heard.map((event) => [event]),
+  );
+}
+
+function toNewEvent({ type, tenant, data, orderingKey }: SystemEvent, now: number): NewEvent {
+  const bytes = Buffer.from(JSON.stringify({ type, timestamp: formatTime(now), data }));
+  return {
+    tenant,
+    source: "system",
+    type,
+    payload: { bytes, contentType: "application/json", contentEncoding: null },
+    orderingKey: orderingKey ?? null,
+    destinationId: null,
+    idempotencyKey: null,
+  };
+}

@@ -1,0 +1,169 @@
+import type { LaneRow, LaneStatus } from "../../db/tables.ts";
+import type { Transaction } from "../../db/transaction.ts";
+import type { Target, Transition } from "../../model/destination.ts";
+import { formatDuration } from "../../model/duration.ts";
+import { newId } from "../../model/ids.ts";
+import { formatTime } from "../../model/time.ts";
+import { blockedUntil } from "../../policy/admission.ts";
+import type { AlertTrigger } from "../../policy/alerts.ts";
+import { CLOSED, disablesAt } from "../../policy/breaker.ts";
+import { type Lane, withBreaker } from "../../policy/lane.ts";
+import type { Rules } from "../../policy/rules.ts";
+
+/** A lane as one transaction works on it. Changes are kept here until `saveLanes`. */
+export interface LoadedLane {
+  readonly id: number;
+  /** Null once deleted. */
+  readonly destination: { id: string; target: Target } | null;
+  readonly rules: Rules;
+  readonly stored: LaneRow;
+  status: LaneStatus;
+  pausedBy: LaneRow["pausedBy"];
+  state: Lane;
+  transitions: (Pick<Transition, "type" | "message"> & { alert?: AlertTrigger })[];
+}
+
+type DestinationColumns = Record<"destinationId" | "config" | "target", string | null>;
+
+const LANES = `
+  select lanes.id, status, status_since, paused_by, state, breaker, blocked_until, disables_at,
+    destinations.id as destination_id, config, target
+  from lanes left join destinations on destinations.lane_id = lanes.id
+  where lanes.id = any($1)`;
+
+/** Locks all the `needed` lanes, and those of `wanted` that no other worker holds. */
+export async function lockLanes(
+  tx: Transaction,
+  needed: number[],
+  wanted: number[],
+): Promise<LoadedLane[]> {
+  // A statement of its own: only a later one sees what the lock's last holder committed.
+  const [locked, lanes] = await Promise.all([
+    tx.dialect.lockLanes(needed, wanted),
+    readLanes(tx, [...new Set([...needed, ...wanted])]),
+  ]);
+  const lockedIds = new Set(locked);
+  return lanes.filter(({ id }) => lockedIds.has(id));
+}
+
+export async function lockLane(tx: Transaction, id: number): Promise<LoadedLane> {
+  await tx.dialect.lockLanes([id], []);
+  return readLane(tx, id);
+}
+
+export async function readLane(tx: Transaction, id: number): Promise<LoadedLane> {
+  const [lane] = await readLanes(tx, [id]);
+  if (!lane) throw new Error(`Lane ${id} is missing, though lanes are never deleted.`);
+  return lane;
+}
+
+async function readLanes(tx: Transaction, ids: number[]): Promise<LoadedLane[]> {
+  const rows = await tx.dialect.select<LaneRow & DestinationColumns>(LANES, [ids]);
+
+  return rows.map((stored) => {
+    const { destinationId, config, target } = stored;
+    const lane: LoadedLane = {
+      id: stored.id,
+      destination:
+        destinationId && target
+          ? { id: destinationId, target: tx.cipher.decrypt<Target>(target) }
+          : null,
+      rules: tx.rulesOf(config ?? "{}"),
+      stored,
+      status: stored.status,
+      pausedBy: stored.pausedBy,
+      state: JSON.parse(stored.state),
+      transitions: [],
+    };
+    if (!lane.rules.breaker) closeBreaker(lane, "The breaker was turned off.");
+    return lane;
+  });
+}
+
+export function closeBreaker(lane: LoadedLane, message: string): void {
+  if (lane.state.breaker.state !== "closed") {
+    lane.transitions.push({ type: "breaker-closed", message, alert: "closed" });
+  }
+  lane.state = withBreaker(lane.state, CLOSED);
+}
+
+export function disable(lane: LoadedLane, message: string): void {
+  if (lane.status === "disabled" || lane.status === "deleted") return;
+  lane.status = "disabled";
+  lane.transitions.push({ type: "disabled", message, alert: "disabled-destination" });
+}
+
+export async function saveLanes(tx: Transaction, lanes: LoadedLane[]): Promise<void> {
+  const changed = lanes.flatMap((lane) => {
+    const row = toRow(lane, tx.now);
+    const fields = ["status", "pausedBy", "state", "disablesAt"] as const;
+    const isSame = fields.every((field) => row[field] === lane.stored[field]);
+    return isSame ? [] : [row];
+  });
+  await tx.dialect.update("lanes", "id", changed);
+  await recordTransitions(tx, lanes);
+  await tx.dialect.insert(
+    "happenings",
+    lanes.flatMap(({ id: laneId, transitions }) =>
+      transitions.flatMap(({ alert }) => (alert ? [{ laneId, kind: alert, count: 1 }] : [])),
+    ),
+  );
+}
+
+function toRow(lane: LoadedLane, now: number): LaneRow {
+  const { id, status, pausedBy, state, rules, stored } = lane;
+  const deadline = status === "active" ? disablesAt(state.breaker, rules.breaker) : Infinity;
+  return {
+    id,
+    status,
+    statusSince: status === stored.status ? stored.statusSince : now,
+    pausedBy,
+    state: JSON.stringify(state),
+    breaker: state.breaker.state,
+    blockedUntil: Math.ceil(blockedUntil(state)),
+    disablesAt: deadline === Infinity ? null : deadline,
+  };
+}
+
+function recordTransitions(tx: Transaction, lanes: LoadedLane[]): Promise<void> {
+  const { now, effects } = tx;
+  const rows = lanes.flatMap(({ id: laneId, destination, transitions }) => {
+    if (!destination) return [];
+    return transitions.map(({ type, message }) => {
+      const id = newId("trn", now);
+      const destinationId = destination.id;
+      effects.transitions.push({ id, destinationId, type, message, at: formatTime(now) });
+      return { id, laneId, type, message, at: now };
+    });
+  });
+  return tx.dialect.insert("transitions", rows);
+}
+
+/** Moves a lane to the state that a policy returned, noting any transition of its breaker. */
+export function setLaneState(lane: LoadedLane, next: Lane, now: number): void {
+  const [from, to] = [lane.state.breaker, next.breaker];
+  lane.state = next;
+  if (from.state === to.state) return;
+
+  switch (to.state) {
+    case "open": {
+      const cause =
+        from.state === "closed"
+          ? `${lane.rules.breaker?.failures} requests in a row failed`
+          : "A probe failed";
+      const message = `${cause}. The next probe goes in ${formatDuration(to.until - now)}.`;
+      const alert = from.state === "closed" ? "opened" : undefined;
+      lane.transitions.push({ type: "breaker-opened", message, alert });
+      break;
+    }
+    case "half-open":
+      lane.transitions.push({ type: "breaker-half-opened", message: "A probe is on its way." });
+      break;
+    case "closed": {
+      const outage = formatDuration("since" in from ? now - from.since : 0);
+      const message = `Recovered after ${outage}.`;
+      lane.transitions.push({ type: "breaker-closed", message, alert: "closed" });
+      break;
+    }
+  }
+}

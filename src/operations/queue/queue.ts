@@ -1,0 +1,107 @@
+import { sql } from "kysely";
+import type { EventRow, QueueRow, Stage } from "../../db/tables.ts";
+import { QUEUE_COLUMNS } from "../../db/tables.ts";
+import type { Transaction } from "../../db/transaction.ts";
+import type { Run } from "../../policy/decision.ts";
+import { joinOrderingGroups, leaveOrderingGroups } from "./ordering-groups.ts";
+
+// The queue table has one row for each unfinished delivery. `Stage` in `db/tables.ts` lists the
+// states of a row.
+
+/** A delivery that is about to be queued: a new one, or a finished one that is replayed. */
+export interface NewRun {
+  deliveryId: string;
+  laneId: number;
+  event: Pick<EventRow, "id" | "size" | "orderingKey">;
+  attemptsSoFar: number;
+  replayId: string | null;
+}
+
+export async function enqueue(tx: Transaction, runs: NewRun[]): Promise<void> {
+  const rows = runs.map((run) => toQueueRow(run, tx.now));
+  if (rows.some(isOrdered)) await joinOrderingGroups(tx, rows);
+  await tx.dialect.insert("queue", rows);
+  for (const laneId of new Set(runs.map((run) => run.laneId))) tx.effects.laneIds.push(laneId);
+}
+
+/** Deletes queue rows, and unblocks the next delivery of each one's ordering group. */
+export async function dequeue(tx: Transaction, rows: QueueRow[]): Promise<void> {
+  if (rows.length === 0) return;
+
+  const ids = rows.map((row) => row.deliveryId);
+  const remove = () => tx.dialect.change("delete from queue where delivery_id = any($1)", [ids]);
+  await (rows.some(isOrdered) ? leaveOrderingGroups(tx, rows, remove) : remove());
+}
+
+const ROWS_BY_ID = `select ${QUEUE_COLUMNS} from queue where delivery_id = any($1)`;
+
+export function findQueueRows(tx: Transaction, deliveryIds: string[]): Promise<QueueRow[]> {
+  return tx.dialect.select(ROWS_BY_ID, [deliveryIds]);
+}
+
+export async function findQueueRow(tx: Transaction, id: string): Promise<QueueRow | undefined> {
+  const [row] = await findQueueRows(tx, [id]);
+  return row;
+}
+
+/**
+ * Makes a lane's retries due now, if their last attempt started at `attemptedSince` or later.
+ * A wait that the receiver asked for with `Retry-After` is kept.
+ */
+export async function endBackoffs(
+  { db, now }: Transaction,
+  laneId: number,
+  attemptedSince: number | null,
+): Promise<void> {
+  await db
+    .updateTable("queue")
+    .set({ dueAt: now })
+    .where("laneId", "=", laneId)
+    .where("stage", "=", sql.lit("retry"))
+    .where("dueAt", ">", now)
+    .where("notBefore", "<=", now)
+    .where("leasedAt", ">=", attemptedSince ?? 0)
+    .execute();
+}
+
+export function runOf(row: QueueRow): Run {
+  return {
+    startedAt: row.runStartedAt,
+    attempts: row.attempts - row.attemptsBeforeRun,
+    lastWaitMs: row.lastWaitMs,
+  };
+}
+
+/** The stage in which a delivery waits for the first attempt of its run. */
+export function untriedStage({ replayId }: Pick<QueueRow, "replayId">): Stage {
+  return replayId === null ? "new" : "replay";
+}
+
+function isOrdered(row: QueueRow): boolean {
+  return row.line !== null;
+}
+
+function toQueueRow(run: NewRun, now: number): QueueRow {
+  const { deliveryId, laneId, event, attemptsSoFar, replayId } = run;
+
+  return {
+    deliveryId,
+    laneId,
+    eventId: event.id,
+    size: event.size,
+    stage: untriedStage(run),
+    dueAt: now,
+    runStartedAt: now,
+    attempts: attemptsSoFar,
+    attemptsBeforeRun: attemptsSoFar,
+    lastWaitMs: null,
+    notBefore: 0,
+    firstFailedAt: null,
+    leasedAt: null,
+    leaseToken: null,
+    cancelled: 0,
+    replayId,
+    line: event.orderingKey === null ? null : `${laneId} ${event.orderingKey}`,
+    position: null,
+  };
+}

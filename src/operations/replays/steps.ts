@@ -1,0 +1,123 @@
+import { sql } from "kysely";
+import type { ReplayRow } from "../../db/tables.ts";
+import type { Transaction } from "../../db/transaction.ts";
+import { OPERATOR, portalPrincipal } from "../../model/principal.ts";
+import type { ReplayFilter } from "../../model/replay.ts";
+import { nextMatches } from "../deliveries/filters.ts";
+import { findLanesOfDeliveries, restart } from "../deliveries/restart.ts";
+import { readQueueSummaries } from "../dispatch/next-due.ts";
+import { lockReplays } from "../dispatch/replay-pacing.ts";
+import { type LoadedLane, lockLanes } from "../queue/lanes.ts";
+import { finishReplay } from "./replays.ts";
+
+// A replay advances in steps. Each restarts a few deliveries and moves the cursor past them in one
+// transaction, so any worker can take the next, and none is restarted twice.
+
+export interface ReplayStep {
+  replayId: string;
+  /** The cursor that the step was planned from. */
+  cursor: string;
+  deliveryIds: string[];
+  isLast: boolean;
+}
+
+const STEP_MS = 100;
+const MAX_PER_STEP = 200;
+
+/** A lane is behind when a restarted delivery has waited this long for its first attempt. */
+const BEHIND_MS = 500;
+
+/** The running replay whose step is due first. */
+export async function nextReplayStep({ db, now }: Transaction) {
+  const row = await db
+    .selectFrom("replays")
+    .select(["id", "nextStepAt"])
+    .where("status", "=", sql.lit("running"))
+    .orderBy("nextStepAt")
+    .limit(1)
+    .executeTakeFirst();
+  return row ? { id: row.id, dueInMs: row.nextStepAt - now } : null;
+}
+
+/** Apart from taking the step, because finding the next matches can be slow. */
+export async function planReplayStep(tx: Transaction, replayId: string): Promise<ReplayStep> {
+  const { tenant, filter, createdAt, cursor, perSecond } = await tx.db
+    .selectFrom("replays")
+    .selectAll()
+    .where("id", "=", replayId)
+    .executeTakeFirstOrThrow();
+
+  const size = Math.min(Math.ceil((perSecond * STEP_MS) / 1000), MAX_PER_STEP);
+  const selection = { filter: JSON.parse(filter), startedAt: createdAt };
+  // The replay sees only what the principal that started it could see.
+  const principal = tenant === null ? OPERATOR : portalPrincipal(tenant);
+  const ids = await nextMatches({ ...tx, principal }, selection, cursor, size + 1);
+  return { replayId, cursor, deliveryIds: ids.slice(0, size), isLast: ids.length <= size };
+}
+
+export async function runReplayStep(tx: Transaction, step: ReplayStep): Promise<void> {
+  const { now } = tx;
+  const deliveries = await findLanesOfDeliveries(tx, step.deliveryIds);
+  const laneIds = [...new Set(deliveries.flatMap(({ laneId }) => laneId ?? []))];
+  const lanes = await lockLanes(tx, laneIds, []);
+
+  const [replay] = await lockReplays(tx, [step.replayId]);
+  if (replay?.status !== "running" || replay.cursor !== step.cursor) return;
+
+  const filter: ReplayFilter = JSON.parse(replay.filter);
+  if (await mustWait(tx, lanes, filter)) {
+    return tx.dialect.update("replays", "id", [{ id: replay.id, nextStepAt: now + STEP_MS }]);
+  }
+
+  const open = new Set(lanes.flatMap(({ id, status }) => (isOpen(status) ? [id] : [])));
+  const replayed = await restart(
+    tx,
+    deliveries.flatMap(({ id, laneId }) => (laneId && open.has(laneId) ? [{ id, laneId }] : [])),
+    { replayId: replay.id, status: filter.status, finishedBy: replay.createdAt },
+  );
+
+  const next = afterStep(replay, step, replayed, now);
+  if (step.isLast) await finishReplay(tx, next);
+  else await tx.dialect.update("replays", "id", [next]);
+}
+
+function isOpen(status: LoadedLane["status"]): boolean {
+  return status === "active" || status === "paused";
+}
+
+/**
+ * A replay keeps only a little ahead of what is sent, so that cancelling it stops the traffic. But
+ * a destination that is taking nothing must not hold up a replay that has others to serve.
+ */
+async function mustWait(tx: Transaction, lanes: LoadedLane[], filter: ReplayFilter) {
+  const { now } = tx;
+  const summaries = await readQueueSummaries(
+    tx,
+    lanes.map(({ id }) => id),
+  );
+  const isBehind = ({ id, status, state }: LoadedLane) => {
+    const isTaking =
+      status === "active" && state.breaker.state === "closed" && state.heldUntil <= now;
+    const waitedMs = now - (summaries.get(id)?.firstReplay ?? now);
+    return waitedMs > BEHIND_MS && (isTaking || filter.destinationId !== undefined);
+  };
+  return lanes.length > 0 && lanes.every(isBehind);
+}
+
+function afterStep(replay: ReplayRow, step: ReplayStep, restarted: number, now: number): ReplayRow {
+  const replayed = replay.replayed + restarted;
+  const seen = replay.replayed + replay.skipped + step.deliveryIds.length;
+  // A delivery that was finishing as the replay began may have been missed by the count.
+  const total = Math.max(replay.total, seen);
+  const spentMs = Math.round((restarted * 1000) / replay.perSecond);
+
+  return {
+    ...replay,
+    status: step.isLast ? "done" : "running",
+    total,
+    replayed,
+    skipped: (step.isLast ? total : seen) - replayed,
+    cursor: step.deliveryIds.at(-1) ?? step.cursor,
+    nextStepAt: Math.max(replay.nextStepAt, now - STEP_MS) + spentMs,
+  };
+}

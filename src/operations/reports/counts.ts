@@ -1,0 +1,110 @@
+import { sql } from "kysely";
+import type { Tables } from "../../db/tables.ts";
+import type { Transaction } from "../../db/transaction.ts";
+import { ReknockError } from "../../model/errors.ts";
+import type { Counts, OutcomeCounts } from "../../model/status.ts";
+import { formatTime } from "../../model/time.ts";
+import { getDestination } from "../destinations/destinations.ts";
+
+// Each outcome is counted by the minute for its lane, for the whole gateway, and for its tenant's
+// portal, so that a chart costs the same however many destinations there are.
+
+export type LaneCount = { laneId: number; minute: number } & OutcomeCounts;
+
+export interface CountRange {
+  since: number | undefined;
+  until: number | undefined;
+  stepMs: number;
+}
+
+export const MINUTE_MS = 60_000;
+const HOUR_MS = 60 * MINUTE_MS;
+const MAX_STEPS = 1500;
+const ROWS_PER_STATEMENT = 100;
+
+export async function addCounts({ db, dialect }: Transaction, counts: LaneCount[]): Promise<void> {
+  const laneIds = counts.map(({ laneId }) => laneId);
+  const inPortals = await db
+    .selectFrom("destinations")
+    .select(["laneId", "tenant"])
+    .where(dialect.inList("laneId", laneIds))
+    .where("apiOnly", "=", 1)
+    .execute();
+  const rows = bySubject(counts, new Map(inPortals.map(({ laneId, tenant }) => [laneId, tenant])));
+
+  for (let start = 0; start < rows.length; start += ROWS_PER_STATEMENT) {
+    await db
+      .insertInto("counts")
+      .values(rows.slice(start, start + ROWS_PER_STATEMENT))
+      .onConflict((conflict) =>
+        conflict.columns(["subject", "minute"]).doUpdateSet({
+          succeeded: sql`counts.succeeded + excluded.succeeded`,
+          retried: sql`counts.retried + excluded.retried`,
+          dead: sql`counts.dead + excluded.dead`,
+        }),
+      )
+      .execute();
+  }
+}
+
+/** Of one destination, or of all that the caller can see. */
+export async function readCounts(
+  tx: Transaction,
+  destinationId: string | null,
+  range: CountRange,
+): Promise<Counts> {
+  const { stepMs } = range;
+  const until = range.until ?? tx.now + 1;
+  const since = Math.floor((range.since ?? until - HOUR_MS) / stepMs) * stepMs;
+  const steps = Math.max(0, Math.ceil((until - since) / stepMs));
+  if (steps > MAX_STEPS) {
+    const message = `That is ${steps} steps, and the limit is ${MAX_STEPS}. Use a longer step.`;
+    throw new ReknockError("invalid_request", message);
+  }
+
+  const rows = await tx.db
+    .selectFrom("counts")
+    .selectAll()
+    .where("subject", "=", await subjectOf(tx, destinationId))
+    .where("minute", ">=", since)
+    .where("minute", "<", until)
+    .execute();
+
+  const data = Array.from({ length: steps }, (_, step) => ({
+    at: formatTime(since + step * stepMs),
+    ...zeroCounts(),
+  }));
+  for (const row of rows)
+    addOutcomes(data[Math.floor((row.minute - since) / stepMs)] ?? zeroCounts(), row);
+  return { data };
+}
+
+export function zeroCounts(): OutcomeCounts {
+  return { succeeded: 0, retried: 0, dead: 0 };
+}
+
+function addOutcomes(sum: OutcomeCounts, { succeeded, retried, dead }: OutcomeCounts): void {
+  sum.succeeded += succeeded;
+  sum.retried += retried;
+  sum.dead += dead;
+}
+
+async function subjectOf(tx: Transaction, destinationId: string | null): Promise<string> {
+  if (destinationId !== null) return `lane ${(await getDestination(tx, destinationId)).laneId}`;
+  const { tenant } = tx.principal;
+  return tenant === null ? "all" : `portal ${tenant}`;
+}
+
+/** Sorted, so that workers take the rows' locks in the same order. */
+function bySubject(counts: LaneCount[], portals: Map<number, string>): Tables["counts"][] {
+  const rows = new Map<string, Tables["counts"]>();
+  for (const { laneId, minute, ...outcomes } of counts) {
+    const portal = portals.has(laneId) ? [`portal ${portals.get(laneId)}`] : [];
+    for (const subject of ["all", `lane ${laneId}`, ...portal]) {
+      const row = rows.get(`${minute} ${subject}`) ?? { subject, minute, ...zeroCounts() };
+      addOutcomes(row, outcomes);
+      rows.set(`${minute} ${subject}`, row);
+    }
+  }
+  return [...rows].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, row]) => row);
+}

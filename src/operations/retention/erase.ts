@@ -1,0 +1,36 @@
+import type { Transaction } from "../../db/transaction.ts";
+import { MEGABYTE } from "../../model/size.ts";
+
+/** Small enough that deleting never keeps a delivery waiting long. */
+export const BATCH = 200;
+const BATCH_BYTES = 16 * MEGABYTE;
+
+/** As many of `rows` as make one batch, and at least one. */
+export function limitToBatch<Row extends { size: number; deliveries?: number }>(
+  rows: Row[],
+): Row[] {
+  let bytes = 0;
+  let count = 0;
+  return rows.filter(({ size, deliveries = 1 }) => {
+    const fits = bytes < BATCH_BYTES && count < BATCH;
+    bytes += size;
+    count += deliveries;
+    return fits;
+  });
+}
+
+export async function deleteAttempts({ db, dialect }: Transaction, deliveryIds: string[]) {
+  await db.deleteFrom("attempts").where(dialect.inList("deliveryId", deliveryIds)).execute();
+}
+
+/** The caller holds the mark `erasure`, so no delivery can be added to these meanwhile. */
+export function deleteEventsWithoutDeliveries({ db, dialect }: Transaction, eventIds: string[]) {
+  return db
+    .deleteFrom("events")
+    .where(dialect.inList("id", eventIds))
+    .where(({ not, exists, selectFrom }) =>
+      not(exists(selectFrom("deliveries").select("id").whereRef("eventId", "=", "events.id"))),
+    )
+    .returning("size")
+    .execute();
+}

@@ -1,0 +1,104 @@
+import { sql } from "kysely";
+import { takeNamedLock } from "../../db/metadata.ts";
+import type { Transaction } from "../../db/transaction.ts";
+import type { DeliveryStatus } from "../../model/delivery.ts";
+import { idCeiling } from "../../model/ids.ts";
+import { BATCH, deleteAttempts, deleteEventsWithoutDeliveries, limitToBatch } from "./erase.ts";
+
+/** One kind of history, and the time before which it is no longer kept. */
+export interface Expiry {
+  kind: Exclude<DeliveryStatus, "pending"> | "unrouted";
+  before: number;
+}
+
+/** How long transitions, counts and finished replays are kept. */
+const RECORDS_KEPT_MS = 30 * 24 * 60 * 60 * 1000;
+
+/** Whatever finished before a time was also created before it, so the oldest ids are enough. */
+export async function findExpired(
+  { db }: Transaction,
+  { kind, before }: Expiry,
+  after: string,
+): Promise<string[]> {
+  const rows =
+    kind === "unrouted"
+      ? await db
+          .selectFrom("events")
+          .select(["id", "size"])
+          .where("deliveries", "=", sql.lit(0))
+          .where("id", ">", after)
+          .where("id", "<", idCeiling("evt", before))
+          .where("createdAt", "<", before)
+          .orderBy("id")
+          .limit(BATCH)
+          .execute()
+      : await db
+          .selectFrom("deliveries")
+          .select("id")
+          .select(sql<number>`(select size from events where id = deliveries.event_id)`.as("size"))
+          .where("status", "=", sql.lit(kind))
+          .where("id", ">", after)
+          .where("id", "<", idCeiling("dlv", before))
+          .where("finishedAt", "<", before)
+          .orderBy("id")
+          .limit(BATCH)
+          .execute();
+  return limitToBatch(rows).map(({ id }) => id);
+}
+
+/** Deletes those of `ids` that are still expired. An event goes with its last delivery. */
+export async function deleteExpired(
+  tx: Transaction,
+  { kind, before }: Expiry,
+  ids: string[],
+): Promise<void> {
+  await takeNamedLock(tx, "erasure");
+  if (kind === "unrouted") return void (await deleteEventsWithoutDeliveries(tx, ids));
+
+  const deleted = await tx.db
+    .deleteFrom("deliveries")
+    .where(tx.dialect.inList("id", ids))
+    .where("finishedAt", "<", before)
+    .where(sql<boolean>`not exists (select 1 from queue where delivery_id = deliveries.id)`)
+    .returning(["id", "eventId"])
+    .execute();
+  await deleteAttempts(
+    tx,
+    deleted.map(({ id }) => id),
+  );
+  await deleteEventsWithoutDeliveries(
+    tx,
+    deleted.map(({ eventId }) => eventId),
+  );
+}
+
+export async function hasOldRecords(tx: Transaction): Promise<boolean> {
+  for (const { batch } of oldRecords(tx.now)) {
+    if ((await batch.execute(tx.db)).rows.length > 0) return true;
+  }
+  return false;
+}
+
+/** Deletes a batch of each kind of small record that has had its time. */
+export async function deleteOldRecords(tx: Transaction): Promise<void> {
+  await takeNamedLock(tx, "erasure");
+  for (const { table, key, batch } of oldRecords(tx.now)) {
+    await sql`delete from ${table} where (${key}) in (${batch})`.execute(tx.db);
+  }
+}
+
+function oldRecords(now: number) {
+  const kinds = [
+    { name: "idempotency_keys", columns: "id", time: "expires_at", keptMs: 0 },
+    { name: "portal_links", columns: "id", time: "expires_at", keptMs: 0 },
+    { name: "transitions", columns: "lane_id, id", time: "at", keptMs: RECORDS_KEPT_MS },
+    { name: "counts", columns: "subject, minute", time: "minute", keptMs: RECORDS_KEPT_MS },
+    { name: "replays", columns: "id", time: "finished_at", keptMs: RECORDS_KEPT_MS },
+  ];
+
+  return kinds.map(({ name, columns, time, keptMs }) => {
+    const [table, key] = [sql.table(name), sql.raw(columns)];
+    const isOld = sql`${sql.ref(time)} < ${now - keptMs}`;
+    return { table, key, batch: sql`select ${key} from ${table} where ${isOld} limit ${BATCH}` };
+  });
+}

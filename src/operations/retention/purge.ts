@@ -1,0 +1,86 @@
+import { sql } from "kysely";
+import { takeNamedLock } from "../../db/metadata.ts";
+import type { Transaction } from "../../db/transaction.ts";
+import type { Purge, PurgeFilter } from "../../model/purge.ts";
+import { lockLanesOfDeliveries } from "../deliveries/cancel.ts";
+import { matchingEvents } from "../deliveries/events.ts";
+import { dequeue, findQueueRows } from "../queue/queue.ts";
+import { BATCH, deleteAttempts, deleteEventsWithoutDeliveries, limitToBatch } from "./erase.ts";
+
+/**
+ * The next batch of the events that match and were created by `startedAt`. Newest first, or erasing the
+ * head of an ordering key would set off the next, which is about to be erased too.
+ */
+export async function findPurgeable(
+  tx: Transaction,
+  { eventId, ...filter }: PurgeFilter,
+  startedAt: number,
+  before: string,
+): Promise<string[]> {
+  const rows = await tx.db
+    .selectFrom("events")
+    .select(["id", "size", "deliveries"])
+    .where(matchingEvents(tx, filter))
+    .where((eb) => eb.and({ id: eventId }))
+    .where("createdAt", "<=", startedAt)
+    .$if(before !== "", (query) => query.where("id", "<", before))
+    .orderBy("id", "desc")
+    .limit(BATCH)
+    .execute();
+  return limitToBatch(rows).map(({ id }) => id);
+}
+
+/** What purging these events would erase. */
+export async function previewPurge(tx: Transaction, ids: string[], includeUndelivered: boolean) {
+  return (await choose(tx, ids, includeUndelivered)).purge;
+}
+
+/** Erases events with their deliveries and attempts. A request in flight is not recalled. */
+export async function purgeEvents(
+  tx: Transaction,
+  ids: string[],
+  includeUndelivered: boolean,
+): Promise<Purge> {
+  const { db, dialect } = tx;
+  await takeNamedLock(tx, "erasure");
+  await lockLanesOfDeliveries(tx, (await choose(tx, ids, true)).deliveryIds);
+
+  const { eventIds, deliveryIds, purge } = await choose(tx, ids, includeUndelivered);
+  const queued = await findQueueRows(tx, deliveryIds);
+  await dequeue(tx, queued);
+  tx.effects.laneIds.push(...new Set(queued.map(({ laneId }) => laneId)));
+
+  await db.deleteFrom("deliveries").where(dialect.inList("id", deliveryIds)).execute();
+  await deleteAttempts(tx, deliveryIds);
+  await deleteEventsWithoutDeliveries(tx, eventIds);
+  return purge;
+}
+
+async function choose({ db, dialect }: Transaction, ids: string[], includeUndelivered: boolean) {
+  const events = await db
+    .selectFrom("events")
+    .select(["id", "size"])
+    .where(dialect.inList("id", ids))
+    .execute();
+  const deliveries = await db
+    .selectFrom("deliveries")
+    .select([
+      "id",
+      "eventId",
+      sql<number>`cast(status in ('pending', 'dead') as integer)`.as("undelivered"),
+    ])
+    .where(dialect.inList("eventId", ids))
+    .execute();
+
+  const undelivered = deliveries.filter((delivery) => delivery.undelivered && !includeUndelivered);
+  const kept = new Set(undelivered.map(({ eventId }) => eventId));
+  const going = events.filter(({ id }) => !kept.has(id));
+  const deliveryIds = deliveries.filter(({ eventId }) => !kept.has(eventId)).map(({ id }) => id);
+
+  const bytes = going.reduce((sum, { size }) => sum + size, 0);
+  return {
+    eventIds: going.map(({ id }) => id),
+    deliveryIds,
+    purge: { events: going.length, deliveries: deliveryIds.length, bytes, kept: kept.size },
+  };
+}
