@@ -1,7 +1,7 @@
 import { Command } from "commander";
 import { formatDuration, formatRange } from "../model/duration.ts";
-import { toMarkdown } from "../model/retry-page.ts";
 import { describeRetryPolicy } from "../model/retry-policy.ts";
+import { toMarkdown } from "../model/retry-policy-markdown.ts";
 import type { RetryRules } from "../policy/rules.ts";
 import { type Course, type TimetableRow, timetable } from "../policy/timetable.ts";
 import { rulesFromFlags, settingsFromFlags, withRetryFlags } from "./retry-flags.ts";

@@ -1,4 +1,4 @@
-// For the statements that are run without Kysely.
+// Converts between camelCase fields and snake_case columns, for statements that bypass Kysely.
 
 /** A table's or column's name in the database. */
 export function snakeCase(name: string): string {

@@ -22,7 +22,7 @@ export async function readPage<Tables, Table extends keyof Tables, Row, Item>(
   return toPage(await paged(query, page, order).execute(), page, order, toItem);
 }
 
-/** Newest first from the cursor, with one row more than the page, to tell whether it is the last. */
+/** Orders a query newest first from the cursor. One extra row is read, to tell if more follow. */
 export function paged<Tables, Table extends keyof Tables, Row>(
   query: SelectQueryBuilder<Tables, Table, Row>,
   { limit, cursor }: PageQuery,

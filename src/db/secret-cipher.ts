@@ -1,7 +1,7 @@
 import { createCipheriv, createDecipheriv, randomBytes } from "node:crypto";
 import { ReknockError } from "../model/errors.ts";
 
-/** No JSON starts like this. */
+/** Marks an encrypted value. Plain values are JSON, which never starts like this. */
 export const ENCRYPTED_PREFIX = "aes-256-gcm:";
 
 const NONCE_BYTES = 12;

@@ -27,7 +27,7 @@ export interface Tables {
   apiKeys: KeyRow;
   portalLinks: PortalLinkRow;
   replays: ReplayRow;
-  /** What alerts will be made of. Append-only, so that noting one waits for no lock. */
+  /** Events that may raise an alert. The table is append-only, so adding one waits for no lock. */
   happenings: { id: Generated<number>; laneId: number; kind: AlertTrigger; count: number };
   /** `state` is JSON of `AlertState`. */
   alertStates: { laneId: number; state: string; dueAt: number | null };
@@ -49,7 +49,7 @@ export interface LaneRow {
   pausedBy: "admin" | "portal" | null;
   /** JSON of `Lane`. */
   state: string;
-  /** These three are copied out of `state`, to be searched. */
+  /** This column and the next two are derived from `state`, so that queries can filter on them. */
   breaker: Breaker["state"];
   blockedUntil: number;
   disablesAt: number | null;
@@ -61,7 +61,7 @@ export interface DestinationRow {
   tenant: string;
   /** JSON of `DestinationConfig`. */
   config: string;
-  /** `Target`, through the vault. */
+  /** `Target`, encoded by `SecretCipher`. */
   target: string;
   apiOnly: 0 | 1;
   searchText: string;
@@ -80,12 +80,14 @@ export interface TransitionRow {
 
 export interface SourceRow {
   id: string;
-  /** Sorts by creation, which an id of the caller's own does not. */
+  /**
+   * A generated id that sorts by creation time. `id` may be chosen by the caller, and so may not.
+   */
   position: string;
   tenant: string;
   /** JSON of `SourceConfig`. */
   config: string;
-  /** `Keyring`, through the vault. */
+  /** `Keyring`, encoded by `SecretCipher`. */
   keyring: string | null;
   version: number;
   refusals: number;
@@ -108,13 +110,13 @@ export interface EventRow {
   deliveries: number;
   createdAt: number;
   query: string | null;
-  /** The provider's headers, through the vault. */
+  /** The provider's headers, encoded by `SecretCipher`. */
   headers: string | null;
   payload: Uint8Array;
 }
 
 export interface IdempotencyRow {
-  /** The key within its source and tenant. */
+  /** The source, the tenant and the idempotency key, joined. */
   id: string;
   fingerprint: string;
   eventId: string;
@@ -128,7 +130,7 @@ export interface DeliveryRow {
   eventType: string;
   destinationId: string;
   tenant: string;
-  /** Of an `api` event, to a destination that then subscribed to nothing else. */
+  /** 1 if the event came from the API, and the destination subscribed to no other source then. */
   apiOnly: 0 | 1;
   status: DeliveryStatus;
   reason: DeadReason | null;
@@ -170,7 +172,7 @@ export interface QueueRow {
   stage: Stage;
   dueAt: number;
   runStartedAt: number;
-  /** Attempts in all runs, counted when leased, so that an interrupted one is never forgotten. */
+  /** Attempts in all runs. Counted at the lease, so that an interrupted attempt counts too. */
   attempts: number;
   attemptsBeforeRun: number;
   lastWaitMs: number | null;
@@ -179,7 +181,7 @@ export interface QueueRow {
   firstFailedAt: number | null;
   leasedAt: number | null;
   leaseToken: number | null;
-  /** Cancelled while leased: the row stays until its request is on record. */
+  /** 1 if cancelled while leased. The row then stays until its request has been recorded. */
   cancelled: 0 | 1;
   replayId: string | null;
   line: string | null;
@@ -201,7 +203,7 @@ export interface OutboxRow {
   contentType: string | null;
   orderingKey: string | null;
   idempotencyKey: string | null;
-  /** Why it was set aside. Clearing this sends it again. */
+  /** Why the row could not become an event. An application clears this to have it tried again. */
   problem: string | null;
 }
 
@@ -234,7 +236,7 @@ export interface ReplayRow {
   total: number;
   replayed: number;
   skipped: number;
-  /** The last delivery that it has dealt with. */
+  /** The id of the last delivery that the replay has restarted or skipped. */
   cursor: string;
   nextStepAt: number;
   /** JSON of the `Bucket` that paces its first attempts. */

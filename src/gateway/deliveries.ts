@@ -13,7 +13,7 @@ import {
 import type { Page } from "../model/page.ts";
 import { parse, parseId } from "../model/validation.ts";
 import type { Store } from "../operations/store.ts";
-import { forEachBatch } from "./batches.ts";
+import { forEachBatch } from "./for-each-batch.ts";
 
 const CANCEL_BATCH = 200;
 
@@ -53,7 +53,7 @@ export class Deliveries {
     return this.#store.cancelDelivery(parseId(id));
   }
 
-  /** The same for every match of a filter. If it is interrupted, repeating it does the rest. */
+  /** Cancels every match of a filter. If the call is interrupted, repeating it cancels the rest. */
   async cancelMany(input: BulkCancelInput): Promise<Total> {
     const store = this.#store;
     const { filter, dryRun } = parse(bulkCancelInput, input);

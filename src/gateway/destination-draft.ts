@@ -27,7 +27,7 @@ import type { Configuration } from "./options.ts";
 
 type Input = z.output<typeof destinationInput>;
 
-/** What to store for a destination, given what was stored under its id before. */
+/** Builds the destination to store from the input and from what was stored under its id before. */
 export function toDraft(
   id: string,
   input: Input,
@@ -82,7 +82,7 @@ function toTarget(input: Input, before: Target | undefined, isByPortal: boolean)
       ? unmaskForPortal({ url, headers }, before)
       : unmask({ url, headers }, before);
 
-  // Sending a URL back as it was read is not setting it.
+  // An unchanged URL keeps its address restriction, whoever sends it back.
   const publicOnly = isSameUrl(credentials, before) ? before?.publicOnly : isByPortal;
   return { ...credentials, ...withSecret(before, secret), publicOnly };
 }
@@ -91,7 +91,7 @@ function isSameUrl({ url }: { url: string }, before: Target | undefined): boolea
   return before !== undefined && new URL(url).href === new URL(before.url).href;
 }
 
-/** The whole destination that results from a JSON merge patch. Headers that it keeps are masked. */
+/** Applies a JSON merge patch to a destination. Header values that it keeps come back masked. */
 export function applyPatch(
   { tenant, config, target }: DestinationDraft,
   patch: z.output<typeof destinationPatch>,

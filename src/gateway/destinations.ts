@@ -33,7 +33,9 @@ import { applyPatch, toDraft, toView } from "./destination-draft.ts";
 import type { Events } from "./events.ts";
 import type { Configuration } from "./options.ts";
 
-/** A deletion cancels this many batches itself, and leaves a larger backlog to the workers. */
+/**
+ * A deletion cancels this many batches of deliveries itself, and leaves the rest to the workers.
+ */
 const SWEEPS_ON_DELETE = 20;
 
 export class Destinations {
@@ -81,7 +83,7 @@ export class Destinations {
     return { data: data.map((stored) => this.#view(stored)), nextCursor };
   }
 
-  /** Cancels its pending deliveries, and keeps their history. */
+  /** Cancels the destination's pending deliveries, and keeps their history. */
   async delete(id: string): Promise<void> {
     const laneId = await this.#store.deleteDestination(parseId(id));
     for (let sweeps = 0; sweeps < SWEEPS_ON_DELETE; sweeps += 1) {
@@ -99,12 +101,12 @@ export class Destinations {
     return this.#view(await this.#store.resumeDestination(parseId(id)));
   }
 
-  /** Ends its deliveries' backoffs and its breaker's cooldown. A `Retry-After` stands. */
+  /** Ends the backoff of each delivery and the breaker's cooldown. A `Retry-After` is kept. */
   async retry(id: string): Promise<Destination> {
     return this.#view(await this.#store.retryDestination(parseId(id)));
   }
 
-  /** Its breaker, pace and backlog, and what they mean in plain words. */
+  /** The destination's breaker, pace and backlog, with a sentence that explains them. */
   async lane(id: string): Promise<LaneReport> {
     return this.#store.readLaneReport(parseId(id));
   }
@@ -141,7 +143,7 @@ export class Destinations {
     return this.#events.send({ type, tenant, destinationId: id, body });
   }
 
-  /** The changes of its status and its breaker, newest first. */
+  /** The changes of the destination's status and breaker, newest first. */
   async transitions(id: string, query: z.input<typeof pageQuery> = {}): Promise<Page<Transition>> {
     return this.#store.listTransitions(parseId(id), parse(pageQuery, query));
   }
@@ -153,7 +155,9 @@ export class Destinations {
     return this.#save(id, (before) => toDraft(id, parsed, before, this.#configuration, principal));
   }
 
-  /** Starts again whenever another writer got in between the read and the write. */
+  /**
+   * Reads, changes and writes, and retries if another writer changed the destination in between.
+   */
   async #save(
     id: string,
     draftFrom: (before: StoredDestination | null) => DestinationDraft,
@@ -178,7 +182,10 @@ export class Destinations {
   }
 }
 
-/** Only those that are being added, since a source may be deleted from under its destinations. */
+/**
+ * Checks that newly added sources belong to the tenant. Sources that were already listed are not
+ * checked, because they may have been deleted since.
+ */
 async function assertOwnSources(
   store: Store,
   { tenant, config }: DestinationDraft,

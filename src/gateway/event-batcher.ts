@@ -12,14 +12,14 @@ interface PendingSubmission {
   reject(error: unknown): void;
 }
 
-/** Weights are in bytes: a payload's own, and this much for the rest of its event. */
+/** An estimate of the memory that an event takes besides its payload. */
 const EVENT_OVERHEAD_BYTES = 2048;
 const MAX_BATCH_BYTES = 4 * MEGABYTE;
 const MAX_WAITING_BYTES = 256 * MEGABYTE;
 
 /**
- * Gathers submissions into transactions. A batch is whatever arrived during the commit before it,
- * so a busy gateway shares each fsync widely and an idle one adds no delay.
+ * Groups incoming events into transactions. A batch is whatever arrived during the previous commit,
+ * so a busy gateway shares each fsync among many events, and an idle one adds no delay.
  */
 export class EventBatcher {
   readonly #store: Pick<Store, "acceptEvents">;
@@ -65,7 +65,7 @@ export class EventBatcher {
 
   async #drain(): Promise<void> {
     while (this.#waiting.length > 0) {
-      // Lets the other requests that have already arrived join this batch.
+      // Yield once, so that other requests that have already arrived join this batch.
       await nextTick();
       await this.#write(this.#takeBatch());
     }
@@ -95,7 +95,7 @@ export class EventBatcher {
       if (isTemporary(error) || batch.length === 1) {
         for (const pending of batch) pending.reject(error);
       } else {
-        // One of them is at fault, and only that one should fail.
+        // One submission caused the error. Write each alone, so that only that one fails.
         for (const pending of batch) await this.#write([pending]);
       }
     }

@@ -20,8 +20,8 @@ import { parse, parseId } from "../model/validation.ts";
 import { assertOperator, tenantToWrite } from "../operations/access/confinement.ts";
 import { notInTenant } from "../operations/ingest/routing.ts";
 import type { Store } from "../operations/store.ts";
-import { forEachBatch } from "./batches.ts";
 import type { EventBatcher } from "./event-batcher.ts";
+import { forEachBatch } from "./for-each-batch.ts";
 
 export class Events {
   readonly #store: Store;
@@ -106,7 +106,7 @@ export class Events {
   }
 }
 
-/** Comes before validation, so that no time is spent on a batch that will be refused. */
+/** Call this before validation, so that no time is spent on a batch that will be refused. */
 export function assertBatchSize(events: unknown): void {
   if (!Array.isArray(events) || events.length <= MAX_EVENTS_PER_BATCH) return;
 

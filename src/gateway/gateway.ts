@@ -24,7 +24,7 @@ import { Replays } from "./replays.ts";
 import { Reports } from "./reports.ts";
 import { Sources } from "./sources.ts";
 
-/** What an operator and a tenant's portal both use, each within what it can see. */
+/** The use cases, as one principal may see and use them. */
 export interface UseCases {
   destinations: Destinations;
   events: Events;
@@ -36,7 +36,9 @@ export interface UseCases {
 export interface Gateway extends UseCases {
   /** The same use cases, which see and change only what the tenant's portal would. */
   confinedTo(tenant: string): UseCases;
-  /** Stores what was handed over, lets requests in flight finish, and closes the database. */
+  /**
+   * Stores the events already submitted, lets requests in flight finish, and closes the database.
+   */
   close(): Promise<void>;
 }
 
@@ -49,9 +51,11 @@ export interface Runtime extends Gateway {
   portalLinks: PortalLinks;
   metrics: Metrics;
   actingAs(principal: Principal): UseCases;
-  /** Throws unless the database answers and, if this process sends, its dispatcher turns. */
+  /** Throws unless the database answers and, if this process sends, its dispatcher is running. */
   assertReady(): Promise<void>;
-  /** The first step of `close`, for a server that has its own requests to finish meanwhile. */
+  /**
+   * Stops starting deliveries. A server calls this before it drains its own requests and closes.
+   */
   stopClaiming(): void;
 }
 

@@ -4,18 +4,23 @@ import type { SourceDraft } from "../operations/ingest/sources.ts";
 import type { Inbound } from "../signing/providers/provider.ts";
 
 export interface InboundRequest extends Inbound {
-  /** Without its "?". */
+  /** The query string, without its "?". */
   query: string | null;
 }
 
-/** What belongs to the hop, to a proxy on the way, to the caller's login, or to the gateway. */
+/**
+ * Headers that are not forwarded: hop-by-hop ones, a proxy's, credentials, and the gateway's own.
+ */
 const DROPPED_HEADERS = new RegExp(
   "^(connection|keep-alive|transfer-encoding|te|trailer|upgrade|expect|http2-settings|host|" +
     "content-(type|length|encoding)|accept-encoding|proxy-.*|via|forwarded|x-forwarded-.*|" +
     "x-real-ip|cookie2?|set-cookie|authorization|webhook-.*|reknock-.*)$",
 );
 
-/** A verified request is never refused for its labels: the provider may not send it again. */
+/**
+ * Builds the event for a verified request. An odd id or type is repaired rather than refused,
+ * because the provider may never send the request again.
+ */
 export function toInboundEvent(
   source: SourceDraft,
   { headers, body, query }: InboundRequest,

@@ -8,7 +8,7 @@ import type { Logger } from "../model/logger.ts";
 import { DEFAULT_HMAC } from "../model/source.ts";
 import type { Refusals, StoredSource } from "../operations/ingest/sources.ts";
 import type { Store } from "../operations/store.ts";
-import type { Terms } from "../signing/providers/provider.ts";
+import type { SourceSettings } from "../signing/providers/provider.ts";
 import { PROVIDERS } from "../signing/providers/providers.ts";
 import { WriteBehind } from "../worker/write-behind.ts";
 import type { EventBatcher } from "./event-batcher.ts";
@@ -16,11 +16,11 @@ import { type InboundRequest, toInboundEvent } from "./inbound-event.ts";
 
 export type Received = { kind: "event"; receipt: Receipt } | { kind: "handshake"; answer: string };
 
-/** How long a process trusts what it has read of a source. */
+/** How long a process caches a source. */
 const CACHE_TTL_MS = 1000;
 const MAX_CACHED_SOURCES = 10_000;
 
-/** Takes providers' requests: verify, store, and only then answer. */
+/** Handles providers' requests: verifies each one, stores it, and only then answers. */
 export class InboundWebhooks {
   readonly #store: Store;
   readonly #batcher: EventBatcher;
@@ -39,16 +39,18 @@ export class InboundWebhooks {
     this.#refusals = new WriteBehind("Counting refusals", logger, 500, store.countRefusals);
   }
 
-  /** `readRequest` is called only for a source that exists, so a stranger's body is never read. */
+  /**
+   * `readRequest` is called only if the source exists, so a body sent to an unknown id is not read.
+   */
   async receive(sourceId: string, readRequest: () => Promise<InboundRequest>): Promise<Received> {
     const cached = await this.#find(sourceId);
     try {
       const request = await readRequest();
       const source = await this.#verify(cached, request);
 
-      const reading = PROVIDERS[source.config.provider].read(request, termsOf(source));
-      if (reading.kind === "handshake") return reading;
-      const receipt = await this.#batcher.submitOne(toInboundEvent(source, request, reading));
+      const content = PROVIDERS[source.config.provider].read(request, settingsOf(source));
+      if (content.kind === "handshake") return content;
+      const receipt = await this.#batcher.submitOne(toInboundEvent(source, request, content));
       return { kind: "event", receipt };
     } catch (error) {
       if (error instanceof ReknockError) this.#countRefusal(sourceId, error.message);
@@ -72,7 +74,8 @@ export class InboundWebhooks {
     let problem = problemWith(request, cached, this.#clock());
     if (problem === null) return cached;
 
-    // Its secret may just have changed on another process, and GitHub would not try again.
+    // Check again with a fresh copy: another process may just have changed the secret, and GitHub
+    // does not retry a refused request.
     this.forget(cached.id);
     const fresh = await this.#find(cached.id);
     if (fresh.updatedAt !== cached.updatedAt || fresh.version !== cached.version) {
@@ -108,13 +111,13 @@ export class InboundWebhooks {
 function problemWith(request: InboundRequest, source: StoredSource, now: number): string | null {
   const provider = PROVIDERS[source.config.provider];
   const secrets = source.keyring ? secretsAt(source.keyring, now) : [""];
-  const checks = secrets.map((secret) => provider.verify(request, secret, now, termsOf(source)));
+  const checks = secrets.map((secret) => provider.verify(request, secret, now, settingsOf(source)));
 
   const problems = checks.flatMap((check) => (check.ok ? [] : [check.problem]));
   return problems.length < checks.length ? null : (problems[0] ?? "it has no secret");
 }
 
-function termsOf({ config }: StoredSource): Terms {
+function settingsOf({ config }: StoredSource): SourceSettings {
   const toleranceSeconds = parseDuration(config.tolerance) / 1000;
   return { toleranceSeconds, hmac: config.hmac ?? DEFAULT_HMAC };
 }

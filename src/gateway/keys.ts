@@ -8,7 +8,7 @@ import { parseId } from "../model/validation.ts";
 import type { NewKey } from "../operations/access/keys.ts";
 import type { Store } from "../operations/store.ts";
 
-/** How long a process trusts a key without asking the store again. */
+/** How long a process caches a key's scope. */
 const CACHE_TTL_MS = 1000;
 const MAX_CACHED_KEYS = 10_000;
 
@@ -32,7 +32,7 @@ export class Keys {
     return { ...(await this.#store.createKey(toStored(key, name ?? null, scope))), key };
   }
 
-  /** An admin key, if this database has never had a key. */
+  /** Creates an admin key if this database has never had a key, and otherwise returns null. */
   async createFirst(): Promise<string | null> {
     const key = newKey();
     return (await this.#store.createFirstKey(toStored(key, "first start", "admin"))) ? key : null;
@@ -48,9 +48,9 @@ export class Keys {
     return this.#store.listKeys();
   }
 
-  /** Resolves only when no running gateway can still be trusting the key. */
+  /** Resolves only after the key has expired from the cache of every running gateway. */
   async revoke(idOrKey: string): Promise<ApiKey> {
-    // Whoever holds a leaked key may not know its id.
+    // The key itself is accepted too, because whoever finds a leaked key may not know its id.
     const revoked = await this.#store.revokeKey(parseId(idOrKey), hashOf(idOrKey));
     if (!revoked) {
       const message = "There is no such key. `reknock keys list` shows the ids.";

@@ -29,7 +29,7 @@ export function unmask(
   return { url: unmaskUrl(url, stored?.url), headers: Object.fromEntries(entries) };
 }
 
-/** How `headers` spells a name, since case does not tell header names apart. */
+/** Finds a header's name as `headers` spells it, ignoring case. */
 export function findHeaderName(headers: Record<string, unknown>, name: string): string | undefined {
   return Object.keys(headers).find((other) => other.toLowerCase() === name.toLowerCase());
 }
@@ -43,7 +43,7 @@ function unmaskUrl(url: string, storedUrl: string | undefined): string {
   return parsed.href;
 }
 
-/** A user name with no password is a token. */
+/** Which part of a URL to mask. A user name with no password is treated as a token. */
 function secretPartOf(url: URL): "password" | "username" | null {
   if (url.password) return "password";
   return url.username ? "username" : null;
@@ -56,7 +56,10 @@ function noStoredValue(subject: string): never {
   );
 }
 
-/** No stored credential follows a URL to another origin, where the tenant could read it. */
+/**
+ * Like `unmask`, but drops stored credentials when the URL moves to another origin. A tenant could
+ * otherwise read them by pointing the URL at its own server.
+ */
 export function unmaskForPortal({ url, headers }: Credentials, stored: Credentials): Credentials {
   if (new URL(url).origin === new URL(stored.url).origin) return unmask({ url, headers }, stored);
 

@@ -2,7 +2,7 @@ import { scryptSync } from "node:crypto";
 import { isTemporary } from "../model/errors.ts";
 import { type Logger, SILENT } from "../model/logger.ts";
 import { openStore, type Store } from "../operations/store.ts";
-import { forEachBatch } from "./batches.ts";
+import { forEachBatch } from "./for-each-batch.ts";
 import type { Configuration } from "./options.ts";
 
 export interface StoreDependencies {
@@ -19,7 +19,7 @@ export function openConfiguredStore(
     database,
     defaults: destinationDefaults,
     minFreeDiskBytes: minFreeDisk,
-    // Stretched, in case it is a passphrase.
+    // The key goes through scrypt, because it may be a passphrase.
     encryptionKey: encryptionKey ? scryptSync(encryptionKey, "reknock", 32) : undefined,
     mustExist,
     clock,
@@ -27,7 +27,7 @@ export function openConfiguredStore(
   });
 }
 
-/** Stops the start if the secrets cannot be read, and encrypts those that were stored in plain. */
+/** Throws if the key cannot decrypt the stored secrets, and encrypts any that are in plain text. */
 export async function prepareEncryption(store: Store, configuration: Configuration): Promise<void> {
   const { encryptionKey, logger = SILENT } = configuration;
   try {
@@ -45,7 +45,7 @@ async function encryptHistory(store: Store, logger: Logger): Promise<void> {
     await store.rewrite();
     await store.markEncryptionComplete();
   } catch (error) {
-    // It needs room for a second copy, and delivering matters more.
+    // The rewrite needs disk space for a second copy. Without that, start anyway and deliver.
     if (!isTemporary(error)) throw error;
     const message = "Old secrets may be legible in the file until a later start can rewrite it";
     logger.warn({ cause: error.message }, message);

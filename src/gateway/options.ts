@@ -23,7 +23,7 @@ export interface GatewayOptions {
   minFreeDisk?: string;
   /** How long to keep succeeded and cancelled deliveries, or `forever`. Default: `30d`. */
   retention?: string;
-  /** The same for dead letters. Default: `forever`. */
+  /** How long to keep dead letters. Default: `forever`. */
   deadRetention?: string;
   /** Encrypts secrets and header values in the database. Default: they are stored in plain. */
   encryptionKey?: string;

@@ -33,7 +33,7 @@ export class PortalLinks {
     return { ...(await this.#store.createPortalLink(link)), token };
   }
 
-  /** Those that have not expired. */
+  /** Lists the links that have not expired. */
   async list(query: z.input<typeof portalLinkQuery> = {}): Promise<Page<PortalLink>> {
     return this.#store.listPortalLinks(parse(portalLinkQuery, query));
   }

@@ -9,10 +9,10 @@ import type { SourceDraft, StoredSource } from "../operations/ingest/sources.ts"
 
 type Input = z.output<typeof sourceInput>;
 
-/** Its `url` depends on where the gateway is reached, which only the server knows. */
+/** A source without its `url`, which only the HTTP server can know. */
 export type SourceView = Omit<Source, "url">;
 
-/** What to store for a source, given what was stored under its id before. */
+/** Builds the source to store from the input and from what was stored under its id before. */
 export function toSourceDraft(id: string, input: Input, before: SourceDraft | null): SourceDraft {
   const { name, provider, tolerance = "5m" } = input;
   const tenant = input.tenant ?? before?.tenant ?? DEFAULT_TENANT;

@@ -86,13 +86,13 @@ export class Sources {
     return { data: data.map(toSourceView), nextCursor };
   }
 
-  /** Its events stay, and their deliveries carry on. */
+  /** The source's events are kept, and their deliveries continue. */
   async delete(id: string): Promise<void> {
     await this.#store.deleteSource(parseId(id));
     this.#inboundWebhooks.forget(id);
   }
 
-  /** Starts again whenever another writer got in between the read and the write. */
+  /** Reads, changes and writes, and retries if another writer changed the source in between. */
   async #save(
     id: string,
     draftFrom: (before: StoredSource | null) => SourceDraft,

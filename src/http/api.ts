@@ -33,7 +33,7 @@ declare module "fastify" {
 
   interface FastifyRequest {
     caller: Caller;
-    /** Confined to the tenant, if the caller has a portal token. */
+    /** The use cases, acting as the caller's principal. */
     gateway: UseCases;
   }
 }

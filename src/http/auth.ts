@@ -6,8 +6,8 @@ import type { Caller } from "../model/principal.ts";
 import type { Api } from "./api.ts";
 
 /**
- * Admits only callers whom the route names, and hands the route a gateway in which only what that
- * caller may see exists. A route that names nobody is for admin keys alone.
+ * Authenticates each request, checks its role against the route's `config`, and sets
+ * `request.gateway` to act as that principal. A route that names no role is for admin keys only.
  */
 export function requireKey(api: Api, gateway: Runtime): void {
   api.decorateRequest("caller");

@@ -4,7 +4,7 @@ import { ReknockError } from "../model/errors.ts";
 export interface BodyLimits {
   bytes: number;
   tooLarge(): ReknockError;
-  /** In place of the server's own, longer, deadline on a request. */
+  /** A deadline for the body that is shorter than the server's request timeout. */
   deadlineMs?: number;
 }
 
@@ -25,12 +25,12 @@ export function readBody(request: IncomingMessage, limits: BodyLimits): Promise<
     }
 
     const deadline = deadlineMs && setTimeout(() => fail(tooSlow(deadlineMs)), deadlineMs);
-    // The sender may have hung up while its key or its source was looked up.
-    if (request.destroyed) return fail(cutShort());
+    // The sender may have disconnected while its key or its source was looked up.
+    if (request.destroyed) return fail(incompleteBody());
     if (Number(request.headers["content-length"]) > limits.bytes) return fail(limits.tooLarge());
 
     request.on("data", keep);
-    request.on("error", (error) => fail(error instanceof ReknockError ? error : cutShort()));
+    request.on("error", (error) => fail(error instanceof ReknockError ? error : incompleteBody()));
     request.on("end", () => {
       clearTimeout(deadline);
       resolve(body.take());
@@ -43,36 +43,36 @@ function tooSlow(deadlineMs: number): ReknockError {
   return new ReknockError("too_slow", message);
 }
 
-function cutShort(): ReknockError {
+function incompleteBody(): ReknockError {
   return new ReknockError("invalid_request", "The body did not arrive whole. Send it again.");
 }
 
 const MAX_SEPARATE_CHUNKS = 1024;
 
 /**
- * A body as it arrives. Each buffer costs some 400 bytes besides its contents, so a body that is
- * sent a byte at a time would take hundreds of times its size if its pieces were kept apart.
+ * Collects the chunks of a body. Each Buffer has some 400 bytes of overhead, so small chunks are
+ * joined as they arrive. Otherwise a body sent byte by byte would take hundreds of times its size.
  */
 export class ChunkBuffer {
   readonly #joined: Buffer[] = [];
-  readonly #loose: Buffer[] = [];
+  readonly #chunks: Buffer[] = [];
   size = 0;
 
-  add(piece: Buffer): void {
-    this.size += piece.length;
-    this.#loose.push(piece);
-    if (this.#loose.length === MAX_SEPARATE_CHUNKS) {
-      this.#joined.push(Buffer.concat(this.#loose.splice(0)));
+  add(chunk: Buffer): void {
+    this.size += chunk.length;
+    this.#chunks.push(chunk);
+    if (this.#chunks.length === MAX_SEPARATE_CHUNKS) {
+      this.#joined.push(Buffer.concat(this.#chunks.splice(0)));
     }
   }
 
-  /** Hands over all of it, and keeps nothing. */
+  /** Returns the whole body, and empties the buffer. */
   take(): Buffer {
-    return Buffer.concat([...this.#joined.splice(0), ...this.#loose.splice(0)]);
+    return Buffer.concat([...this.#joined.splice(0), ...this.#chunks.splice(0)]);
   }
 
   discard(): void {
     this.#joined.length = 0;
-    this.#loose.length = 0;
+    this.#chunks.length = 0;
   }
 }

@@ -1,10 +1,10 @@
 import { fileURLToPath } from "node:url";
 import type { Api } from "./api.ts";
 
-/** By way of the package's root, so that it is the same from `src/` and from `dist/`. */
+/** The path goes through the package's root, so it is the same from `src/` and from `dist/`. */
 const BUILT = fileURLToPath(new URL("../../dist/web/", import.meta.url));
 
-/** Register it in a scope of its own, so that the API's routes do not pay for these headers. */
+/** Serves the dashboard. Register this in its own scope, so that API routes skip these headers. */
 export async function serveDashboard(api: Api, frameOrigins: string[] = []): Promise<void> {
   const isFramed = frameOrigins.length > 0;
 
@@ -24,7 +24,7 @@ export async function serveDashboard(api: Api, frameOrigins: string[] = []): Pro
       },
     },
     xFrameOptions: isFramed ? false : { action: "deny" },
-    // It binds a whole host name, so it is for whoever ends TLS to decide.
+    // HSTS applies to a whole host name, so it is left to the proxy that terminates TLS.
     strictTransportSecurity: false,
   });
 
@@ -37,8 +37,8 @@ export async function serveDashboard(api: Api, frameOrigins: string[] = []): Pro
     maxAge: "1y",
   });
 
-  // The app keeps its own routes in the fragment, so this is its only page. Each release's has the
-  // same size, and npm gives it the same date, so a validator made from those would never change.
+  // The app routes by URL fragment, so this is its only page. Caching is off: in every release the
+  // file has the same size and npm gives it the same date, so its ETag would never change.
   const alwaysFresh = { immutable: false, maxAge: 0, etag: false, lastModified: false };
   api.get("/", { schema: { hide: true } }, (_request, reply) =>
     reply.sendFile("index.html", BUILT, alwaysFresh),

@@ -13,11 +13,14 @@ const BODY_DEADLINE_MS = 30_000;
 
 const answerSchema = z.union([receiptSchema, z.object({ challenge: z.string() })]);
 
-/** The one route that strangers can send a body to. Its uploads cannot hold up the API's. */
+/**
+ * The only route that takes a body without a key. It has its own upload limiter, so that its
+ * uploads cannot delay those of the API.
+ */
 export function inboundRoute(api: Api, { inboundWebhooks, configuration }: Runtime): void {
   const uploads = new UploadLimiter();
 
-  // The handler reads the body itself, whatever its label, even a malformed one.
+  // The handler reads the body itself, whatever the Content-Type is, even a malformed one.
   api.removeAllContentTypeParsers();
   api.addContentTypeParser("*", (_request, _stream, done) => done(null));
   api.addHook("onRequest", async (request) => {

@@ -12,7 +12,7 @@ const NOTHING = z.strictObject({});
 
 const decoder = new TextDecoder("utf-8", { fatal: true });
 
-/** Reads bodies, and holds every part of a request to its route's schema. */
+/** Parses request bodies, and rejects a query or a body that the route's schema does not expect. */
 export function readInput(api: Api): void {
   const uploads = new UploadLimiter();
   api.addHook("preParsing", (request, reply, payload, done) => {
@@ -21,7 +21,8 @@ export function readInput(api: Api): void {
   });
 
   api.removeAllContentTypeParsers();
-  // Whatever its label, so that a bare `curl -d` works. A bearer key rules out forged forms.
+  // Parse any content type as JSON, so that a bare `curl -d` works. Cross-site form posts are no
+  // risk, because they cannot carry a bearer key.
   api.addContentTypeParser("*", async ({ raw, routeOptions }: FastifyRequest) => {
     const { bodyLimit, config } = routeOptions;
     const tooLarge = () =>
@@ -38,7 +39,7 @@ export function readInput(api: Api): void {
 }
 
 export const validatorCompiler: FastifySchemaCompiler<z.ZodType> = ({ schema, httpPart }) => {
-  // Headers are in a schema only to be described. The handler checks those that it uses.
+  // Header schemas only feed the OpenAPI document. Each handler checks the headers that it uses.
   if (httpPart === "headers") return () => true;
 
   const noun = httpPart === "querystring" ? "query parameter" : "field";

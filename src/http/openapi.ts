@@ -4,7 +4,7 @@ import { VERSION } from "../model/version.ts";
 import type { Api } from "./api.ts";
 import { PROBLEM_TYPE, problemSchema } from "./problems.ts";
 
-/** Serves a description of the routes that are added after it, from their own schemas. */
+/** Serves `/openapi.json`, built from the schemas of the routes that are registered afterwards. */
 export async function describeApi(api: Api, publicUrl: string | undefined): Promise<void> {
   await api.register(swagger, {
     openapi: {
@@ -20,13 +20,13 @@ export async function describeApi(api: Api, publicUrl: string | undefined): Prom
   api.get("/openapi.json", { schema: { hide: true } }, async () => api.swagger());
 }
 
-/** Leaves out what zod says that would only mislead a generated client. */
+/** Converts zod schemas, without the constraints that would mislead a generated client. */
 const toJsonSchema = createJsonSchemaTransform({
   zodToJsonConfig: {
     override({ zodSchema, jsonSchema }) {
       const { def } = zodSchema._zod;
       const isStrict = def.type === "object" && def.catchall !== undefined;
-      // An answer may gain fields.
+      // Responses may gain fields in later versions.
       if (!isStrict && jsonSchema.additionalProperties === false)
         delete jsonSchema.additionalProperties;
       if (jsonSchema.format?.startsWith("date")) delete jsonSchema.pattern;
@@ -36,7 +36,7 @@ const toJsonSchema = createJsonSchemaTransform({
   },
 });
 
-/** Adds what all routes share: the problem that any error is, and the key that `/v1` needs. */
+/** Adds the error response to every route, and the security scheme to those that need a key. */
 const transform: SwaggerTransform = (document) => {
   const { schema: own = {}, url, route } = document;
   const problem = {
@@ -65,7 +65,7 @@ interface Operation {
   };
 }
 
-/** The plugin calls every body required, even one whose schema allows none. */
+/** Marks optional request bodies as such. The plugin marks every body as required. */
 const transformObject: SwaggerTransformObject = (given) => {
   const document = "openapiObject" in given ? given.openapiObject : given.swaggerObject;
   const operations = Object.values(document.paths ?? {}).flatMap(Object.values<Operation>);

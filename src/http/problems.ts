@@ -24,7 +24,7 @@ export function sendProblem(thrown: unknown, request: FastifyRequest, reply: Fas
   if (status === 503) reply.header("retry-after", error.code === "store_full" ? 30 : 1);
   if (status === 408) reply.header("connection", "close");
   if (status === 401) reply.header("www-authenticate", "Bearer");
-  // Closing under a client that is still uploading would cost it this answer.
+  // Keep the connection open. A client that is still uploading would otherwise miss this answer.
   if (status === 413) reply.removeHeader("connection");
   reply.status(status).type(PROBLEM_TYPE).send(problemText(status, error));
 }

@@ -86,7 +86,7 @@ function addVersion1(v1: Api, gateway: Runtime, publicUrl: () => string): void {
   reportRoutes(v1);
 }
 
-/** Closing waits for connections, which would otherwise idle on for their keep-alive time. */
+/** Closes connections during shutdown, which would otherwise wait out their keep-alive time. */
 function closeConnectionsSoon({ server }: Api): void {
   const closeIdle = setInterval(() => server.closeIdleConnections(), 50).unref();
   const closeAll = setTimeout(() => server.closeAllConnections(), SHUTDOWN_TIMEOUT_MS).unref();

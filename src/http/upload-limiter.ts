@@ -2,19 +2,18 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { ReknockError } from "../model/errors.ts";
 import { MEGABYTE } from "../model/size.ts";
 
-/** A body up to this size never waits: it costs no more than its socket's own buffers. */
+/** A body up to this size is never paused, since its socket's buffers take as much memory. */
 const FREE_BYTES = 64 * 1024;
 const SHARED_BYTES = 16 * MEGABYTE;
 
-/** While others wait for it, a body must grow by this much in this time. */
+/** While other uploads are paused, the largest must grow by this much within the timeout below. */
 const MIN_PROGRESS_BYTES = 256 * 1024;
 const PROGRESS_TIMEOUT_MS = 2000;
 
 /**
- * Bounds the memory of large bodies by reading them no faster than they are dealt with. It counts
- * bytes that have arrived, not those that are announced, so a slow sender reserves nothing. The
- * largest is never paused, so there is always one that can finish, and it is refused if it dawdles
- * while others wait.
+ * Bounds the memory that large request bodies take, by pausing uploads while the total is over the
+ * limit. Only bytes that have arrived count, so a slow sender reserves nothing. The largest upload
+ * is never paused, so one can always finish; it is refused if it is too slow while others wait.
  */
 export class UploadLimiter {
   readonly #held = new Map<IncomingMessage, number>();
@@ -23,8 +22,8 @@ export class UploadLimiter {
   #watch: NodeJS.Timeout | undefined;
 
   /**
-   * Call this just before reading the body. Its bytes count until the response has ended. A refusal
-   * reaches the reader as the request's `error`.
+   * Call this just before reading the body, whose bytes then count until the response has ended. A
+   * refusal is emitted as the request's `error` event.
    */
   track(request: IncomingMessage, response: ServerResponse): void {
     const isChunked = request.headers["transfer-encoding"] !== undefined;
@@ -42,7 +41,8 @@ export class UploadLimiter {
   #hold(request: IncomingMessage, bytes: number): void {
     this.#total += bytes - this.#sizeOf(request);
     this.#held.set(request, bytes);
-    // Once memory is short the lead stays put, or the others could leapfrog it without end.
+    // Over the limit, `largest` no longer changes. Uploads could otherwise overtake each other,
+    // each running unpaused in turn, and memory would have no bound.
     if (this.#total <= SHARED_BYTES && bytes > this.#sizeOf(this.#largest)) this.#largest = request;
     this.#largest ??= request;
     if (this.#mayRead(request)) return;
@@ -73,7 +73,8 @@ export class UploadLimiter {
       if (largest === this.#largest && isTooSlow && !largest.complete) refuse(largest);
       this.#watchLargest();
     };
-    // If this process was stalled, what arrived meanwhile is read first.
+    // `setImmediate` lets data that arrived during a stall of this process be read before the
+    // check.
     this.#watch = setTimeout(() => setImmediate(checkProgress), PROGRESS_TIMEOUT_MS).unref();
   }
 
@@ -92,7 +93,9 @@ export class UploadLimiter {
   }
 }
 
-/** Destroying the request would close its socket, and leave no way to answer. */
+/**
+ * Emits an error rather than destroying the request, so that the socket stays open for the answer.
+ */
 function refuse(request: IncomingMessage): void {
   if (request.listenerCount("error") === 0) return;
 

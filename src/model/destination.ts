@@ -131,7 +131,7 @@ export interface DestinationConfig extends Settings {
   eventTypes?: string[];
 }
 
-/** Everything that goes into a request and may be secret. */
+/** The parts of a destination that go into a request and may be secret. Stored encrypted. */
 export interface Target extends Keyring {
   url: string;
   headers: Record<string, string>;

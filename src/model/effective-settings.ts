@@ -14,7 +14,9 @@ const BUILT_IN = {
   limits: { concurrency: 64, perSecond: null },
 } satisfies EffectiveSettings;
 
-/** A destination's own settings, over its preset, over the gateway's defaults, over the built-in. */
+/**
+ * Merges settings. In order of priority: the destination's, its preset, the gateway's, built-in.
+ */
 export function effectiveSettings(own: Settings, defaults: Settings = {}): EffectiveSettings {
   const breakerOff = (own.breaker ?? defaults.breaker) === false;
   return {
@@ -41,7 +43,10 @@ function presetOf({ preset }: Retry): Retry {
   return preset ? PRESETS[preset] : {};
 }
 
-/** A layer's schedule brings its own number of attempts, and a layer's curve ends a schedule. */
+/**
+ * Applies one layer of settings. A `schedule` also sets `maxAttempts`, and `base` or `factor`
+ * removes a schedule that a lower layer set.
+ */
 function overlay(below: EffectiveRetry, layer: Retry): EffectiveRetry {
   if (layer.schedule) return { ...below, maxAttempts: layer.schedule.length + 1, ...layer };
 
@@ -50,7 +55,9 @@ function overlay(below: EffectiveRetry, layer: Retry): EffectiveRetry {
   return { ...below, maxAttempts: DEFAULT_RETRY.maxAttempts, ...layer, schedule: null };
 }
 
-/** Refuses the one combination of valid fields that has no meaning. */
+/**
+ * Refuses decorrelated jitter with a schedule. Each is valid alone, but they cannot be combined.
+ */
 export function assertCoherent({ retry }: EffectiveSettings): void {
   if (retry.schedule && retry.jitter === "decorrelated") {
     throw new ReknockError(

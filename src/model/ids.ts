@@ -17,12 +17,12 @@ let lastStamp = 0;
 export function newId(prefix: IdPrefix, now: number): string {
   const hasClockGoneBack = lastStamp + 1 >= (now + MAX_DRIFT_MS) * STAMPS_PER_MS;
   lastStamp = Math.max(hasClockGoneBack ? 0 : lastStamp + 1, now * STAMPS_PER_MS);
-  return stamped(prefix, lastStamp) + randomText();
+  return timePrefix(prefix, lastStamp) + randomText();
 }
 
 /** Sorts before every id that was made at `time` or later. */
 export function idFloor(prefix: IdPrefix, time: number): string {
-  return stamped(prefix, Math.max(0, time) * STAMPS_PER_MS);
+  return timePrefix(prefix, Math.max(0, time) * STAMPS_PER_MS);
 }
 
 /** Sorts after every id that was made at `time` or earlier. */
@@ -34,7 +34,7 @@ export function timeOfId(id: string): number {
   return Math.floor(Number.parseInt(id.slice(4, 4 + STAMP_LENGTH), 32) / STAMPS_PER_MS);
 }
 
-function stamped(prefix: IdPrefix, stamp: number): string {
+function timePrefix(prefix: IdPrefix, stamp: number): string {
   const latest = 32 ** STAMP_LENGTH - STAMPS_PER_MS;
   return `${prefix}_${Math.min(stamp, latest).toString(32).padStart(STAMP_LENGTH, "0")}`;
 }

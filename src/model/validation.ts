@@ -26,10 +26,10 @@ export function parse<Schema extends z.ZodType>(
   const result = schema.safeParse(input);
   if (result.success) return result.data;
 
-  // Again for the messages, because passing options makes the parse that succeeds much slower.
-  const { issues } = schema.safeParse(input, { error: expectation }).error ?? result.error;
+  // Parse again to get the messages. Passing options the first time would slow every valid parse.
+  const { issues } = schema.safeParse(input, { error: describeExpected }).error ?? result.error;
   const sentences = issues
-    .flatMap(intendedBranch)
+    .flatMap(unwrapUnion)
     .sort((a, b) => Number(isUnknownKey(b)) - Number(isUnknownKey(a)))
     .slice(0, MAX_ISSUES)
     .map((issue) => sentence(issue, wording));
@@ -66,8 +66,8 @@ function isUnknownKey(issue: Issue): boolean {
   return issue.code === "unrecognized_keys";
 }
 
-/** Where a union's object branch failed on a field, that field is the news, not the union. */
-function intendedBranch(issue: Issue): Issue[] {
+/** If a union failed on a field of its object branch, report that field rather than the union. */
+function unwrapUnion(issue: Issue): Issue[] {
   if (issue.code !== "invalid_union") return [issue];
 
   const branch = issue.errors.find((issues) =>
@@ -86,7 +86,7 @@ const TYPE_NAMES: Record<string, string> = {
   record: "a JSON object",
 };
 
-function expectation(issue: z.core.$ZodRawIssue): string | undefined {
+function describeExpected(issue: z.core.$ZodRawIssue): string | undefined {
   switch (issue.code) {
     case "invalid_type":
       if (issue.input === undefined) return "is required";

@@ -56,9 +56,9 @@ import { readStatus } from "./reports/status.ts";
 import { deleteExpired, deleteOldRecords, findExpired, hasOldRecords } from "./retention/expire.ts";
 import { findPurgeable, previewPurge, purgeEvents } from "./retention/purge.ts";
 
-/** Everything that a store can do, by the kind of connection that it needs. */
+/** Every operation, grouped by the kind of connection it needs. `Store` has a method for each. */
 export const OPERATIONS = {
-  /** Durable before they answer. */
+  /** Transactions that write. They are synced to disk before they return. */
   write: {
     acceptEvents,
     drainOutbox,

@@ -5,13 +5,16 @@ import { ReknockError } from "../model/errors.ts";
 type Address = ipaddr.IPv4 | ipaddr.IPv6;
 export type Network = [Address, number];
 
-/** The private networks that a URL may reach. Null for one that a tenant set: none, ever. */
+/**
+ * The private networks that a URL may reach. Null for a URL that a tenant set, which may reach
+ * none.
+ */
 export type AllowedNetworks = readonly Network[] | null;
 
 /** The only IPv6 block in public use. Others can embed an IPv4 address, as `::7f00:1` does. */
 const GLOBAL_IPV6 = ipaddr.parseCIDR("2000::/3");
 
-/** Looks public, but reaches the host platform from every Azure machine. */
+/** This address looks public, but reaches the host platform from every Azure machine. */
 const AZURE_PLATFORM = "168.63.129.16";
 
 /** Reads a CIDR, or a single address. Null for anything else. */
@@ -27,7 +30,7 @@ export function isPermitted(ip: string, allowed: AllowedNetworks): boolean {
   return isPublic(address) || (allowed ?? []).some((network) => contains(network, address));
 }
 
-/** Refuses a URL's host if it is forbidden on its face. Other names are judged when resolved. */
+/** Refuses a forbidden IP literal or localhost. Other names are checked when they are resolved. */
 export function assertPermittedHost(hostname: string, allowed: AllowedNetworks): void {
   const addresses = literalAddresses(hostname);
   if (addresses.length > 0 && !addresses.some((ip) => isPermitted(ip, allowed))) {

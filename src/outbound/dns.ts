@@ -14,8 +14,8 @@ const STALE_ANSWER_TIMEOUT_MS = 250;
 export const systemResolve: Resolve = (hostname) => lookup(hostname, { all: true });
 
 /**
- * The system resolver blocks one of a few shared threads for each lookup. So a name that stalls is
- * kept to one of them, and a name that has resolved before does not wait for a free one.
+ * Wraps the system resolver, which blocks one of a few shared threads for each lookup. Concurrent
+ * lookups of a name share one thread, and a slow lookup falls back to the name's previous answer.
  */
 export function cachingResolver(resolve: Resolve): Resolve {
   const pending = new Map<string, Promise<LookupAddress[]>>();
@@ -38,7 +38,10 @@ export function cachingResolver(resolve: Resolve): Resolve {
   };
 }
 
-/** A socket dials what its lookup returns, so a name cannot change its answer after this check. */
+/**
+ * A lookup that returns only permitted addresses. The socket connects to exactly those, so DNS
+ * rebinding cannot get past the check.
+ */
 export function guardedLookup(resolve: Resolve, allowed: AllowedNetworks): LookupFunction {
   async function permitted(hostname: string): Promise<LookupAddress[]> {
     const addresses = await resolve(hostname);

@@ -8,12 +8,12 @@ type Controller = Dispatcher.DispatchController;
 
 const ABORTED = new Error("The attempt is over.");
 
-/** A deadline noticed this late says more about this process than about the receiver. */
+/** A timeout that fires this much too late means that this process stalled, not the receiver. */
 const STALL_MS = 1000;
 
 /**
- * Follows one request to exactly one result, under a deadline on the whole of it. undici's own
- * timeouts are idle timers, which a trickle of bytes can keep alive for ever.
+ * Reads the response to one request, and reports exactly one result. The timeout covers the whole
+ * request: undici's own timeouts are idle timers, which a slow trickle of bytes never triggers.
  */
 export class ResponseReader implements Dispatcher.DispatchHandler {
   readonly #startedAt = performance.now();
@@ -34,7 +34,9 @@ export class ResponseReader implements Dispatcher.DispatchHandler {
     this.#deadline = setTimeout(() => this.#onDeadline(), timeoutMs);
   }
 
-  /** The last moment before the first byte leaves. A frozen process may reach it very late. */
+  /**
+   * Called just before the first byte is sent. After a stall, the deadline may already have passed.
+   */
   onRequestStart(controller: Controller): void {
     this.#controller = controller;
     if (this.#isOver || this.#elapsedMs() >= this.#timeoutMs) this.#abort();
@@ -58,7 +60,7 @@ export class ResponseReader implements Dispatcher.DispatchHandler {
     this.#finish(error);
   }
 
-  /** Timers run before sockets are read, so after a stall the answer may be waiting unread. */
+  /** Checks for a response first. Timers run before sockets are read, so one may be waiting. */
   #onDeadline(): void {
     setImmediate(() => {
       if (!this.#isOver) this.#abort();
@@ -77,7 +79,7 @@ export class ResponseReader implements Dispatcher.DispatchHandler {
     this.#onResult(this.#toResult(error));
   }
 
-  /** Once a status has arrived it stands, whatever becomes of the body. */
+  /** Once a status has arrived it is the result, even if reading the body then fails. */
   #toResult(error?: Error): HttpResult {
     const durationMs = Math.round(this.#elapsedMs());
     if (this.#head) {
@@ -110,13 +112,13 @@ export type ResponseHeaders = Record<string, string | string[] | undefined>;
 
 const KEPT_BYTES = 8 * 1024;
 
-/** More than is kept, so that a secret which straddles the cut is still seen whole. */
+/** More is read than is kept, so that a secret which spans the cut-off is still masked. */
 export const MAX_BYTES_READ = 2 * KEPT_BYTES;
 
-/** A shorter value is no secret, and masking it would garble ordinary text. */
+/** Shorter values are not masked, because they would match ordinary text. */
 const MIN_SECRET_LENGTH = 6;
 
-/** The spellings in which a receiver might echo these values. */
+/** Each way in which a receiver might echo these secret values in its response. */
 export function secretForms(confidential: string[]): string[] {
   return confidential.flatMap(formsOf).filter(({ length }) => length >= MIN_SECRET_LENGTH);
 }
@@ -143,7 +145,9 @@ export function valuesOf(header: ResponseHeaders[string]): string[] {
   return typeof header === "string" ? [header] : (header ?? []);
 }
 
-/** The value, the token after a scheme such as "Bearer", and each as JSON or a URL would spell it. */
+/**
+ * A value and its token after a scheme such as "Bearer", each plain, JSON-escaped and URL-encoded.
+ */
 function formsOf(value: string): string[] {
   const token = value.slice(value.indexOf(" ") + 1);
   const forms = [value, token].flatMap((text) => [

@@ -56,7 +56,7 @@ export class Sender {
 
   #toEndpoint(target: Target): Endpoint {
     const endpoint = endpointOf(target);
-    // A literal address never reaches the lookup.
+    // An IP literal is never looked up, so the lookup's check would miss it.
     assertPermittedHost(endpoint.hostname, this.#allowedNetworksOf(target));
     return endpoint;
   }
@@ -66,9 +66,9 @@ export class Sender {
   }
 
   /**
-   * A request cannot be aborted while it connects, so only the agent's own connect timeout frees
-   * that socket. So there is an agent for each timeout in use, to the second. Tenants' URLs have
-   * their own, or they could reuse a connection that only the operator's may open.
+   * There is one agent for each timeout, rounded up to the second: a request cannot be aborted
+   * while it connects, so only the agent's connect timeout frees that socket. URLs that tenants set
+   * have separate agents, so that they cannot reuse a connection to a private address.
    */
   #agentFor(timeoutMs: number, allowed: AllowedNetworks): Agent {
     const seconds = Math.ceil(timeoutMs / 1000);
@@ -86,7 +86,7 @@ export class Sender {
         timeout: connectTimeoutMs,
         lookup: guardedLookup(this.#resolve, allowed),
         autoSelectFamily: true,
-        // Node's 250 ms gives up on an address that is merely far away.
+        // Node's default of 250 ms would give up on an address that is only far away.
         autoSelectFamilyAttemptTimeout: 1000,
       },
     });
@@ -99,7 +99,7 @@ export interface Endpoint {
   origin: string;
   path: string;
   headers: Record<string, string>;
-  /** Text that must not reach the history, should the receiver echo it. */
+  /** Values to mask in the history if the receiver echoes them. */
   secrets: string[];
 }
 
@@ -137,7 +137,10 @@ function providerHeaders({ inbound, payload }: ClaimedEvent, now: number): Recor
 
   const { headers, signer } = inbound;
   const request = { headers, body: payload };
-  return { ...headers, ...PROVIDERS[signer.provider].signAgain?.(request, signer.secrets, now) };
+  return {
+    ...headers,
+    ...PROVIDERS[signer.provider].renewSignature?.(request, signer.secrets, now),
+  };
 }
 
 function basicAuthorization(url: URL, password: string): Record<string, string> {

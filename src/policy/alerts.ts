@@ -1,9 +1,9 @@
 import type { DeadReason } from "./decision.ts";
 
-/** What has happened to one destination and has not been announced yet. Plain data. */
+/** The alert triggers of one destination that have not been sent as alerts yet. Stored as JSON. */
 export interface AlertState {
   openings: number;
-  /** The last breaker alert said that it opened, so one is owed when it closes. */
+  /** The last breaker alert was "opened", so a "closed" alert must follow. */
   isAnnouncedOpen: boolean;
   isClosed: boolean;
   disablings: number;
@@ -18,7 +18,7 @@ export type Alert =
   | { type: "destination.breaker-closed" }
   | { type: "destination.dead-letters"; counts: AlertState["deadLetters"] };
 
-/** After an alert, more of its kind about the same destination are gathered for this long. */
+/** After an alert, further alerts of that kind for the destination are combined for this long. */
 const QUIET_MS = 60_000;
 
 export const NO_PENDING_ALERTS: AlertState = {
@@ -45,7 +45,7 @@ export function addTrigger(state: AlertState, trigger: AlertTrigger, count: numb
   }
 }
 
-/** The alerts to raise now. However a breaker flaps, the last one about it ends up true. */
+/** The alerts to send now. If a breaker flaps, its last alert always matches its final state. */
 export function takeDueAlerts(
   before: AlertState,
   now: number,
@@ -77,7 +77,7 @@ export function takeDueAlerts(
   return { state, alerts };
 }
 
-/** Infinity when nothing is being held back. */
+/** When the next combined alert is due. Infinity if none is pending. */
 export function nextAlertAt(state: AlertState): number {
   return Math.min(...Object.values(dueTimes(state)));
 }

@@ -43,7 +43,7 @@ export function backoff(
   }
 }
 
-/** The wait two steps further on. Decorrelated jitter has no curve, so it walks the steps. */
+/** The wait two retries further on. Decorrelated jitter depends on each wait, so all are drawn. */
 export function harderBackoff(
   rules: RetryRules,
   failure: number,

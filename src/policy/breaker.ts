@@ -13,7 +13,7 @@ export type Breaker =
 
 export const CLOSED: Breaker = { state: "closed", streak: 0 };
 
-/** The receiver showed that it is alive, whether or not it liked the payload. */
+/** The receiver answered in a way that shows it is up, even if it rejected the payload. */
 export function onAlive(breaker: Breaker, rules: BreakerRules): Breaker {
   switch (breaker.state) {
     case "closed":

@@ -33,7 +33,10 @@ type Retryable = Extract<Classification, { kind: "retry" }>;
 
 export const RETRY_AFTER_JITTER = 0.1;
 
-/** What becomes of a delivery after an attempt, which `run` already counts. */
+/**
+ * Decides what happens after an attempt, which `run` already counts. A `Retry-After` replaces the
+ * backoff, and jitter only ever adds to it.
+ */
 export function decide(
   classification: Classification,
   run: Run,
@@ -50,7 +53,7 @@ export function decide(
 
   if (basis !== "retry-after" || rules.jitter === "none") return { kind: "retry", waitMs, basis };
 
-  // Jitter must not be what carries the delivery past its age.
+  // Limit the jitter, so that it cannot push the retry past `maxAge`.
   const roomMs = Math.min(waitMs * RETRY_AFTER_JITTER, (timeLeftMs - waitMs) / 2);
   return { kind: "retry", waitMs: waitMs + Math.floor(random() * roomMs), basis };
 }
@@ -76,7 +79,7 @@ function chooseWait(
   };
 }
 
-/** When a waiting delivery expires. While the breaker is closed, each gets its first attempt. */
+/** When a waiting delivery expires. An untried one never does while the breaker is closed. */
 export function expiresAt(
   run: Pick<Run, "startedAt" | "attempts">,
   rules: RetryRules,
@@ -86,7 +89,9 @@ export function expiresAt(
   return run.startedAt + rules.maxAgeMs;
 }
 
-/** Why a waiting delivery may not be sent again, if so. Its rules may have changed meanwhile. */
+/**
+ * Why a waiting delivery may not be sent again, or null. Its settings may have changed meanwhile.
+ */
 export function reasonToGiveUp(
   run: Run,
   rules: RetryRules,

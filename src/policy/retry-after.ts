@@ -7,7 +7,7 @@ const ZONED_ISO_TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)
 /** Splits values that a proxy has joined, but not at the comma after a date's weekday. */
 const VALUE_SEPARATOR = /(?<!(?:mon|tue|wed|thu|fri|sat|sun|day)),/i;
 
-/** As a delay this would be over 31 years, so a sender that goes past it means Unix time. */
+/** As a delay this would be over 31 years, so a number this large is read as a Unix time. */
 const SMALLEST_UNIX_TIME = 1_000_000_000;
 
 /**

@@ -33,8 +33,8 @@ const FAILURE: Classification = { kind: "retry", cause: "failure", retryAfterMs:
 
 /** When a retry policy makes its attempts, and what ends them. */
 export function timetable(rules: RetryRules): Timetable {
-  const shortest = follow(rules, 0);
-  const typical = follow(rules, 0.5);
+  const shortest = simulateFailures(rules, 0);
+  const typical = simulateFailures(rules, 0.5);
 
   let longestWaitMs = 0;
   let latestMs = 0;
@@ -47,10 +47,10 @@ export function timetable(rules: RetryRules): Timetable {
     return { attempt: index + 1, wait, earliestMs, typicalMs, latestMs };
   });
 
-  return { rows, shortest, typical, longest: follow(rules, 1) };
+  return { rows, shortest, typical, longest: simulateFailures(rules, 1) };
 }
 
-function follow(rules: RetryRules, draw: number): Course {
+function simulateFailures(rules: RetryRules, draw: number): Course {
   const attemptsAtMs: number[] = [];
   let now = 0;
   let lastWaitMs: Run["lastWaitMs"] = null;

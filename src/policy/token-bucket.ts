@@ -1,18 +1,18 @@
-/** A token bucket. Its rate is an argument, because both the pace and a limit can change. */
+/** A token bucket. The rate is passed to each call, because it can change. */
 export interface Bucket {
   tokens: number;
   at: number;
 }
 
 /**
- * A bucket holds one token and this much time's worth more: enough that a late turn loses none of
- * the rate, and little enough that a second's requests are spread over it.
+ * A bucket's capacity is one token plus this much time at its rate. That is enough for a late claim
+ * to lose no throughput, and little enough to spread each second's requests over the second.
  */
 export const SLACK_MS = 40;
 
 export const FULL_BUCKET: Bucket = { tokens: 1, at: 0 };
 
-/** Whole tokens at hand. A null rate is unlimited. */
+/** The number of whole tokens in the bucket. A null rate is unlimited. */
 export function available(bucket: Bucket, perSecond: number | null, now: number): number {
   return perSecond === null ? Infinity : Math.floor(refill(bucket, perSecond, now).tokens);
 }
@@ -23,7 +23,7 @@ export function take(bucket: Bucket, count: number, perSecond: number | null, no
   return { tokens: tokens - count, at };
 }
 
-/** The first time, from now on, at which a token is at hand. */
+/** The earliest time, from now on, at which the bucket has a token. */
 export function nextTokenAt(bucket: Bucket, perSecond: number | null, now: number): number {
   if (perSecond === null) return now;
   const { tokens, at } = refill(bucket, perSecond, now);
@@ -31,7 +31,7 @@ export function nextTokenAt(bucket: Bucket, perSecond: number | null, now: numbe
 }
 
 function refill(bucket: Bucket, perSecond: number, now: number): Bucket {
-  // A transaction that waited for the lane's lock has a `now` from before the last one's.
+  // `now` can be before `bucket.at`, if this transaction had to wait for the lane's lock.
   const at = Math.max(now, bucket.at);
   const depth = 1 + (perSecond * SLACK_MS) / 1000;
   return { tokens: Math.min(depth, bucket.tokens + ((at - bucket.at) * perSecond) / 1000), at };

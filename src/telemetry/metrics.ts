@@ -7,12 +7,14 @@ import type { Store } from "../operations/store.ts";
 import { ERROR_KINDS } from "../policy/classification.ts";
 import { DEAD_REASONS } from "../policy/decision.ts";
 
-// No label takes a caller's text, so the number of series is fixed.
+// No label contains a caller's text, so the number of series is fixed.
 
 const SOURCES = ["api", "inbound", "system"] as const;
 const OUTCOMES = ["2xx", "3xx", "4xx", "429", "5xx", ...ERROR_KINDS];
 
-/** Counters and histograms are of this process. Gauges are of the database, read at each scrape. */
+/**
+ * Prometheus metrics. Counters and histograms are per process. Gauges are read from the database.
+ */
 export class Metrics {
   readonly #store: Store;
   readonly #ofProcess = new Registry();

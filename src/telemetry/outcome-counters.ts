@@ -8,7 +8,7 @@ const INTERVAL_MS = 2000;
 
 export type OutcomeCounters = WriteBehind<LaneCount>;
 
-/** Counts this process's outcomes by lane and minute, for charts. */
+/** Counts this process's outcomes by lane and minute, for the dashboard's charts. */
 export function countOutcomes(store: Store, logger: Logger): OutcomeCounters {
   const counters: OutcomeCounters = new WriteBehind(
     "Counting",

@@ -3,7 +3,9 @@ import type { LoopStep } from "./background-loop.ts";
 
 const POLL_MS = 1000;
 
-/** Lets the first alert of a flood count more than its very first dead letter. */
+/**
+ * A short delay after each batch, so that an alert covers more than the first dead letter of many.
+ */
 const GATHER_MS = 200;
 
 export function raiseAlertsStep(store: Store, pollMs = POLL_MS): LoopStep {

@@ -1,10 +1,10 @@
 import { isTemporary } from "../model/errors.ts";
 import type { Logger } from "../model/logger.ts";
 
-/** One step of a chore. It returns how many milliseconds to rest before the next. */
+/** One step of a background loop. It returns how many milliseconds to sleep before the next. */
 export type LoopStep = () => Promise<number>;
 
-/** Background work that repeats until it is stopped, and outlasts any trouble with the store. */
+/** Runs a step repeatedly until it is stopped. A step that throws is retried with backoff. */
 export class BackgroundLoop {
   readonly #sleeper = new InterruptibleSleep();
   readonly #running: Promise<void>;
@@ -15,7 +15,7 @@ export class BackgroundLoop {
     this.#running = this.#run(new ErrorBackoff(logger, activity), step);
   }
 
-  /** Cuts the rest short, or the next one if a step is under way. */
+  /** Ends the current sleep, or skips the next one if a step is running. */
   wake(): void {
     this.#isWoken = true;
     this.#sleeper.interrupt();
@@ -29,7 +29,7 @@ export class BackgroundLoop {
   }
 
   async #run(backoff: ErrorBackoff, step: LoopStep): Promise<void> {
-    // The step may use what is still being constructed around this chore.
+    // Yield first, because the step may use the object that is constructing this loop.
     await null;
 
     while (!this.#isStopping) {
@@ -47,10 +47,10 @@ export class BackgroundLoop {
   }
 }
 
-/** Longer than this, and `setTimeout` fires at once. */
+/** `setTimeout` fires immediately for longer delays. */
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
-/** The sleep of one loop, which can be cut short. */
+/** A sleep that another task can end early. It supports one sleeper at a time. */
 export class InterruptibleSleep {
   #wake: (() => void) | null = null;
 
@@ -70,7 +70,9 @@ export class InterruptibleSleep {
   }
 }
 
-/** Logs the start and the end of a loop's trouble with the store, rather than every try. */
+/**
+ * Backoff for a loop that keeps failing. It logs the first failure and the recovery, not each try.
+ */
 export class ErrorBackoff {
   readonly #logger: Logger;
   readonly #activity: string;

@@ -8,9 +8,9 @@ import type { InvalidRow, OutboxEntry } from "../operations/ingest/outbox.ts";
 import type { Store } from "../operations/store.ts";
 import type { LoopStep } from "./background-loop.ts";
 
-/** Polled, because a notifying trigger would make all of the application's commits take turns. */
+/** The outbox is polled. A trigger with NOTIFY would serialise all of the application's commits. */
 const POLL_MS = 200;
-/** Until a row is seen. Where nobody uses the outbox, quick polls would be most of an idle load. */
+/** The interval until a first row is seen, so that an unused outbox costs almost nothing. */
 const UNUSED_POLL_MS = 1000;
 
 type OutboxStore = Pick<Store, "peekOutbox" | "drainOutbox">;
@@ -20,7 +20,7 @@ interface Row {
   event: NewEvent;
 }
 
-/** Turns `good` into events and sets `bad` aside, in one transaction. */
+/** Turns `good` rows into events and marks `bad` rows with their problem, in one transaction. */
 type Write = (good: Row[], bad: InvalidRow[]) => Promise<void>;
 
 /** Turns the rows that applications insert into events. */
@@ -63,21 +63,22 @@ async function drain(write: Write, entries: OutboxEntry[], maxPayload: number): 
 }
 
 /**
- * A row is blamed only if the database refuses it both before and after taking another. A fault
- * that refuses them all must leave them waiting, to go by themselves once it is mended.
+ * Writes rows one by one after a batch failed. A row is marked as bad only if the database refuses
+ * it both before and after accepting another row. If every row is refused, the fault is not in the
+ * rows, and they stay waiting until it is fixed.
  */
 async function drainSingly(write: Write, rows: Row[], refusalOfAll: unknown): Promise<void> {
-  const suspects: Row[] = [];
+  const refusedRows: Row[] = [];
   let hasTakenOne = false;
 
   for (const row of rows) {
-    if (suspects.some((suspect) => mustKeepOrder(suspect.event, row.event))) continue;
+    if (refusedRows.some((refused) => mustKeepOrder(refused.event, row.event))) continue;
     if ((await refusalOf(write([row], []))) === null) hasTakenOne = true;
-    else suspects.push(row);
+    else refusedRows.push(row);
   }
   if (!hasTakenOne) throw refusalOfAll;
 
-  for (const row of suspects) {
+  for (const row of refusedRows) {
     const refusal = await refusalOf(write([row], []));
     if (refusal === null) continue;
 
@@ -86,7 +87,7 @@ async function drainSingly(write: Write, rows: Row[], refusalOfAll: unknown): Pr
   }
 }
 
-/** The error of a write that was refused, or null. An outage is not a refusal, and is thrown. */
+/** The error of a refused write, or null if it succeeded. A database outage is thrown instead. */
 async function refusalOf(writing: Promise<void>): Promise<unknown> {
   try {
     await writing;

@@ -3,7 +3,9 @@ import type { LoopStep } from "./background-loop.ts";
 
 const POLL_MS = 1000;
 
-/** Advances whichever bulk replay is due. Every worker does, so none has to lead. */
+/**
+ * Runs the next step of whichever bulk replay is due. Every worker does this; there is no leader.
+ */
 export function runReplaysStep(store: Store, pollMs = POLL_MS): LoopStep {
   return async () => {
     const next = await store.nextReplayStep();
@@ -11,7 +13,7 @@ export function runReplaysStep(store: Store, pollMs = POLL_MS): LoopStep {
 
     const startedAt = performance.now();
     await store.runReplayStep(await store.planReplayStep(next.id));
-    // However fast the replay is asked to go, live traffic gets half of the store's time.
+    // Sleep for as long as the step took, so that live traffic gets half of the database's time.
     return performance.now() - startedAt;
   };
 }

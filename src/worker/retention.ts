@@ -26,7 +26,8 @@ export function retentionStep(store: Store, options: RetentionOptions): LoopStep
   return async () => {
     const startedAt = performance.now();
     const { done } = await pass.next().catch((error) => {
-      // A generator that has thrown says that it is done, which would pass for a recovery.
+      // Start a new pass. A generator that has thrown reports `done`, which would look like
+      // success.
       pass = batches(store, options);
       throw error;
     });

@@ -3,8 +3,8 @@ import type { Store } from "../operations/store.ts";
 import { BackgroundLoop } from "./background-loop.ts";
 
 /**
- * Sweeps the lanes that it is given, one batch each in turn. A sweep ends by waking its lane, and
- * the look that follows asks for another if there is more.
+ * Runs sweeps for the lanes that it is given, one batch each in turn. A sweep wakes its lane, and
+ * the claim that follows asks for another sweep if more is left.
  */
 export class Sweeper {
   readonly #lanes = new Set<number>();

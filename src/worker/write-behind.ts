@@ -2,8 +2,8 @@ import type { Logger } from "../model/logger.ts";
 import { BackgroundLoop } from "./background-loop.ts";
 
 /**
- * Gathers figures in memory and stores them at intervals, so that counting costs the work that is
- * counted no write. A crash loses one interval of them.
+ * Collects counts in memory and stores them at intervals, so that the counted work needs no extra
+ * write. A crash loses the counts of one interval.
  */
 export class WriteBehind<Entry> {
   readonly #write: (entries: Entry[]) => Promise<void>;

@@ -1,7 +1,7 @@
 import type { Mode } from "../engine.ts";
 import type { Connection } from "./connection.ts";
 
-// Every setting is local to its transaction, so that PgBouncer may hand the connection on.
+// Every setting here is local to its transaction, so that PgBouncer can reuse the connection.
 
 export const STATEMENT_TIMEOUT_MS = 30_000;
 
@@ -15,8 +15,9 @@ const ALWAYS = {
 };
 
 /**
- * A queue goes from empty to a million rows faster than its statistics follow. Each of these
- * statements is meant to walk an index, so the planner is left no other way.
+ * Planner settings for writes and polls. The queue can grow from empty to a million rows before its
+ * statistics are updated, and the planner would then scan it. These statements are all written for
+ * an index, so every other plan is turned off.
  */
 const BY_INDEX_ONLY = {
   enable_seqscan: "off",
@@ -24,19 +25,19 @@ const BY_INDEX_ONLY = {
   enable_sort: "off",
   enable_hashjoin: "off",
   enable_mergejoin: "off",
-  // With no choice left to make, planning each run again would be wasted.
+  // Only one plan is left, so planning each execution again would be wasted work.
   plan_cache_mode: "force_generic_plan",
 };
 
 const BROWSING = {
-  // A summary that took every core would hold up deliveries.
+  // A parallel report could use every core, and so delay deliveries.
   max_parallel_workers_per_gather: 0,
-  // At the default of 4, a filtered page walks all ids from the newest in place of the filter's own
-  // index. Dead letters come in stretches, so that walk can be long.
+  // At the default of 4, a filtered page scans all ids from the newest instead of using the
+  // filter's index. Dead letters come in clusters, so that scan can be long.
   random_page_cost: 1.1,
 };
 
-/** An acknowledgement means "on disk", whatever the server's default. Stricter levels are kept. */
+/** Forces commits to be synced, whatever the server's default. A stricter level is kept. */
 const DURABLE = `
   set_config('synchronous_commit',
     replace(current_setting('synchronous_commit'), 'off', 'on'), true)`;

@@ -1,8 +1,8 @@
 import { LRUCache } from "lru-cache";
 import { snakeCase } from "../column-names.ts";
 
-// Rows travel as one JSON parameter, under their fields' own names, so that a batch costs a single
-// `JSON.stringify`. Bytes travel end to end in a binary parameter, which needs no escaping.
+// Rows are sent as one JSON parameter, so a batch costs a single `JSON.stringify`. Payloads are
+// concatenated in one binary parameter, which needs no escaping.
 
 /** The type of each column, by "table.column". */
 export type ColumnTypes = Map<string, string>;
@@ -75,7 +75,7 @@ export class BulkStatements {
       .map((field) => `${snakeCase(field)} = given."${field}"`);
     const column = `${snakeCase(table)}.${snakeCase(key)}`;
 
-    // The `any` repeats the join, so that no estimate can lead the planner to read the whole table.
+    // The `any` repeats the join condition, so that the planner cannot choose a full table scan.
     return `
       update ${snakeCase(table)} set ${changes}
       from json_to_recordset($1) as given (${shape})

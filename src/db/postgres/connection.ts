@@ -1,7 +1,7 @@
 import type pg from "pg";
 import { translate } from "./errors.ts";
 
-/** Names are shared by all connections. Past this many texts, the rest go unprepared. */
+/** Statement names are shared by all connections. Statements beyond this many run unprepared. */
 const MAX_PREPARED = 500;
 const names = new Map<string, string>();
 
@@ -13,7 +13,7 @@ export class Connection {
   readonly #client: pg.Client;
   #mayPrepare = false;
   #isCorked = false;
-  /** The first error of this transaction. Every statement after it fails only because of it. */
+  /** The first error of this transaction. Later statements fail only as a result of it. */
   #failure: unknown = null;
 
   constructor(client: pg.Client) {
@@ -21,8 +21,9 @@ export class Connection {
   }
 
   /**
-   * Prepared statements belong to a server session, which a pooler such as PgBouncer hands from
-   * client to client. It shows itself by giving out a process id that is not the server's.
+   * Turns on prepared statements, unless a pooler such as PgBouncer is in between: it would run
+   * them on server sessions that have not prepared them. A pooler is recognised by reporting a
+   * process id that is not the server's.
    */
   async detectPooler(): Promise<void> {
     const { rows } = await this.query("select pg_backend_pid() as id");
@@ -39,7 +40,9 @@ export class Connection {
     return new Promise((resolve, reject) => this.#send(query, resolve, reject));
   }
 
-  /** Waits for nothing. If the statement fails, so does the next that is awaited, or the commit. */
+  /**
+   * Sends a statement without waiting. Its failure is thrown by the next query, or by the commit.
+   */
   post(text: string, values?: unknown[]): void {
     const ignore = () => {};
     this.#send({ name: values && this.#nameOf(text), text, values }, ignore, ignore);
@@ -69,7 +72,7 @@ export class Connection {
     });
   }
 
-  /** Statements that are issued together leave in one packet. */
+  /** Corks the socket until the next tick, so that consecutive statements share one packet. */
   #gatherWrites(): void {
     if (this.#isCorked) return;
 

@@ -69,7 +69,7 @@ function dialectOf(connection: Connection, bulk: BulkStatements): Dialect {
       return select<QueueRow>(QUEUE_RANGES, columns);
     },
 
-    // The server's disk cannot be seen from here. When it is full, the write itself says so.
+    // The server's free space is unknown here. On a full disk the write itself fails.
     assertRoom() {},
   };
 }

@@ -11,7 +11,7 @@ import { Pool } from "./pool.ts";
 import { QueueVacuum } from "./vacuum.ts";
 import { WorkNotifier } from "./work-notifier.ts";
 
-/** A duplicate key, a serialisation failure and a deadlock: the loser of a race runs again. */
+/** The SQLSTATEs of a lost race, which is retried: duplicate key, serialisation, deadlock. */
 const CONFLICTS = ["23505", "40001", "40P01"];
 const MAX_TRIES = 20;
 
@@ -23,7 +23,7 @@ export async function openPostgres(
   const bulk = new BulkStatements(await prepare(url, options.mustExist ?? false));
   const accesses = new WeakMap<Connection, DatabaseAccess>();
 
-  // Apart, so that slow reads can never take the connections that deliveries need.
+  // Two pools, so that slow reads can never take the connections that deliveries need.
   const urgent = new Pool(url, 6, STATEMENT_TIMEOUT_MS + 5000);
   const browsing = new Pool(url, 3, STATEMENT_TIMEOUT_MS + 5000);
   const runOperation = operationRunner(operations, options);

@@ -1,7 +1,7 @@
 import pg from "pg";
 import { messageOf, printable, ReknockError } from "../../model/errors.ts";
 
-/** SQLSTATEs that mean trouble with the server, rather than with the statement or its data. */
+/** SQLSTATEs that mean a server outage, rather than a fault in the statement or its data. */
 const OUTAGE = /^(08|25|28|53|55|57|58|XX|3F000|42501|42P01)/;
 
 export function translate(error: unknown): unknown {

@@ -7,7 +7,7 @@ const DDL: Ddl = {
   bytes: "bytea",
   serialPrimaryKey: "bigint generated always as identity primary key",
   narrow: "",
-  // Vacuumed by a count of dead rows, since a share of a large backlog would let them pile up.
+  // Autovacuum starts at a fixed count of dead rows. A share of a large backlog would be too many.
   churning: `with (
     autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 5000,
     autovacuum_vacuum_cost_delay = 0, vacuum_truncate = false)`,
@@ -53,7 +53,7 @@ async function readVersion(connection: Connection, mustExist: boolean): Promise<
     return (await connection.query("select version from schema_version")).rows[0].version;
   if (mustExist) throw unfit("Reknock has never run on this database. Check --database.");
 
-  // Not `if not exists`, which needs the right to create even where the schema was made for us.
+  // `if not exists` would need the CREATE privilege even when an administrator made the schema.
   if (!hasSchema) await connection.query("create schema reknock");
   await connection.query("create table reknock.schema_version as select 0 as version");
   return 0;

@@ -34,7 +34,7 @@ export class Pool {
   constructor(url: string, size: number, queryTimeoutMs?: number) {
     const config = { ...clientConfig(url), pipeline: true, query_timeout: queryTimeoutMs };
     this.#pool = new pg.Pool({ ...config, Client, max: size });
-    // A connection that breaks reports it to its next query as well.
+    // These errors can be ignored: a broken connection also fails its next query.
     this.#pool.on("error", () => {});
     this.#pool.on("connect", (client) => client.on("error", () => {}));
   }

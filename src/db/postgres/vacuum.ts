@@ -4,12 +4,13 @@ const VACUUM = "vacuum (skip_locked, index_cleanup on) reknock.queue, reknock.li
 
 const ATTEMPTS_BETWEEN = 5000;
 
-/** A vacuum reads each index whole, so under a long backlog it must come less often. */
+/** A vacuum reads every index in full, so the interval grows with the time that it takes. */
 const INTERVAL_PER_RUN_TIME = 20;
 
 /**
- * Every attempt leaves dead index entries at the very front of its lane, and each claim walks over
- * them all. Autovacuum comes once a minute at best, which is too seldom for a busy lane.
+ * Vacuums the queue table as attempts accumulate. Each attempt leaves dead index entries at the
+ * start of its lane's range, and every claim must skip them. Autovacuum runs at most once a minute,
+ * which is too seldom for a busy lane.
  */
 export class QueueVacuum {
   readonly #pool: Pool;
@@ -29,7 +30,7 @@ export class QueueVacuum {
     const startedAt = performance.now();
     this.#attempts = 0;
     this.#nextAt = Infinity;
-    // If it fails, autovacuum is still there.
+    // A failure is ignored, because autovacuum will do the work later.
     await this.#pool.runBare(VACUUM).catch(() => {});
     this.#nextAt = startedAt + (performance.now() - startedAt) * INTERVAL_PER_RUN_TIME;
   }

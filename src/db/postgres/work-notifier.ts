@@ -5,15 +5,16 @@ import { clientConfig } from "./pool.ts";
 
 const CHANNEL = "reknock_work";
 
-/** A payload must stay under 8,000 bytes. */
+/** Keeps a NOTIFY payload under its limit of 8,000 bytes. */
 const MAX_LANES_PER_MESSAGE = 500;
 const MIN_GAP_MS = 10;
 const RECONNECT_MS = 1000;
 const QUERY_TIMEOUT_MS = 5000;
 
 /**
- * Tells other processes of lanes with new work. A transaction that notifies takes a lock on the
- * whole cluster until it commits, so these go out afterwards, and coalesced. Any may be lost.
+ * Tells other processes which lanes have new work, with LISTEN and NOTIFY. A transaction that
+ * notifies holds a cluster-wide lock until it commits, so notifications are batched and sent after
+ * the commit. Any of them may be lost; polling makes up for that.
  */
 export class WorkNotifier {
   readonly #config: pg.ClientConfig;

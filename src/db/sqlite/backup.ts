@@ -11,7 +11,8 @@ export function backUp(database: string, file: string): void {
   if (existsSync(file)) throw cannotWrite(file, "it already exists. Choose another name.");
 
   const connection = openAsItIs(database);
-  // Under another name until it is whole, so that no broken backup can pass for a good one.
+  // The file gets its final name only when complete, so a broken backup cannot look like a good
+  // one.
   const partial = `${file}.${process.pid}.partial`;
   try {
     const descriptor = openSync(partial, "wx", 0o600);

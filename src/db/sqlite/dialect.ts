@@ -41,7 +41,7 @@ export function connect(connection: Database, minFreeDiskBytes: number): Databas
     return toObjects(fields, statement.all(byNumber(values)) as unknown[][]);
   }
 
-  // A call into SQLite has no round trip, so "bulk" is one prepared statement in a loop. Binding by
+  // SQLite has no round trips, so a bulk write is one prepared statement run in a loop. Binding by
   // position takes half the time of binding by name.
   function runForEach(text: string, fields: string[], rows: object[]): void {
     const statement = prepare(text);
@@ -68,7 +68,7 @@ export function connect(connection: Database, minFreeDiskBytes: number): Databas
     inList: (column, values) =>
       sql`${sql.ref(column)} in (select value from json_each(${JSON.stringify(values)}))`,
 
-    // A write transaction already excludes every other.
+    // Nothing needs locking, because SQLite runs one write transaction at a time.
     lockLanes: async (needed, wanted) => [...needed, ...wanted],
 
     readQueueRanges: async (ranges) =>
@@ -100,7 +100,7 @@ const updates = new LRUCache<string, string>({
   },
 });
 
-/** SQLite would plan it again at each run if the stage, or a bare limit, were a parameter. */
+/** The stage is a literal and the limit is `+$3`. Otherwise SQLite would replan on every run. */
 function rangeQuery(stage: Stage): string {
   return `
     select ${QUEUE_COLUMNS} from queue

@@ -4,7 +4,7 @@ import { messageOf, ReknockError } from "../../model/errors.ts";
 import type { Committed, Engine, EngineOptions } from "../engine.ts";
 import type { Reply, Request, ThreadOptions } from "./messages.ts";
 
-/** A thread's garbage dies with its transaction, so the 48 MB that each would get is wasted. */
+/** A thread's objects live for one transaction, so the default young heap of 48 MB is wasted. */
 const YOUNG_HEAP_MB = { writer: 12, reader: 3 };
 
 /**
@@ -37,7 +37,7 @@ export async function openSqlite(threadEntry: string, options: EngineOptions): P
       await writer.ask({ kind: "rewrite" });
     },
     async close() {
-      // The writer goes last, because the last connection folds the WAL into the main file.
+      // Close the writer last, because the last connection checkpoints the WAL into the main file.
       for (const thread of [reader, writer]) {
         await thread.ask({ kind: "close" }).finally(() => thread.terminate());
       }

@@ -71,13 +71,13 @@ function ensureFile(path: string, mustExist: boolean): void {
     throw cannotOpen(path, "its folder does not exist. Create it, or change --database.");
   }
 
-  // It will hold secrets. SQLite gives the files beside it the same permissions.
+  // The file will hold secrets. SQLite gives its -wal and -shm files the same permissions.
   writeFileSync(path, "", { flag: "a", mode: 0o600 });
 }
 
 function prepare(connection: Database.Database): void {
   const version = () => Number(connection.pragma("user_version", { simple: true }));
-  // First, so that a database from a newer version is refused untouched.
+  // Check the format first, so that a database from a newer version is refused unchanged.
   const isCurrent = migrationsAfter(version(), DDL).length === 0;
 
   if (isEmpty(connection)) connection.pragma("auto_vacuum = incremental");
@@ -87,7 +87,8 @@ function prepare(connection: Database.Database): void {
   connection.pragma("fullfsync = on");
   // Overwrites what is deleted wherever that costs no further write.
   connection.pragma("secure_delete = fast");
-  // A page that was rewritten many times is copied out of the log only once for each checkpoint.
+  // With rarer checkpoints, a page that is rewritten many times is copied out of the WAL less
+  // often.
   connection.pragma("wal_autocheckpoint = 8000");
   connection.pragma(`journal_size_limit = ${64 * 1024 * 1024}`);
   if (isCurrent) return;
@@ -100,7 +101,7 @@ function prepare(connection: Database.Database): void {
   migrate.immediate();
 }
 
-/** SQLite does not wait for a lock here, so of two processes that start together one could fail. */
+/** Retries the switch to WAL mode, because SQLite ignores its busy timeout for this pragma. */
 function switchToWal(connection: Database.Database): void {
   const deadline = performance.now() + WAL_SWITCH_TIMEOUT_MS;
   for (;;) {

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { transitionSchema } from "../../model/destination.ts";
 import { pageOf, pageQuery } from "../../model/page.ts";
-import { toMarkdown } from "../../model/retry-page.ts";
 import { retryPolicyQuery, retryPolicySchema } from "../../model/retry-policy.ts";
+import { toMarkdown } from "../../model/retry-policy-markdown.ts";
 import { countQuery, countsSchema, laneSchema } from "../../model/status.ts";
 import { type Api, idParams } from "../api.ts";
 

@@ -55,7 +55,7 @@ export function eventRoutes(api: Api): void {
     },
     async ({ gateway, params }, reply) => {
       const { bytes } = await gateway.events.payload(params.id);
-      // Never the event's own type: a browser would run a payload that is a page.
+      // Do not use the event's own content type: a browser would run an HTML payload.
       return reply
         .type(BYTES)
         .header("content-disposition", `attachment; filename="${params.id}"`)

@@ -29,7 +29,7 @@ export function portalLinkRoutes(
     },
     async ({ body }, reply) => {
       const link = await portalLinks.create(body);
-      // A browser sends the fragment to no server, so it reaches no log.
+      // The token goes in the fragment, which browsers do not send, so it reaches no server's log.
       return reply.status(201).send({ ...link, url: `${publicUrl()}/#token=${link.token}` });
     },
   );

@@ -63,7 +63,7 @@ export function sendingRoutes(api: Api, { configuration }: Runtime): void {
   );
 }
 
-/** Quoted or bare, and in UTF-8, so that it equals the same key in a batch. */
+/** Reads the header, quoted or bare, as UTF-8, so that it equals the same key sent in a batch. */
 function readIdempotencyKey(header: string | undefined): string | undefined {
   if (header === undefined) return undefined;
 

@@ -12,7 +12,9 @@ export async function checkEncryptionKey(tx: Transaction): Promise<void> {
   if (proof) tx.cipher.decrypt(proof);
 }
 
-/** Encrypts the secrets that were stored without a key. Says whether plain text may be left. */
+/**
+ * Encrypts secrets that were stored without a key. Returns whether plain text may remain elsewhere.
+ */
 export async function encryptSecrets(tx: Transaction): Promise<boolean> {
   const { db, dialect, cipher } = tx;
   await takeNamedLock(tx, KEY_CHECK);
@@ -39,7 +41,7 @@ export async function encryptSecrets(tx: Transaction): Promise<boolean> {
   return targets.length + keyrings.length > 0 || (await readMetadata(tx, "sealed")) === undefined;
 }
 
-/** The next inbound events whose headers, which may carry a provider's token, are in plain. */
+/** The next batch of inbound events whose headers are not encrypted. Headers may hold a token. */
 export async function findPlainHeaders({ db }: Transaction, after: string): Promise<string[]> {
   const rows = await db
     .selectFrom("events")
@@ -70,7 +72,7 @@ export async function encryptHeaders(
   await dialect.update("events", "id", encrypted);
 }
 
-/** Until this is noted, each start takes the work up again. */
+/** Until this is recorded, every start resumes the encryption of old rows. */
 export function markEncryptionComplete(tx: Transaction): Promise<void> {
   return takeNamedLock(tx, "sealed");
 }

@@ -19,8 +19,8 @@ export async function hasAlertsDue(tx: Transaction): Promise<boolean> {
 }
 
 /**
- * Folds what has happened into each destination's state, and raises the alerts that are due. Says
- * whether more is waiting.
+ * Applies new alert triggers to each destination's alert state, and sends the alerts that are due.
+ * Returns whether more triggers are waiting.
  */
 export async function raiseAlerts(tx: Transaction): Promise<boolean> {
   const triggers = await takeTriggers(tx);
@@ -31,7 +31,7 @@ export async function raiseAlerts(tx: Transaction): Promise<boolean> {
   const states: { laneId: number; state: AlertState }[] = [];
   for (const { laneId, stored, ...destination } of await readAlertStates(tx, laneIds)) {
     const config: DestinationConfig = JSON.parse(destination.config);
-    // Or each alert that it failed to take would raise another.
+    // Skip destinations that receive alerts. A failed alert would otherwise raise another, forever.
     if (subscriptionOf(config).sources.includes("system")) continue;
 
     const noted = triggers
@@ -96,7 +96,7 @@ function toSystemEvent(
   { description = "" }: DestinationConfig,
 ): SystemEvent {
   const data = { destinationId: id, tenant, description, ...figures };
-  // So that "closed" cannot overtake "opened".
+  // The ordering key keeps "breaker-closed" from arriving before "breaker-opened".
   const orderingKey = type.startsWith("destination.breaker-") ? `breaker ${id}` : undefined;
   return { type, tenant, data, orderingKey };
 }

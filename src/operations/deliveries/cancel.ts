@@ -49,8 +49,8 @@ export async function cancelDeliveries(
 }
 
 /**
- * Locks out whatever else could change these deliveries. That is two lanes for one that is still
- * queued for a deleted destination whose id has been used again.
+ * Locks the lanes under which these deliveries can change. A delivery has two such lanes if it is
+ * still queued for a deleted destination whose id has been used again.
  */
 export async function lockLanesOfDeliveries(tx: Transaction, ids: string[]): Promise<void> {
   const rows = await tx.db

@@ -14,7 +14,7 @@ import { findQueueRow } from "../queue/queue.ts";
 import { matching } from "./filters.ts";
 import { waitingFor } from "./waiting-for.ts";
 
-/** As in the index `deliveries_finished_late`. */
+/** Must match the definition of the index `deliveries_finished_late`. */
 const LATE_MS = 60_000;
 
 export async function getDelivery(tx: Transaction, id: string): Promise<DeliveryDetail> {
@@ -44,8 +44,9 @@ export async function listDeliveries(
   const query = paged(selectDeliveries(tx).where(matching(tx, filter)), page, order);
   if (!filter.since) return toPage(await query.execute(), page, order, toDelivery);
 
-  // Nearly every delivery finishes soon after its id was made, so the ids bound the search. The
-  // rest have an index of their own, which costs the quick ones nothing.
+  // `since` applies to the finish time, but the list is ordered by id, which holds the creation
+  // time. Most deliveries finish within `LATE_MS`, so a range of ids finds them. Those that took
+  // longer are found through a partial index.
   const since = Date.parse(filter.since);
   const floor = idFloor("dlv", since - LATE_MS);
   const recent = await query.where("id", ">=", floor).execute();

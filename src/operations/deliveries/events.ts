@@ -38,7 +38,9 @@ export async function listEvents(
   return readPage(query, { limit, cursor }, byId("evt"), toEvent);
 }
 
-/** The visible events that match. Literals are there for the partial indexes that need them. */
+/**
+ * The condition for the visible events that match. Literals let the planner use partial indexes.
+ */
 export function matchingEvents(
   tx: Transaction,
   { since, until, unrouted, ...equal }: z.output<typeof eventFilter>,

@@ -10,7 +10,9 @@ type Condition = Expression<SqlBool>;
 const eb = expressionBuilder<Tables, "deliveries">();
 const TIME = sql<number>`coalesce(deliveries.finished_at, deliveries.created_at)`;
 
-/** The visible deliveries that match. Literals are there for the partial indexes that need them. */
+/**
+ * The condition for visible deliveries that match. Literals let the planner use partial indexes.
+ */
 export function matching(tx: Transaction, filter: BulkFilter): Condition {
   const { ids, status, lastStatusCode, since, until, eventId, ...equal } = filter;
   const conditions: Condition[] = [
@@ -69,7 +71,7 @@ export async function countMatches(
   return { ...selection, total };
 }
 
-/** Oldest first, so that deliveries with an ordering key start again in their order. */
+/** The next page of matches, oldest first, so that a replay keeps the order of an ordering key. */
 export async function nextMatches(
   tx: Transaction,
   selection: Selection,
@@ -85,7 +87,10 @@ export async function nextMatches(
   return rows.map(({ id }) => id);
 }
 
-/** Newest first, or cancelling the head of an ordering key would set off the next match. */
+/**
+ * The next page of matches, newest first. Cancelling the oldest delivery of an ordering group would
+ * unblock the next one, which might be sent before it is cancelled too.
+ */
 export async function earlierMatches(
   tx: Transaction,
   selection: Selection,

@@ -9,7 +9,7 @@ import { enqueue, findQueueRow } from "../queue/queue.ts";
 import { lockLanesOfDeliveries } from "./cancel.ts";
 import { readDelivery } from "./deliveries.ts";
 
-/** What a delivery must still be, to be restarted. */
+/** A delivery is restarted only if it still has this status and finished by this time. */
 interface RestartConditions {
   status: DeliveryStatus;
   finishedBy: number;
@@ -43,7 +43,7 @@ export async function replayDelivery(tx: Transaction, id: string): Promise<Deliv
   return readDelivery(tx, id);
 }
 
-/** Each delivery with the lane of its destination, or null if that was deleted. In order of id. */
+/** Each delivery, in order of id, with its destination's lane, or null if that was deleted. */
 export async function findLanesOfDeliveries({ db, dialect }: Transaction, ids: string[]) {
   const rows = await db
     .selectFrom("deliveries")
@@ -58,7 +58,7 @@ export async function findLanesOfDeliveries({ db, dialect }: Transaction, ids: s
   return rows.sort((a, b) => (a.id < b.id ? -1 : 1));
 }
 
-/** Queues again those that meet the terms, and returns how many. Their lanes are locked. */
+/** Queues the deliveries that meet the conditions, and returns how many. Lock their lanes first. */
 export async function restart(
   tx: Transaction,
   deliveries: { id: string; laneId: number }[],
@@ -78,7 +78,7 @@ export async function restart(
   return runs.length;
 }
 
-/** The update is also the check, so that retention cannot delete a row in between. */
+/** Checks and updates in one statement, so that retention cannot delete a row in between. */
 function reopen(
   { db, dialect }: Transaction,
   ids: string[],
@@ -92,7 +92,7 @@ function reopen(
       .updateTable("deliveries")
       .set({ status: "pending", reason: null, finishedAt: null })
       .where(dialect.inList("id", ids))
-      // As an expression, so that no planner prefers the index on status to the ids.
+      // `|| ''` keeps the planner from using the index on status instead of the ids.
       .where(sql`status || ''`, "=", status)
       .where("finishedAt", "<=", finishedBy)
       .where(sql<boolean>`not exists (select 1 from queue where delivery_id = deliveries.id)`)
@@ -103,7 +103,9 @@ function reopen(
   );
 }
 
-/** The request that was in flight when the delivery was cancelled becomes the new run's first. */
+/**
+ * For a delivery that was cancelled mid-request: that request becomes the new run's first attempt.
+ */
 async function adoptRequestInFlight({ dialect, now }: Transaction, row: QueueRow): Promise<void> {
   await dialect.update("queue", "deliveryId", [
     {

@@ -14,7 +14,7 @@ export async function routeEvent(
   eventId: string,
   destinationId: string,
 ): Promise<Delivery> {
-  // Keeps the event from being erased meanwhile, and two of these from both passing the check.
+  // The lock keeps retention from deleting the event, and makes concurrent calls run in turn.
   await takeNamedLock(tx, "erasure");
 
   const event = await getEvent(tx, eventId);

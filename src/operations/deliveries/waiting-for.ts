@@ -3,7 +3,7 @@ import type { Waiting } from "../../model/delivery.ts";
 import { formatTime } from "../../model/time.ts";
 import type { LoadedLane } from "../queue/lanes.ts";
 
-/** What stands between a pending delivery and its next attempt. */
+/** Explains what a pending delivery is waiting for. */
 export function waitingFor(row: QueueRow, lane: LoadedLane, now: number): Waiting {
   const { breaker, heldUntil } = lane.state;
   const wait = (kind: Waiting["kind"], until: number | null, message: string) => ({

@@ -55,7 +55,7 @@ export async function retryDestination(tx: Transaction, id: string): Promise<Sto
   return getDestination(tx, id);
 }
 
-/** Returns the lane, whose waiting deliveries are left for sweeps to cancel a batch at a time. */
+/** Returns the id of the lane. Its waiting deliveries are cancelled later, by sweeps. */
 export async function deleteDestination(tx: Transaction, id: string): Promise<number> {
   const lane = await lockLaneOf(tx, id);
   lane.status = "deleted";
@@ -111,8 +111,9 @@ async function lockLaneOf(tx: Transaction, destinationId: string): Promise<Loade
 }
 
 /**
- * Keeps the pause out of the age of deliveries that are being retried, or they would expire the
- * moment it ends. Untried ones need nothing: a closed breaker guarantees their first attempt.
+ * Moves the start of each retry's run forward by the length of the pause, so that it does not
+ * expire as soon as the pause ends. Untried deliveries need no change: they never expire while the
+ * breaker is closed.
  */
 async function excludePauseFromAge({ db, now }: Transaction, lane: LoadedLane): Promise<void> {
   const pausedMs = Math.max(0, now - lane.stored.statusSince);

@@ -77,7 +77,7 @@ export async function createDestination(
   return getDestination(tx, draft.id);
 }
 
-/** Null if the destination has changed or gone since `basis` was read. */
+/** Null if the destination has been changed or deleted since `basis` was read. */
 export async function updateDestination(
   tx: Transaction,
   draft: DestinationDraft,
@@ -96,7 +96,7 @@ export async function updateDestination(
 
   await unsubscribe(tx, laneId);
   await subscribe(tx, laneId, draft);
-  // The lane's stored deadlines follow from the rules that have just changed.
+  // Save the lane too, because its `disablesAt` depends on the settings that have just changed.
   await saveLanes(tx, [await lockLane(tx, laneId)]);
   tx.effects.laneIds.push(laneId);
   return getDestination(tx, draft.id);
@@ -159,7 +159,7 @@ function subscribe(tx: Transaction, laneId: number, draft: DestinationDraft): Pr
   return tx.dialect.insert("subscriptions", rows);
 }
 
-/** A lane that still has its destination is not `deleted`. */
+/** The status is never `deleted` here, because a deleted lane has no destination row. */
 function selectDestinations(tx: Transaction) {
   return tx.db
     .selectFrom("destinations")
@@ -177,7 +177,7 @@ function toColumns({ cipher }: Transaction, { id, tenant, config, target }: Dest
     config: JSON.stringify(config),
     target: cipher.encrypt(target),
     apiOnly: isApiOnly(config) ? (1 as const) : (0 as const),
-    // Not the URL's path, which may be a secret.
+    // The URL's path is left out, because it may contain a secret.
     searchText: [id, tenant, new URL(target.url).host, config.description].join("\n").toLowerCase(),
   };
 }

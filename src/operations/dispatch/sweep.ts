@@ -12,9 +12,9 @@ import { runOf } from "../queue/queue.ts";
 import { recordAttempts } from "./record-attempts.ts";
 
 export interface Sweep {
-  /** Attempts whose workers never came back. */
+  /** Attempts whose lease expired without a result. */
   interrupted: number;
-  /** Deliveries that were finished without a further attempt. */
+  /** Deliveries that were ended without another attempt. */
   finished: number;
   destinationId: string | undefined;
 }
@@ -22,7 +22,10 @@ export interface Sweep {
 /** Small enough that a sweep never keeps other work waiting long. */
 const BATCH = 250;
 
-/** Finishes one batch of what a lane will never send, whatever the state of its breaker. */
+/**
+ * Cleans up one batch of a lane's queue: records expired leases as interrupted attempts, or ends
+ * deliveries that will never be sent. Also disables a destination whose outage has lasted too long.
+ */
 export async function sweepLane(tx: Transaction, laneId: number): Promise<Sweep> {
   const lane = await lockLane(tx, laneId);
   const { breaker } = lane.state;
@@ -31,7 +34,7 @@ export async function sweepLane(tx: Transaction, laneId: number): Promise<Sweep>
     disable(lane, `The breaker did not close within disableAfter (${limit}).`);
   }
 
-  // One or the other, so that the lines they touch are locked in a single sorted pass.
+  // Do only one of the two, so that ordering groups are locked once, in sorted order.
   const interrupted = await recordExpiredLeases(tx, lane);
   const finished = interrupted > 0 ? 0 : await finishWaiting(tx, lane);
 
@@ -99,7 +102,10 @@ function readWaiting({ dialect }: Transaction, laneId: number): Promise<QueueRow
   );
 }
 
-/** Rows that are past their age, or have no attempts left under rules that have changed. */
+/**
+ * Finds deliveries that are past `maxAge`, or have no attempts left since `maxAttempts` was
+ * lowered.
+ */
 async function findExpired(tx: Transaction, { id: laneId, rules, state }: LoadedLane) {
   const { now } = tx;
   const startedBy = now - (rules.retry.maxAgeMs ?? now);
@@ -108,7 +114,7 @@ async function findExpired(tx: Transaction, { id: laneId, rules, state }: Loaded
     ...(await tx.dialect.readQueueRanges([
       { laneId, stage: "new", dueBy: startedBy, limit: BATCH },
       { laneId, stage: "replay", dueBy: startedBy, limit: BATCH },
-      // As far as a claim can see, since it leaves the spent rows that it meets to the sweep.
+      // Read at least as far as a claim does, because a claim leaves expired rows for the sweep.
       { laneId, stage: "retry", dueBy: now, limit: Math.max(BATCH, rules.limits.concurrency) },
     ])),
   ];

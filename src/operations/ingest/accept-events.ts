@@ -43,7 +43,9 @@ export function acceptEvents(tx: Transaction, submissions: Submission[]): Promis
   return storeEvents(tx, submissions);
 }
 
-/** Stores events with their deliveries. A submission that is refused leaves the others unharmed. */
+/**
+ * Stores events with their deliveries. One submission can be refused without affecting the others.
+ */
 export async function storeEvents(
   tx: Transaction,
   submissions: Submission[],

@@ -8,7 +8,7 @@ export type KnownKeys = Map<string, IdempotencyRow>;
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 
-/** Control characters are refused in all three parts, so the joins are unambiguous. */
+/** The three parts cannot contain control characters, so joining them with "\n" is unambiguous. */
 export function keyIdOf({ source, tenant, idempotencyKey }: NewEvent): string | null {
   return idempotencyKey === null ? null : `${source}\n${tenant}\n${idempotencyKey}`;
 }
@@ -33,7 +33,7 @@ export function saveKeys(tx: Transaction, rows: IdempotencyRow[]): Promise<void>
   return tx.dialect.insert("idempotencyKeys", sorted);
 }
 
-/** A provider's id is kept for longer, since providers retry for days. */
+/** A provider's event id is kept for seven days rather than one, since providers retry for days. */
 export function toKeyRow(id: string, event: NewEvent, stored: EventRow): IdempotencyRow {
   return {
     id,
@@ -44,7 +44,7 @@ export function toKeyRow(id: string, event: NewEvent, stored: EventRow): Idempot
   };
 }
 
-/** The answer that the key's first use got. */
+/** The receipt of the key's first use. Throws if this event differs from that one. */
 export function firstAnswer(event: NewEvent, first: IdempotencyRow): Receipt {
   if (first.fingerprint === fingerprintOf(event)) {
     return { id: first.eventId, deliveries: first.deliveries };
@@ -56,7 +56,9 @@ export function firstAnswer(event: NewEvent, first: IdempotencyRow): Receipt {
   );
 }
 
-/** A provider's repeat may differ from its first try, as Stripe's do, so its id alone decides. */
+/**
+ * A hash of what a repeat must match. Empty for providers: a redelivery may differ, as Stripe's do.
+ */
 function fingerprintOf({ type, orderingKey, destinationId, payload, inbound }: NewEvent): string {
   if (inbound) return "";
 

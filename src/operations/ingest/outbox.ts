@@ -5,7 +5,7 @@ import type { NewEvent } from "../../model/event.ts";
 import { MEGABYTE } from "../../model/size.ts";
 import { acceptEvents } from "./accept-events.ts";
 
-/** A row as it is read. Its payload is null when too large to be worth reading. */
+/** An outbox row as it is read. `payload` is null if it is over the size limit. */
 export type OutboxEntry = Omit<OutboxRow, "payload" | "problem"> & { payload: string | null };
 
 export interface InvalidRow {
@@ -19,7 +19,7 @@ const FIRST_ROWS = `
   select id, octet_length(payload) as size from outbox where problem is null
   order by id limit 500`;
 
-/** The oldest rows that are present. There is no cursor, since a low id can commit late. */
+/** Reads the oldest outbox rows. No cursor is kept, because a row with a low id can commit late. */
 export async function peekOutbox(tx: Transaction, maxPayload: number): Promise<OutboxEntry[]> {
   const ids = await firstIds(tx);
   if (ids.length === 0) return [];
@@ -38,9 +38,9 @@ export async function peekOutbox(tx: Transaction, maxPayload: number): Promise<O
 }
 
 /**
- * Turns rows into events and deletes them, in one transaction, and returns those it set aside.
- * Workers that peeked at the same rows queue for their locks, which keeps the rows in order, and
- * each takes only what is still there.
+ * Turns outbox rows into events and deletes them, and returns the rows that were refused. Workers
+ * that read the same rows wait for the rows' locks, which preserves order, and then skip any that
+ * are gone.
  */
 export async function drainOutbox(
   tx: Transaction,
@@ -84,7 +84,7 @@ async function firstIds({ dialect }: Transaction): Promise<number[]> {
   return ids;
 }
 
-/** An update that changes nothing is the way to lock rows that every engine has. */
+/** Locks with an update that changes nothing, because SQLite has no `select … for update`. */
 async function lockRows({ db, dialect }: Transaction, ids: number[]): Promise<Set<number>> {
   const rows = await db
     .updateTable("outbox")

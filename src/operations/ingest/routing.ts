@@ -27,7 +27,9 @@ const ROUTES_BY_TOPIC = `
   join lanes on lanes.id = subscriptions.lane_id
   where topic = any($1)`;
 
-/** Reads at once every destination that any of `events` could go to. */
+/**
+ * Reads every destination that any of `events` could go to, and returns a function to match them.
+ */
 export async function loadRouter(tx: Transaction, events: NewEvent[]): Promise<Router> {
   const ids = events.flatMap(({ destinationId }) =>
     destinationId === null ? [] : [destinationId],

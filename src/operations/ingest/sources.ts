@@ -42,7 +42,7 @@ export async function createSource(
   return row ? toStored(tx, row) : null;
 }
 
-/** Null if the source has changed or gone since `basis` was read. */
+/** Null if the source has been changed or deleted since `basis` was read. */
 export async function updateSource(
   tx: Transaction,
   draft: SourceDraft,

@@ -11,14 +11,14 @@ export interface SystemEvent {
   orderingKey?: string;
 }
 
-/** Sends alerts like any event. One that nobody subscribes to is dropped rather than kept unrouted. */
+/** Sends alerts as events from the source `system`. One with no subscriber is not stored. */
 export async function sendSystemEvents(tx: Transaction, alerts: SystemEvent[]): Promise<void> {
   const events = alerts.map((alert) => toNewEvent(alert, tx.now));
   const router = await loadRouter(tx, events);
-  const heard = events.filter((event) => router(event).length > 0);
+  const subscribed = events.filter((event) => router(event).length > 0);
   await storeEvents(
     tx,
-    heard.map((event) => [event]),
+    subscribed.map((event) => [event]),
   );
 }
 

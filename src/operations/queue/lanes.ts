@@ -10,10 +10,10 @@ import { CLOSED, disablesAt } from "../../policy/breaker.ts";
 import { type Lane, withBreaker } from "../../policy/lane.ts";
 import type { Rules } from "../../policy/rules.ts";
 
-/** A lane as one transaction works on it. Changes are kept here until `saveLanes`. */
+/** A lane and its destination, loaded for one transaction. `saveLanes` writes back any changes. */
 export interface LoadedLane {
   readonly id: number;
-  /** Null once deleted. */
+  /** Null if the destination was deleted. */
   readonly destination: { id: string; target: Target } | null;
   readonly rules: Rules;
   readonly stored: LaneRow;
@@ -37,7 +37,8 @@ export async function lockLanes(
   needed: number[],
   wanted: number[],
 ): Promise<LoadedLane[]> {
-  // A statement of its own: only a later one sees what the lock's last holder committed.
+  // Read in a separate statement. The locking statement's snapshot could miss the changes of the
+  // transaction that it waited for.
   const [locked, lanes] = await Promise.all([
     tx.dialect.lockLanes(needed, wanted),
     readLanes(tx, [...new Set([...needed, ...wanted])]),
@@ -139,7 +140,7 @@ function recordTransitions(tx: Transaction, lanes: LoadedLane[]): Promise<void> 
   return tx.dialect.insert("transitions", rows);
 }
 
-/** Moves a lane to the state that a policy returned, noting any transition of its breaker. */
+/** Sets a lane's state, and records a transition if its breaker changed state. */
 export function setLaneState(lane: LoadedLane, next: Lane, now: number): void {
   const [from, to] = [lane.state.breaker, next.breaker];
   lane.state = next;

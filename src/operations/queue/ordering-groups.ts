@@ -2,14 +2,15 @@ import { sql } from "kysely";
 import type { QueueRow } from "../../db/tables.ts";
 import type { Transaction } from "../../db/transaction.ts";
 
-// A line is the deliveries of one lane that share an ordering key. Its row in `groups` exists
-// exactly while it has members, and is the lock that keeps one transaction from adding to its end
-// unseen while another finishes its head.
+// An ordering group is the queued deliveries of one lane that share an ordering key. Only the first
+// may be sent; the rest are `blocked`. The group has a row for as long as it has members. That row
+// is its lock, so that a delivery cannot be added as `blocked` while the last one before it is
+// removed.
 
 /** Well within every engine's limit on parameters. */
 const GROUPS_PER_STATEMENT = 5000;
 
-/** Gives rows that are about to be inserted their places, in order, at the ends of their lines. */
+/** Gives each new queue row the next position in its group, and blocks all but a group's first. */
 export async function joinOrderingGroups(tx: Transaction, rows: QueueRow[]): Promise<void> {
   const joining = new Map<string, number>();
   for (const { line } of rows) {
@@ -25,7 +26,7 @@ export async function joinOrderingGroups(tx: Transaction, rows: QueueRow[]): Pro
   }
 }
 
-/** Runs `remove`, which takes `rows` off the queue, and lets the next of each line go. */
+/** Runs `remove`, which deletes `rows` from the queue, and unblocks the next row of each group. */
 export async function leaveOrderingGroups(
   tx: Transaction,
   rows: QueueRow[],
@@ -42,7 +43,9 @@ export async function leaveOrderingGroups(
   if (next.length > 0) await unblock(tx, next);
 }
 
-/** Locks lines in sorted order, makes room in each, and returns their last positions. */
+/**
+ * Locks groups in sorted order, adds `room` positions to each, and returns their last positions.
+ */
 async function lockGroups(
   { db }: Transaction,
   room: Map<string, number>,
@@ -87,7 +90,7 @@ async function deleteGroups({ db, dialect }: Transaction, groups: string[]): Pro
   await db.deleteFrom("lines").where(dialect.inList("id", groups)).execute();
 }
 
-/** An ordered delivery's age runs from when it reaches the head of its line. */
+/** An ordered delivery's age counts from when it becomes the first of its group. */
 async function unblock({ db, dialect, now }: Transaction, deliveryIds: string[]): Promise<void> {
   await db
     .updateTable("queue")

@@ -39,7 +39,9 @@ export async function nextReplayStep({ db, now }: Transaction) {
   return row ? { id: row.id, dueInMs: row.nextStepAt - now } : null;
 }
 
-/** Apart from taking the step, because finding the next matches can be slow. */
+/**
+ * Finds the next deliveries to restart. It can be slow, so it is separate from the step's write.
+ */
 export async function planReplayStep(tx: Transaction, replayId: string): Promise<ReplayStep> {
   const { tenant, filter, createdAt, cursor, perSecond } = await tx.db
     .selectFrom("replays")
@@ -69,7 +71,7 @@ export async function runReplayStep(tx: Transaction, step: ReplayStep): Promise<
     return tx.dialect.update("replays", "id", [{ id: replay.id, nextStepAt: now + STEP_MS }]);
   }
 
-  const open = new Set(lanes.flatMap(({ id, status }) => (isOpen(status) ? [id] : [])));
+  const open = new Set(lanes.flatMap(({ id, status }) => (acceptsReplays(status) ? [id] : [])));
   const replayed = await restart(
     tx,
     deliveries.flatMap(({ id, laneId }) => (laneId && open.has(laneId) ? [{ id, laneId }] : [])),
@@ -81,13 +83,14 @@ export async function runReplayStep(tx: Transaction, step: ReplayStep): Promise<
   else await tx.dialect.update("replays", "id", [next]);
 }
 
-function isOpen(status: LoadedLane["status"]): boolean {
+function acceptsReplays(status: LoadedLane["status"]): boolean {
   return status === "active" || status === "paused";
 }
 
 /**
- * A replay keeps only a little ahead of what is sent, so that cancelling it stops the traffic. But
- * a destination that is taking nothing must not hold up a replay that has others to serve.
+ * Whether the replay should wait for its lanes to catch up. Queueing only a little ahead means that
+ * cancelling a replay stops its traffic. A lane that is paused, held or open does not count as
+ * behind, unless the replay is for that destination alone: it would stall the other destinations.
  */
 async function mustWait(tx: Transaction, lanes: LoadedLane[], filter: ReplayFilter) {
   const { now } = tx;
@@ -96,10 +99,10 @@ async function mustWait(tx: Transaction, lanes: LoadedLane[], filter: ReplayFilt
     lanes.map(({ id }) => id),
   );
   const isBehind = ({ id, status, state }: LoadedLane) => {
-    const isTaking =
+    const isSending =
       status === "active" && state.breaker.state === "closed" && state.heldUntil <= now;
     const waitedMs = now - (summaries.get(id)?.firstReplay ?? now);
-    return waitedMs > BEHIND_MS && (isTaking || filter.destinationId !== undefined);
+    return waitedMs > BEHIND_MS && (isSending || filter.destinationId !== undefined);
   };
   return lanes.length > 0 && lanes.every(isBehind);
 }

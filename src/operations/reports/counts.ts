@@ -6,8 +6,8 @@ import type { Counts, OutcomeCounts } from "../../model/status.ts";
 import { formatTime } from "../../model/time.ts";
 import { getDestination } from "../destinations/destinations.ts";
 
-// Each outcome is counted by the minute for its lane, for the whole gateway, and for its tenant's
-// portal, so that a chart costs the same however many destinations there are.
+// Outcomes are counted by the minute three times: for the lane, for the whole gateway, and for the
+// tenant's portal. So a chart's cost does not depend on the number of destinations.
 
 export type LaneCount = { laneId: number; minute: number } & OutcomeCounts;
 
@@ -47,7 +47,7 @@ export async function addCounts({ db, dialect }: Transaction, counts: LaneCount[
   }
 }
 
-/** Of one destination, or of all that the caller can see. */
+/** The counts of one destination or, for null, of all that the caller can see. */
 export async function readCounts(
   tx: Transaction,
   destinationId: string | null,

@@ -7,7 +7,7 @@ import { getDestination } from "../destinations/destinations.ts";
 import { readQueueSummaries } from "../dispatch/next-due.ts";
 import { type LoadedLane, readLane } from "../queue/lanes.ts";
 
-/** A destination's live state, for people. */
+/** A destination's breaker, pace and backlog, as `GET /v1/destinations/{id}/lane` shows them. */
 export async function readLaneReport(tx: Transaction, destinationId: string): Promise<LaneReport> {
   const { db, now } = tx;
   const { laneId, health } = await getDestination(tx, destinationId);

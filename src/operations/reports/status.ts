@@ -6,7 +6,7 @@ import { DEAD_REASONS } from "../../policy/decision.ts";
 import { visible } from "../access/confinement.ts";
 import { firstDue } from "../dispatch/next-due.ts";
 
-/** The figures of the whole gateway, or of what a portal sees of it. */
+/** The backlog, dead letters and destination counts of all that the caller can see. */
 export async function readStatus(tx: Transaction): Promise<Status> {
   const { oldestDueAt, ...destinations } = await sumUpLanes(tx);
   return {

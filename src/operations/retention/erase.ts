@@ -5,7 +5,7 @@ import { MEGABYTE } from "../../model/size.ts";
 export const BATCH = 200;
 const BATCH_BYTES = 16 * MEGABYTE;
 
-/** As many of `rows` as make one batch, and at least one. */
+/** The first rows that fit in one batch, by count and by payload bytes. Always at least one. */
 export function limitToBatch<Row extends { size: number; deliveries?: number }>(
   rows: Row[],
 ): Row[] {
@@ -23,7 +23,9 @@ export async function deleteAttempts({ db, dialect }: Transaction, deliveryIds: 
   await db.deleteFrom("attempts").where(dialect.inList("deliveryId", deliveryIds)).execute();
 }
 
-/** The caller holds the mark `erasure`, so no delivery can be added to these meanwhile. */
+/**
+ * The caller must hold the lock `erasure`, so that no delivery is added to these events meanwhile.
+ */
 export function deleteEventsWithoutDeliveries({ db, dialect }: Transaction, eventIds: string[]) {
   return db
     .deleteFrom("events")

@@ -14,7 +14,7 @@ export interface Expiry {
 /** How long transitions, counts and finished replays are kept. */
 const RECORDS_KEPT_MS = 30 * 24 * 60 * 60 * 1000;
 
-/** Whatever finished before a time was also created before it, so the oldest ids are enough. */
+/** The next batch of expired ids. A row is created before it finishes, so ids bound the search. */
 export async function findExpired(
   { db }: Transaction,
   { kind, before }: Expiry,
@@ -46,7 +46,7 @@ export async function findExpired(
   return limitToBatch(rows).map(({ id }) => id);
 }
 
-/** Deletes those of `ids` that are still expired. An event goes with its last delivery. */
+/** Deletes those of `ids` that are still expired. An event is deleted with its last delivery. */
 export async function deleteExpired(
   tx: Transaction,
   { kind, before }: Expiry,
@@ -79,7 +79,7 @@ export async function hasOldRecords(tx: Transaction): Promise<boolean> {
   return false;
 }
 
-/** Deletes a batch of each kind of small record that has had its time. */
+/** Deletes one batch of expired rows from each of the small tables. */
 export async function deleteOldRecords(tx: Transaction): Promise<void> {
   await takeNamedLock(tx, "erasure");
   for (const { table, key, batch } of oldRecords(tx.now)) {

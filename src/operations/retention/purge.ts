@@ -8,8 +8,9 @@ import { dequeue, findQueueRows } from "../queue/queue.ts";
 import { BATCH, deleteAttempts, deleteEventsWithoutDeliveries, limitToBatch } from "./erase.ts";
 
 /**
- * The next batch of the events that match and were created by `startedAt`. Newest first, or erasing the
- * head of an ordering key would set off the next, which is about to be erased too.
+ * The next batch of matching events that existed at `startedAt`, newest first. Erasing the oldest
+ * delivery of an ordering group would unblock the next, which might be sent before it is erased
+ * too.
  */
 export async function findPurgeable(
   tx: Transaction,
@@ -32,7 +33,7 @@ export async function findPurgeable(
 
 /** What purging these events would erase. */
 export async function previewPurge(tx: Transaction, ids: string[], includeUndelivered: boolean) {
-  return (await choose(tx, ids, includeUndelivered)).purge;
+  return (await planPurge(tx, ids, includeUndelivered)).purge;
 }
 
 /** Erases events with their deliveries and attempts. A request in flight is not recalled. */
@@ -43,9 +44,9 @@ export async function purgeEvents(
 ): Promise<Purge> {
   const { db, dialect } = tx;
   await takeNamedLock(tx, "erasure");
-  await lockLanesOfDeliveries(tx, (await choose(tx, ids, true)).deliveryIds);
+  await lockLanesOfDeliveries(tx, (await planPurge(tx, ids, true)).deliveryIds);
 
-  const { eventIds, deliveryIds, purge } = await choose(tx, ids, includeUndelivered);
+  const { eventIds, deliveryIds, purge } = await planPurge(tx, ids, includeUndelivered);
   const queued = await findQueueRows(tx, deliveryIds);
   await dequeue(tx, queued);
   tx.effects.laneIds.push(...new Set(queued.map(({ laneId }) => laneId)));
@@ -56,7 +57,7 @@ export async function purgeEvents(
   return purge;
 }
 
-async function choose({ db, dialect }: Transaction, ids: string[], includeUndelivered: boolean) {
+async function planPurge({ db, dialect }: Transaction, ids: string[], includeUndelivered: boolean) {
   const events = await db
     .selectFrom("events")
     .select(["id", "size"])
@@ -74,13 +75,13 @@ async function choose({ db, dialect }: Transaction, ids: string[], includeUndeli
 
   const undelivered = deliveries.filter((delivery) => delivery.undelivered && !includeUndelivered);
   const kept = new Set(undelivered.map(({ eventId }) => eventId));
-  const going = events.filter(({ id }) => !kept.has(id));
+  const purged = events.filter(({ id }) => !kept.has(id));
   const deliveryIds = deliveries.filter(({ eventId }) => !kept.has(eventId)).map(({ id }) => id);
 
-  const bytes = going.reduce((sum, { size }) => sum + size, 0);
+  const bytes = purged.reduce((sum, { size }) => sum + size, 0);
   return {
-    eventIds: going.map(({ id }) => id),
+    eventIds: purged.map(({ id }) => id),
     deliveryIds,
-    purge: { events: going.length, deliveries: deliveryIds.length, bytes, kept: kept.size },
+    purge: { events: purged.length, deliveries: deliveryIds.length, bytes, kept: kept.size },
   };
 }

@@ -14,22 +14,22 @@ export interface HmacScheme {
   typeHeader?: string;
 }
 
-/** What a source has been set up with. */
-export interface Terms {
+/** The source's settings that a provider needs. */
+export interface SourceSettings {
   toleranceSeconds: number;
   hmac: HmacScheme;
 }
 
-/** What a verified request turns out to be. An id or a type that is not text counts as none. */
-export type Reading =
+/** What a verified request contains. An id or a type that is not text is ignored. */
+export type InboundContent =
   { kind: "event"; id: unknown; type: unknown } | { kind: "handshake"; answer: string };
 
 export interface Provider {
-  /** A problem never quotes the request, because it is stored. */
-  verify(request: Inbound, secret: string, now: number, terms: Terms): Verification;
+  /** The `problem` of a failure must not quote the request, because it is stored. */
+  verify(request: Inbound, secret: string, now: number, settings: SourceSettings): Verification;
 
-  read(request: Inbound, terms: Terms): Reading;
+  read(request: Inbound, settings: SourceSettings): InboundContent;
 
-  /** For a signature that goes stale: the headers of a fresh one. The current secret is first. */
-  signAgain?(request: Inbound, secrets: string[], now: number): Record<string, string>;
+  /** For signatures with a timestamp: returns fresh headers. The current secret is the first. */
+  renewSignature?(request: Inbound, secrets: string[], now: number): Record<string, string>;
 }

@@ -24,7 +24,7 @@ export const slack: Provider = {
   },
 
   // The header has room for one signature only.
-  signAgain({ body }, [secret = ""], now) {
+  renewSignature({ body }, [secret = ""], now) {
     const timestamp = String(Math.floor(now / 1000));
     return { [TIMESTAMP]: timestamp, [SIGNATURE]: sign(timestamp, body, secret) };
   },

@@ -12,8 +12,8 @@ export const standardWebhooks: Provider = {
     type: fieldsOf(request).type ?? request.headers["reknock-event-type"],
   }),
 
-  // The `webhook-` headers of a delivery are the gateway's own, so only Svix's names pass along.
-  signAgain({ headers, body }, secrets, now) {
+  // The gateway sets the `webhook-` headers of a delivery itself, so only `svix-` ones are renewed.
+  renewSignature({ headers, body }, secrets, now) {
     const id = headers["svix-id"];
     if (!id) return {};
 

@@ -23,7 +23,7 @@ export const stripe: Provider = {
     return { kind: "event", id, type };
   },
 
-  signAgain({ body }, secrets, now) {
+  renewSignature({ body }, secrets, now) {
     const timestamp = String(Math.floor(now / 1000));
     const signatures = secrets.map((secret) => `v1=${sign(timestamp, body, secret)}`);
     return { [HEADER]: [`t=${timestamp}`, ...signatures].join(",") };
