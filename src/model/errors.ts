@@ -64,7 +64,7 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** A caller's text, made short and inert for use in a message. */
+/** Quotes a caller's text for a message: shortened, and with control characters escaped. */
 export function quote(text: string): string {
   return `"${printable(text.length > 80 ? `${text.slice(0, 80)}…` : text)}"`;
 }

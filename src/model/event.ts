@@ -4,7 +4,7 @@ import { pageFields } from "./page.ts";
 
 export const MAX_EVENTS_PER_BATCH = 1000;
 
-/** These two travel on to the receiver as headers. */
+/** `contentType` and `contentEncoding` are sent to the receiver as headers. */
 const contentHeader = z
   .string()
   .max(255)
@@ -97,7 +97,7 @@ export interface Payload {
   contentEncoding: string | null;
 }
 
-/** A checked event on its way into the store. */
+/** A validated event that is about to be stored. */
 export interface NewEvent {
   tenant: string;
   source: string;

@@ -25,7 +25,7 @@ export function size(min: string, max: string) {
     .refine((text) => inRange(parseSize(text)), `must be from ${min} to ${max}`);
 }
 
-/** Text that every engine stores, and every header or terminal shows, as it was given. */
+/** One line of text, with no character that a database, a header or a terminal would alter. */
 export function line(maxLength: number) {
   return z
     .string()
@@ -71,7 +71,7 @@ export const ownId = z
   .string()
   .regex(/^[A-Za-z0-9_-]{1,64}$/, "must be 1 to 64 letters, digits, _ or -");
 
-/** Accepted and ignored, so that an answer can be edited and sent back. */
+/** A field that is accepted and ignored, so that a response can be edited and sent back. */
 export const readOnly = z.unknown().meta({ readOnly: true });
 
 export const dryRun = z.boolean().default(false).describe("Only count, and change nothing.");

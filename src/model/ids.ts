@@ -13,7 +13,7 @@ const entropy = Buffer.alloc(RANDOM_BYTES * 256);
 let entropyUsed = entropy.length;
 let lastStamp = 0;
 
-/** An id of time, a counter that keeps one process's ids in order, and 80 random bits. */
+/** Makes an id from the time, a counter that orders one process's ids, and 80 random bits. */
 export function newId(prefix: IdPrefix, now: number): string {
   const hasClockGoneBack = lastStamp + 1 >= (now + MAX_DRIFT_MS) * STAMPS_PER_MS;
   lastStamp = Math.max(hasClockGoneBack ? 0 : lastStamp + 1, now * STAMPS_PER_MS);

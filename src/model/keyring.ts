@@ -1,4 +1,4 @@
-/** A secret, and the earlier ones that count beside it until their overlap ends. */
+/** A secret, and the earlier ones that stay valid until their overlap ends. */
 export interface Keyring {
   secret: string;
   retiring: { secret: string; until: number }[];
@@ -6,12 +6,14 @@ export interface Keyring {
 
 const MAX_RETIRING_SECRETS = 4;
 
-/** The current one first. */
+/** The secrets that are valid at a time, the current one first. */
 export function secretsAt({ secret, retiring }: Keyring, now: number): string[] {
   return [secret, ...retiring.filter(({ until }) => until > now).map((old) => old.secret)];
 }
 
-/** No earlier secret outlasts the overlap, so an overlap of zero shuts out a leaked one at once. */
+/**
+ * Rotates to a new secret. All earlier ones expire within the overlap, so zero revokes them now.
+ */
 export function rotated(keyring: Keyring, secret: string, overlapMs: number, now: number): Keyring {
   const retiring = [{ secret: keyring.secret, until: Infinity }, ...keyring.retiring]
     .map((old) => ({ secret: old.secret, until: Math.min(old.until, now + overlapMs) }))
@@ -20,7 +22,9 @@ export function rotated(keyring: Keyring, secret: string, overlapMs: number, now
   return { secret, retiring };
 }
 
-/** A secret that is set outright replaces the earlier ones at once. */
+/**
+ * Sets a secret with no overlap: if it differs from the current one, all earlier ones are dropped.
+ */
 export function withSecret(before: Keyring | null | undefined, secret: string): Keyring {
   return { secret, retiring: before?.secret === secret ? before.retiring : [] };
 }

@@ -1,2 +1,2 @@
-/** Stands for a secret wherever one is read back. Sent in again, it means "unchanged". */
+/** Replaces a secret in responses. In a request, it means "keep the stored value". */
 export const MASK = "********";

@@ -1,6 +1,6 @@
 type Json = Record<string, unknown>;
 
-/** RFC 7396. */
+/** Applies a JSON merge patch (RFC 7396). */
 export function mergePatch(current: unknown, patch: Json): Json {
   const merged = new Map(isObject(current) ? Object.entries(current) : []);
   for (const [name, value] of Object.entries(patch)) {

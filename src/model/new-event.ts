@@ -9,7 +9,7 @@ const FORM_TYPE = /^application\/x-www-form-urlencoded\s*(;|$)/i;
 
 const decoder = new TextDecoder();
 
-/** `subject` is what to call the payload if it is refused. */
+/** Checks the payload and builds the event. `subject` names the payload in error messages. */
 export function toNewEvent(
   input: z.output<typeof eventInput>,
   maxPayload: number,
@@ -33,7 +33,7 @@ export function toNewEvent(
   };
 }
 
-/** Refuses a payload that is too large, or whose label is plainly a slip. It is never altered. */
+/** Refuses a payload that is too large, or whose content type is clearly wrong. */
 function checkPayload(payload: Payload, maxBytes: number, subject: string): void {
   const { bytes, contentType, contentEncoding } = payload;
   if (bytes.length > maxBytes) throw payloadTooLarge(subject, maxBytes);

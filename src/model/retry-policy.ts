@@ -43,7 +43,7 @@ export type StatusVerdict = z.output<typeof statusVerdict>;
 
 const STATUSES = Array.from({ length: 400 }, (_, index) => 200 + index);
 
-/** Found by asking the functions that a worker runs, so that it cannot drift from them. */
+/** Describes a policy by calling the functions that a worker runs, so the two cannot disagree. */
 export function describeRetryPolicy(settings: EffectiveSettings): RetryPolicy {
   const { retry } = toRules(settings);
   const verdictOn = (statusCode: number) =>

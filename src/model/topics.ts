@@ -35,7 +35,10 @@ export function isApiOnly(config: DestinationConfig): boolean {
   return subscriptionOf(config).sources.every((source) => source === "api");
 }
 
-/** Only the tenant can contain a space, and it comes last. Alerts cross tenants. */
+/**
+ * A space separates the parts: only the tenant, which is last, can contain one. A `system` topic
+ * has no tenant, so its subscribers get the alerts of all tenants.
+ */
 function topic(tenant: string, source: string, pattern: string): string {
   return `${source} ${pattern} ${source === "system" ? "" : tenant}`;
 }
