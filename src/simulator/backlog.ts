@@ -1,23 +1,26 @@
 import TinyQueue from "tinyqueue";
+import type { Delivery } from "./sender-context.ts";
 import type { Traffic } from "./traffic.ts";
-import type { Delivery } from "./world.ts";
 
 export interface LaneDelivery extends Delivery {
   firstFailedAt: number | null;
   lastAttemptAt: number;
-  /** The time that `Retry-After` named, or 0. */
+  /** The earliest retry time that `Retry-After` allows, or 0 if there was no such header. */
   notBefore: number;
 }
 
 const byDueTime = (a: Delivery, b: Delivery) => a.dueAt - b.dueAt;
 
-/** A lane's queue. Deliveries never tried are a range of event numbers, and take no memory. */
+/**
+ * A lane's queue. Deliveries that were never tried are stored as a range of event numbers, so they
+ * take no memory.
+ */
 export class Backlog {
   readonly #traffic: Traffic;
   #retries = new TinyQueue<LaneDelivery>([], byDueTime);
   #oldestUntried: LaneDelivery;
   #acceptedCount = 0;
-  /** Events that were taken out of the range as probes. */
+  /** Events that were removed from the untried range to be sent as probes. */
   readonly #probed = new Set<number>();
 
   constructor(traffic: Traffic) {
@@ -31,7 +34,7 @@ export class Backlog {
     }
   }
 
-  /** The delivery that is due first. It may be an event that is still to come. */
+  /** The delivery that is due first. Its event may not have been accepted yet. */
   peek(): LaneDelivery {
     const retry = this.#retries.peek();
     return retry && retry.dueAt <= this.#oldestUntried.dueAt ? retry : this.#oldestUntried;
@@ -53,7 +56,7 @@ export class Backlog {
     return this.#untried(event);
   }
 
-  putBack(delivery: LaneDelivery): void {
+  requeue(delivery: LaneDelivery): void {
     this.#retries.push(delivery);
   }
 

@@ -1,6 +1,6 @@
 import { capacityAt } from "./receiver.ts";
 import { idealEndAt, OUTAGE_STARTS_AT, outageEndsAt } from "./scenario.ts";
-import type { Result, Simulation } from "./simulate.ts";
+import type { Simulation, StrategyResult } from "./simulate.ts";
 import { coordinate, element } from "./svg.ts";
 
 export const PLOT = { left: 200, width: 380, height: 54 };
@@ -11,13 +11,13 @@ export interface Scale {
   topPerSecond: number;
 }
 
-/** Beyond these multiples, one strategy's extreme would flatten all the others. */
+/** Limits on the axes. Without them, one strategy's extreme would flatten the other plots. */
 const MAX_TIMES_IDEAL_END = 2;
 const MAX_TIMES_CAPACITY = 6;
 
 export function scaleFor({ scenario, results, stepMs }: Simulation): Scale {
   const steps = results.flatMap((result) => result.timeline);
-  const busiest = steps.reduce((most, step) => Math.max(most, step.requestsPerSecond), 0);
+  const busiest = steps.reduce((max, step) => Math.max(max, step.requestsPerSecond), 0);
   const longestMs = Math.max(...results.map(({ timeline }) => (timeline.length + 1) * stepMs));
   const top = Math.min(busiest, MAX_TIMES_CAPACITY * scenario.capacity);
 
@@ -31,17 +31,21 @@ export function xOf(now: number, { spanMs }: Scale): number {
   return PLOT.left + PLOT.width * Math.min(1, now / spanMs);
 }
 
-/** The plot's floor is at 0, and it rises to `-PLOT.height`. */
+/** The bottom of the plot is at y = 0, and the top is at `-PLOT.height`. */
 export function yOf(perSecond: number, { topPerSecond }: Scale): number {
   return -PLOT.height * Math.min(1, perSecond / topPerSecond);
 }
 
 /** One strategy's requests a second, in two colours: within the receiver's capacity, and beyond. */
-export function drawPlot(result: Result, { scenario, stepMs }: Simulation, scale: Scale): string[] {
+export function drawPlot(
+  result: StrategyResult,
+  { scenario, stepMs }: Simulation,
+  scale: Scale,
+): string[] {
   const sent = result.timeline
     .slice(0, Math.ceil(scale.spanMs / stepMs))
     .map((step) => step.requestsPerSecond);
-  const taken = sent.map((rate, step) =>
+  const withinCapacity = sent.map((rate, step) =>
     Math.min(rate, capacityAt(scenario, (step + 0.5) * stepMs)),
   );
 
@@ -54,12 +58,12 @@ export function drawPlot(result: Result, { scenario, stepMs }: Simulation, scale
 
   return [
     element("rect", { class: "down", ...down }),
-    element("path", { class: "wasted", d: band(taken, sent, stepMs, scale) }),
+    element("path", { class: "wasted", d: areaPath(withinCapacity, sent, stepMs, scale) }),
     element("path", {
       class: "taken",
-      d: band(
-        taken.map(() => 0),
-        taken,
+      d: areaPath(
+        withinCapacity.map(() => 0),
+        withinCapacity,
         stepMs,
         scale,
       ),
@@ -72,7 +76,7 @@ export function drawPlot(result: Result, { scenario, stepMs }: Simulation, scale
   ];
 }
 
-function band(lower: number[], upper: number[], stepMs: number, scale: Scale): string {
+function areaPath(lower: number[], upper: number[], stepMs: number, scale: Scale): string {
   const edge = (rates: number[]) =>
     rates.flatMap((rate, step) =>
       [step, step + 1].map(

@@ -20,7 +20,7 @@ const DARK: typeof LIGHT = {
   lane: "#3fb950",
 };
 
-/** The chart brings its own background, so either palette is legible on any page. */
+/** The chart draws its own background, so both palettes are legible on any page. */
 export const CHART_STYLE = `
 text { font-size: 13px;
   font-family: system-ui, "Segoe UI", Helvetica, Arial, sans-serif; }

@@ -3,24 +3,24 @@ import { drawPlot, PLOT, type Scale, scaleFor, xOf } from "./chart-plot.ts";
 import { CHART_STYLE } from "./chart-style.ts";
 import { COLUMNS, describeScenario, formatCount, notesOn } from "./report.ts";
 import { OUTAGE_STARTS_AT, outageEndsAt } from "./scenario.ts";
-import type { Result, Simulation } from "./simulate.ts";
+import type { Simulation, StrategyResult } from "./simulate.ts";
 import { element, escapeXml, text } from "./svg.ts";
 
 const WIDTH = 1040;
 const MARGIN = 24;
-const LINE = 19;
-const ROW = PLOT.height + 12;
-const COLUMN = 82;
+const LINE_HEIGHT = 19;
+const ROW_HEIGHT = PLOT.height + 12;
+const COLUMN_WIDTH = 82;
 
 const TICK_INTERVALS = "2s 5s 10s 30s 1m 2m 5m 10m 30m 1h 2h 6h 12h 1d 2d 7d 30d".split(" ");
 const MAX_TICKS = 8;
 
-/** One plot of requests a second for each strategy, beside its figures. */
+/** Returns an SVG with one row for each strategy: a plot of requests a second, and its metrics. */
 export function drawChart(simulation: Simulation): string {
   const scale = scaleFor(simulation);
   const [title = "", ...details] = describeScenario(simulation.scenario);
-  const headingY = 92 + details.length * LINE;
-  const axisY = headingY + simulation.results.length * ROW;
+  const headingY = 92 + details.length * LINE_HEIGHT;
+  const axisY = headingY + simulation.results.length * ROW_HEIGHT;
   const height = axisY + 88;
 
   const svg = element(
@@ -30,13 +30,13 @@ export function drawChart(simulation: Simulation): string {
     element("style", {}, CHART_STYLE),
     element("rect", { class: "card", x: 1, y: 1, width: WIDTH - 2, height: height - 2, rx: 10 }),
     text(MARGIN, 40, "title", title),
-    ...details.map((line, index) => text(MARGIN, 63 + index * LINE, "faint", line)),
-    at(headingY, drawHeadings(simulation, scale)),
+    ...details.map((line, index) => text(MARGIN, 63 + index * LINE_HEIGHT, "faint", line)),
+    groupAt(headingY, drawHeadings(simulation, scale)),
     ...simulation.results.map((result, index) =>
-      at(headingY + (index + 1) * ROW, drawRow(result, simulation, scale)),
+      groupAt(headingY + (index + 1) * ROW_HEIGHT, drawRow(result, simulation, scale)),
     ),
-    at(axisY + 20, drawTicks(scale)),
-    at(axisY + 50, drawLegend(scale)),
+    groupAt(axisY + 20, drawTicks(scale)),
+    groupAt(axisY + 50, drawLegend(scale)),
     text(PLOT.left, axisY + 70, "small faint", notesOn(simulation).join(" ")),
   );
   return `${svg}\n`;
@@ -54,7 +54,7 @@ function drawHeadings({ scenario }: Simulation, scale: Scale): string[] {
   return [text(outageX, 0, "small faint middle", "receiver down"), ...titles];
 }
 
-function drawRow(result: Result, simulation: Simulation, scale: Scale): string[] {
+function drawRow(result: StrategyResult, simulation: Simulation, scale: Scale): string[] {
   const emphasis = result.id === "lane" ? "strong lane" : "plain";
   const y = -PLOT.height / 2 + 8;
   return [
@@ -97,9 +97,9 @@ function drawLegend({ topPerSecond }: Scale): string[] {
 }
 
 function columnX(index: number): number {
-  return WIDTH - MARGIN - (COLUMNS.length - 1 - index) * COLUMN;
+  return WIDTH - MARGIN - (COLUMNS.length - 1 - index) * COLUMN_WIDTH;
 }
 
-function at(y: number, children: string[]): string {
+function groupAt(y: number, children: string[]): string {
   return element("g", { transform: `translate(0 ${y})` }, ...children);
 }

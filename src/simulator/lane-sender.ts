@@ -6,76 +6,79 @@ import { decide, reasonToGiveUp } from "../policy/decision.ts";
 import { type Lane, NEW_LANE, observe } from "../policy/lane.ts";
 import { between } from "../policy/random.ts";
 import { Backlog, type LaneDelivery } from "./backlog.ts";
-import type { World } from "./world.ts";
+import type { SenderContext } from "./sender-context.ts";
 
-interface Flight {
+interface InFlightRequest {
   delivery: LaneDelivery;
   epoch: number;
-  outcome: HttpResult;
-  landsAt: number;
+  result: HttpResult;
+  finishesAt: number;
 }
 
-/** A turn takes the time of a commit, and this much more for each result that it records. */
+/** A dispatch cycle takes the time of a commit, plus this much for each result that it records. */
 const MS_PER_RESULT = 0.2;
 
-/** Sends as a Reknock worker does: each turn settles what has come back, then claims. */
-export function sendThroughLane(world: World): void {
-  const worker = new Worker(world);
+/**
+ * Simulates a Reknock worker: each dispatch cycle records the results that have arrived, then
+ * claims deliveries.
+ */
+export function sendThroughLane(context: SenderContext): void {
+  const worker = new Worker(context);
   let now = 0;
-  while (!world.watcher.isOver(now, worker.behindMs(now))) now = worker.turn(now);
+  while (!context.observer.shouldStop(now, worker.lagMs(now))) now = worker.runCycle(now);
 }
 
 class Worker {
-  readonly #world: World;
+  readonly #context: SenderContext;
   readonly #backlog: Backlog;
-  readonly #flights = new TinyQueue<Flight>([], (a, b) => a.landsAt - b.landsAt);
+  readonly #inFlight = new TinyQueue<InFlightRequest>([], (a, b) => a.finishesAt - b.finishesAt);
   #lane: Lane = NEW_LANE;
-  /** The last success with the breaker closed. Attempts since then belong to the outage. */
-  #lastGoodAt = 0;
+  /** The time of the last success with the breaker closed. Later attempts belong to the outage. */
+  #lastHealthyAt = 0;
 
-  constructor(world: World) {
-    this.#world = world;
-    this.#backlog = new Backlog(world.traffic);
+  constructor(context: SenderContext) {
+    this.#context = context;
+    this.#backlog = new Backlog(context.traffic);
   }
 
-  behindMs(now: number): number {
+  lagMs(now: number): number {
     return Math.max(0, now - this.#backlog.peek().dueAt);
   }
 
-  /** Returns the time of the next turn. */
-  turn(now: number): number {
-    const { rules, random, watcher } = this.#world;
-    const inFlight = this.#flights.length;
+  /** Runs one dispatch cycle, and returns the time of the next one. */
+  runCycle(now: number): number {
+    const { rules, random, observer } = this.#context;
+    const inFlightBefore = this.#inFlight.length;
 
-    this.#backlog.acceptUntil(now, (createdAt) => watcher.accepted(createdAt));
-    this.#settleLanded(now);
+    this.#backlog.acceptUntil(now, (createdAt) => observer.onAccepted(createdAt));
+    this.#recordFinished(now);
     this.#sweep(now);
 
-    const workMs = MS_PER_RESULT * (inFlight - this.#flights.length);
+    const workMs = MS_PER_RESULT * (inFlightBefore - this.#inFlight.length);
     const committedAt = now + Math.round(between(2, 10, random) + workMs);
     this.#claim(now, committedAt);
 
-    const admissionAt = nextAdmissionAt(this.#lane, rules, this.#flights.length, now);
+    const admissionAt = nextAdmissionAt(this.#lane, rules, this.#inFlight.length, now);
     const lateByMs = Math.round(between(1, 3, random));
     const timerAt = Math.max(admissionAt, this.#backlog.peek().dueAt) + lateByMs;
-    return Math.max(committedAt, Math.min(timerAt, this.#flights.peek()?.landsAt ?? Infinity));
+    return Math.max(committedAt, Math.min(timerAt, this.#inFlight.peek()?.finishesAt ?? Infinity));
   }
 
-  #settleLanded(now: number): void {
+  #recordFinished(now: number): void {
     for (
-      let next = this.#flights.peek();
-      next && next.landsAt <= now;
-      next = this.#flights.peek()
+      let next = this.#inFlight.peek();
+      next && next.finishesAt <= now;
+      next = this.#inFlight.peek()
     ) {
-      this.#flights.pop();
-      this.#settle(next, now);
+      this.#inFlight.pop();
+      this.#record(next, now);
     }
   }
 
-  #settle({ delivery, epoch, outcome }: Flight, now: number): void {
-    const { rules, random, watcher } = this.#world;
+  #record({ delivery, epoch, result }: InFlightRequest, now: number): void {
+    const { rules, random, observer } = this.#context;
     const { firstFailedAt } = delivery;
-    const classification = classify(outcome, rules.retry.alsoRetry, now);
+    const classification = classify(result, rules.retry.alsoRetry, now);
     const decision = decide(classification, delivery, rules.retry, now, random);
 
     if (decision.kind === "retry") {
@@ -83,39 +86,39 @@ class Worker {
       delivery.lastWaitMs = decision.waitMs;
       delivery.dueAt = now + decision.waitMs;
       delivery.notBefore = decision.basis === "retry-after" ? delivery.dueAt : 0;
-      this.#backlog.putBack(delivery);
+      this.#backlog.requeue(delivery);
     } else {
-      watcher.finished(now, delivery, decision.kind);
+      observer.onFinished(now, delivery, decision.kind);
     }
 
     const before = this.#lane;
     this.#lane = observe(before, { classification, epoch, firstFailedAt }, rules, now);
-    watcher.laneChanged?.(now, this.#lane);
+    observer.onLaneChanged?.(now, this.#lane);
 
     if (this.#lane.breaker.state !== "closed") return;
-    if (before.breaker.state !== "closed") this.#backlog.release(this.#lastGoodAt, now);
-    this.#lastGoodAt = this.#lane.lastSuccessAt ?? 0;
+    if (before.breaker.state !== "closed") this.#backlog.release(this.#lastHealthyAt, now);
+    this.#lastHealthyAt = this.#lane.lastSuccessAt ?? 0;
   }
 
-  /** Deliveries further back are given up on when they reach the head of the queue. */
+  /** Gives up on deliveries at the head of the queue. The rest are checked when they get there. */
   #sweep(now: number): void {
-    while (this.#isHopeless(this.#backlog.peek(), now)) {
+    while (this.#shouldGiveUp(this.#backlog.peek(), now)) {
       const delivery = this.#backlog.takeOldestDue(now);
       if (!delivery) return;
-      this.#world.watcher.finished(now, delivery, "dead");
+      this.#context.observer.onFinished(now, delivery, "dead");
     }
   }
 
-  #isHopeless(delivery: LaneDelivery, now: number): boolean {
-    const { rules } = this.#world;
+  #shouldGiveUp(delivery: LaneDelivery, now: number): boolean {
+    const { rules } = this.#context;
     const { breaker } = this.#lane;
     if (now >= disablesAt(breaker, rules.breaker)) return true;
     return reasonToGiveUp(delivery, rules.retry, breaker.state === "closed", now) !== null;
   }
 
   #claim(now: number, sentAt: number): void {
-    const { rules } = this.#world;
-    const admitted = admits(this.#lane, rules, this.#flights.length, now);
+    const { rules } = this.#context;
+    const admitted = admits(this.#lane, rules, this.#inFlight.length, now);
     const isProbing = this.#lane.breaker.state !== "closed";
 
     const claimed: LaneDelivery[] = [];
@@ -133,11 +136,11 @@ class Worker {
   }
 
   #send(delivery: LaneDelivery, now: number): void {
-    const { outcome, afterMs } = this.#world.receiver(now, delivery.event);
+    const { result, afterMs } = this.#context.receiver(now, delivery.event);
     delivery.attempts += 1;
     delivery.lastAttemptAt = now;
 
-    this.#world.watcher.requested(now, outcome);
-    this.#flights.push({ delivery, epoch: this.#lane.epoch, outcome, landsAt: now + afterMs });
+    this.#context.observer.onRequest(now, result);
+    this.#inFlight.push({ delivery, epoch: this.#lane.epoch, result, finishesAt: now + afterMs });
   }
 }

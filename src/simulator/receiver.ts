@@ -4,22 +4,25 @@ import { between } from "../policy/random.ts";
 import type { Random } from "../policy/rules.ts";
 import { OUTAGE_STARTS_AT, outageEndsAt, type Scenario } from "./scenario.ts";
 
-export interface Answer {
-  outcome: HttpResult;
+export interface TimedResult {
+  result: HttpResult;
   afterMs: number;
 }
 
-/** Answers a request for an event. Requests must come in the order of their times. */
-export type Receiver = (now: number, event: number) => Answer;
+/** Answers a request for an event. Calls must be made in order of `now`. */
+export type Receiver = (now: number, event: number) => TimedResult;
 
-const AT_ONCE_MS = 1;
+const REFUSAL_LATENCY_MS = 1;
 const COLD_SHARE_OF_CAPACITY = 0.1;
-const DOWN: Answer = {
-  outcome: { kind: "error", error: "refused", message: "", durationMs: AT_ONCE_MS },
-  afterMs: AT_ONCE_MS,
+const DOWN: TimedResult = {
+  result: { kind: "error", error: "refused", message: "", durationMs: REFUSAL_LATENCY_MS },
+  afterMs: REFUSAL_LATENCY_MS,
 };
 
-/** A token bucket in front of a handler. It refuses connections during the outage. */
+/**
+ * Models a receiver that is rate-limited by a token bucket, and that refuses connections during the
+ * outage.
+ */
 export function modelReceiver(scenario: Scenario, random: Random): Receiver {
   const { burst, latencyMs, retryAfterMs, failureShare } = scenario;
   const retryAfter = retryAfterMs === null ? [] : [String(retryAfterMs / 1000)];
@@ -35,17 +38,17 @@ export function modelReceiver(scenario: Scenario, random: Random): Receiver {
 
     tokens = Math.min(burst, tokens + ((now - filledAt) * capacityAt(scenario, now)) / 1000);
     filledAt = now;
-    if (tokens < 1) return { outcome: refusal, afterMs: AT_ONCE_MS };
+    if (tokens < 1) return { result: refusal, afterMs: REFUSAL_LATENCY_MS };
 
     tokens -= 1;
     return {
-      outcome: random() < failureShare ? failure : success,
+      result: random() < failureShare ? failure : success,
       afterMs: Math.round(latencyMs * between(0.75, 1.25, random)),
     };
   };
 }
 
-/** Requests a second that the receiver can take at a time. */
+/** How many requests a second the receiver can handle at the time `now`. */
 export function capacityAt(scenario: Scenario, now: number): number {
   const upForMs = now - outageEndsAt(scenario);
   if (now < OUTAGE_STARTS_AT || upForMs >= scenario.coldStartMs) return scenario.capacity;

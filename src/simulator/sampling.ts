@@ -4,24 +4,28 @@ import { idealEndAt, type Scenario } from "./scenario.ts";
 
 const MAX_UNSAMPLED_REQUESTS = 1_000_000;
 const REQUESTS_IN_SAMPLE = 250_000;
-const FEWEST_EVENTS_IN_SAMPLE = 1000;
+const MIN_EVENTS_IN_SAMPLE = 1000;
 
-/** How many events each simulated one must stand for, to keep a run on timers short. */
+/**
+ * How many real events each simulated event represents. Sampling keeps the runs of the timer
+ * strategies short.
+ */
 export function sampleWeight(scenario: Scenario, retry: RetryRules): number {
   const endAt = idealEndAt(scenario);
   const events = (endAt * scenario.eventsPerSecond) / 1000;
   const requests = events * typicalAttempts(retry, endAt / 2);
   if (requests <= MAX_UNSAMPLED_REQUESTS) return 1;
 
-  const affordable = Math.ceil(requests / REQUESTS_IN_SAMPLE);
-  return Math.max(1, Math.min(affordable, Math.floor(events / FEWEST_EVENTS_IN_SAMPLE)));
+  const weightForBudget = Math.ceil(requests / REQUESTS_IN_SAMPLE);
+  return Math.max(1, Math.min(weightForBudget, Math.floor(events / MIN_EVENTS_IN_SAMPLE)));
 }
 
 /**
- * The same load on a receiver `weight` times smaller. The burst stays as it is, because the share
- * of unrelated requests that a bucket refuses depends on the load and the tokens, not the rate.
+ * Divides both the traffic and the receiver's capacity by `weight`. The burst is not divided: the
+ * share of independent requests that a token bucket refuses depends on the relative load and the
+ * bucket's size, not on the absolute rate.
  */
-export function sampled(scenario: Scenario, weight: number): Scenario {
+export function scaleDown(scenario: Scenario, weight: number): Scenario {
   return {
     ...scenario,
     eventsPerSecond: scenario.eventsPerSecond / weight,

@@ -4,25 +4,28 @@ export interface Scenario {
   eventsPerSecond: number;
   /** Requests a second that the receiver can take. */
   capacity: number;
-  /** Requests that it can take at once. */
+  /** Requests that the receiver can take at once. */
   burst: number;
-  /** How long its capacity takes to grow back after the outage. */
+  /** How long the receiver takes to regain its full capacity after the outage. */
   coldStartMs: number;
   latencyMs: number;
-  /** Its answer to requests beyond its capacity. */
+  /** The status that the receiver returns for requests beyond its capacity. */
   refusalStatus: number;
-  /** The `Retry-After` on that answer, or null for none. */
+  /** The `Retry-After` sent with `refusalStatus`, or null for none. */
   retryAfterMs: number | null;
-  /** The share of requests that it fails at random, whatever the load. */
+  /** The share of requests that the receiver fails at random, whatever the load. */
   failureShare: number;
   failureStatus: number;
   seed: number;
 }
 
-/** Long enough for a lane to open its window, so that the outage finds it at full speed. */
+/** Late enough for a lane's concurrency window to grow, so the outage starts at full speed. */
 export const OUTAGE_STARTS_AT = 10_000;
 
-/** Time for the last long backoffs to run out, shortened when traffic makes it costly. */
+/**
+ * Extra time at the end of a run for the last long backoffs to elapse. Under heavy traffic it is
+ * cut to `MAX_TAIL_EVENTS` events, to keep the run short.
+ */
 const MAX_TAIL_MS = 6 * 60 * 60 * 1000;
 const MAX_TAIL_EVENTS = 2_000_000;
 
@@ -37,12 +40,12 @@ export function spareCapacity({ capacity, failureShare, eventsPerSecond }: Scena
   return capacity * (1 - failureShare) - eventsPerSecond;
 }
 
-/** The backlog divided by the spare capacity. It leaves out the cold start. */
+/** The minimum time to clear the backlog: its size over the spare capacity. Ignores cold start. */
 export function leastClearingMs(scenario: Scenario): number {
   return (scenario.outageMs * scenario.eventsPerSecond) / spareCapacity(scenario);
 }
 
-/** When a sender that wasted nothing would have caught up, at the latest. */
+/** The latest time at which an ideal sender, which wastes no requests, would have caught up. */
 export function idealEndAt(scenario: Scenario): number {
   const { coldStartMs, eventsPerSecond } = scenario;
   const warmingMs = coldStartMs * (1 + eventsPerSecond / spareCapacity(scenario));
@@ -56,12 +59,12 @@ export function horizonAt(scenario: Scenario): number {
   return Math.ceil(outageEndsAt(scenario) + 2 * recoveryMs + tailMs);
 }
 
-/** The length of a timeline's step: whole seconds. */
+/** The length of one timeline step, rounded up to whole seconds. */
 export function stepMsOf(scenario: Scenario): number {
   return 1000 * Math.ceil(idealEndAt(scenario) / STEPS_TO_IDEAL_END / 1000);
 }
 
-/** How many requests that sender would have made by then. */
+/** How many requests an ideal sender would have made by `idealEndAt`. */
 export function leastRequests(scenario: Scenario): number {
   return (idealEndAt(scenario) * scenario.eventsPerSecond) / 1000 / (1 - scenario.failureShare);
 }

@@ -1,9 +1,9 @@
 import { seededRandom } from "../policy/random.ts";
 import type { Rules } from "../policy/rules.ts";
 import { sendThroughLane } from "./lane-sender.ts";
-import { type Figures, Meter } from "./meter.ts";
+import { type Metrics, MetricsCollector } from "./metrics.ts";
 import { modelReceiver } from "./receiver.ts";
-import { sampled, sampleWeight } from "./sampling.ts";
+import { sampleWeight, scaleDown } from "./sampling.ts";
 import {
   horizonAt,
   leastClearingMs,
@@ -16,22 +16,22 @@ import { type Strategy, strategiesFor } from "./strategies.ts";
 import { sendOnTimers } from "./timer-sender.ts";
 import { steadyTraffic } from "./traffic.ts";
 
-export interface Result extends Figures {
+export interface StrategyResult extends Metrics {
   id: string;
   label: string;
-  /** How many events each simulated one stood for. 1 is no sampling. */
+  /** How many real events each simulated event represents. 1 means no sampling. */
   weight: number;
 }
 
 export interface Simulation {
   scenario: Scenario;
-  /** On the clock of the timelines, which start at 0. */
+  /** Measured from the start of the timelines. */
   outageStartsAtMs: number;
   stepMs: number;
   leastClearingMs: number;
-  /** How long after the receiver's return a run stops if its backlog has not cleared. */
+  /** How long after the end of the outage a run stops if its backlog has not cleared. */
   horizonMs: number;
-  results: Result[];
+  results: StrategyResult[];
 }
 
 /** Runs every strategy through the same outage. */
@@ -49,12 +49,13 @@ export function simulate(scenario: Scenario, rules: Rules): Simulation {
 export function run(
   scenario: Scenario,
   { id, label, sender, rules }: Strategy,
-  // A lane reacts to counts of results, so a sample of its traffic would behave differently.
+  // A lane is never sampled: it reacts to counts of results, so less traffic would change its
+  // behaviour.
   weight = sender === "lane" ? 1 : sampleWeight(scenario, rules.retry),
-): Result {
-  const sample = sampled(scenario, weight);
+): StrategyResult {
+  const sample = scaleDown(scenario, weight);
   const random = seededRandom(scenario.seed);
-  const meter = new Meter(scenario, weight);
+  const collector = new MetricsCollector(scenario, weight);
 
   const send = sender === "lane" ? sendThroughLane : sendOnTimers;
   send({
@@ -62,7 +63,7 @@ export function run(
     traffic: steadyTraffic(sample.eventsPerSecond, scenario.seed),
     receiver: modelReceiver(sample, random),
     random,
-    watcher: meter,
+    observer: collector,
   });
-  return { id, label, weight, ...meter.figures() };
+  return { id, label, weight, ...collector.metrics() };
 }

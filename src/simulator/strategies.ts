@@ -13,7 +13,7 @@ const FIXED_INTERVAL: Partial<RetryRules> = {
   maxAttempts: 10_000,
 };
 
-/** The ways to retry that are compared. All but the first follow the curve in `rules`. */
+/** The retry strategies to compare. All but the first use the backoff settings in `rules`. */
 export function strategiesFor(rules: Rules): Strategy[] {
   const onTimers = (id: string, label: string, retry: Partial<RetryRules>): Strategy => ({
     id,

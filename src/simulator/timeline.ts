@@ -1,7 +1,7 @@
 export interface Step {
   /** The average over the step. */
   requestsPerSecond: number;
-  /** Unfinished deliveries at its end. */
+  /** Unfinished deliveries at the end of the step. */
   waiting: number;
 }
 
@@ -22,7 +22,7 @@ export class Timeline {
     this.#countsAt(now).backlogChange += change;
   }
 
-  /** The steps that are complete at `now`, with each count standing for `weight`. */
+  /** The steps that are complete at `now`, with each count multiplied by `weight`. */
   stepsUntil(now: number, weight: number): Step[] {
     let waiting = 0;
     return this.#counts.slice(0, Math.floor(now / this.#stepMs)).map((counts) => {

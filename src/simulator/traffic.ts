@@ -1,9 +1,12 @@
 import { randomAt } from "../policy/random.ts";
 
-/** When each event is accepted, counting from 0. Never earlier than the event before it. */
+/** Maps an event's number (from 0) to the time it is accepted. The times never decrease. */
 export type Traffic = (event: number) => number;
 
-/** One event at a random moment of each equal slot, so that none has to be remembered. */
+/**
+ * Divides time into equal slots, with one event at a random moment in each. An event's time is
+ * computed from its number, so no times have to be stored.
+ */
 export function steadyTraffic(perSecond: number, seed: number): Traffic {
   return (event) => Math.floor(((event + randomAt(~seed, event)) * 1000) / perSecond);
 }

@@ -19,29 +19,29 @@ export function scenarioWith(changes = {}) {
   };
 }
 
-export function answer(statusCode, afterMs) {
-  return { outcome: { kind: "response", statusCode, retryAfter: [] }, afterMs };
+export function responseAfter(statusCode, afterMs) {
+  return { result: { kind: "response", statusCode, retryAfter: [] }, afterMs };
 }
 
-/** Traffic that is all waiting at the start. */
+/** Traffic in which all `count` events are accepted at time 0. */
 export function backlogOf(count) {
   return (event) => (event < count ? 0 : Number.MAX_SAFE_INTEGER);
 }
 
-/** Runs a lane against any traffic and receiver, and keeps what it did. */
-export function record({ traffic, receiver, forMs, seed = 1, rules = rulesWith() }) {
+/** Runs a lane against the given traffic and receiver, and returns a log of what the lane did. */
+export function runLane({ traffic, receiver, forMs, seed = 1, rules = rulesWith() }) {
   const log = { requestsAt: [], successes: [], hasOpened: false };
-  const watcher = {
-    accepted() {},
-    requested: (now) => log.requestsAt.push(now),
-    finished(now, { startedAt, attempts }, ending) {
-      if (ending === "succeeded") log.successes.push({ delayMs: now - startedAt, attempts });
+  const observer = {
+    onAccepted() {},
+    onRequest: (now) => log.requestsAt.push(now),
+    onFinished(now, { startedAt, attempts }, status) {
+      if (status === "succeeded") log.successes.push({ delayMs: now - startedAt, attempts });
     },
-    laneChanged(_now, lane) {
+    onLaneChanged(_now, lane) {
       log.hasOpened ||= lane.breaker.state !== "closed";
     },
-    isOver: (now) => now >= forMs,
+    shouldStop: (now) => now >= forMs,
   };
-  sendThroughLane({ rules, traffic, receiver, random: seededRandom(seed), watcher });
+  sendThroughLane({ rules, traffic, receiver, random: seededRandom(seed), observer });
   return log;
 }

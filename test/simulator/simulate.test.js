@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { drawChart } from "../../src/simulator/chart.ts";
-import { Peak } from "../../src/simulator/peak.ts";
+import { PeakCounter } from "../../src/simulator/peak-counter.ts";
 import { capacityAt } from "../../src/simulator/receiver.ts";
 import { sampleWeight } from "../../src/simulator/sampling.ts";
 import { outageEndsAt, stepMsOf } from "../../src/simulator/scenario.ts";
@@ -21,22 +21,22 @@ test("a seed decides the whole result", () => {
 });
 
 test("a fixed interval sends what arithmetic says it must", () => {
-  // Each of four half-minutes has 1,500 events, which are sent 4, 3, 2 and 1 times.
+  // The outage is four 30 s periods of 1,500 events each, which are sent 4, 3, 2 and 1 times.
   const result = run(scenarioWith({ outageMs: 120_000 }), strategy("fixed"));
   expect(result.requestsWhileDown / 15_000).toBeCloseTo(1, 2);
   expect(result.backlogAtFirstSuccess / 6000).toBeCloseTo(1, 2);
 });
 
 test.each(["fixed", "full"])("a sample of %s agrees with the run of every event", (id) => {
-  const whole = run(scenarioWith(), strategy(id), 1);
+  const unsampled = run(scenarioWith(), strategy(id), 1);
   const sample = run(scenarioWith(), strategy(id), 10);
-  const error = (figure) => Math.abs(sample[figure] / whole[figure] - 1);
+  const error = (figure) => Math.abs(sample[figure] / unsampled[figure] - 1);
 
   expect(error("requestsWhileDown")).toBeLessThan(0.02);
   expect(error("failedAfter")).toBeLessThan(0.1);
 
-  // A sample of one event in ten gives the busiest ten seconds, which here are two steps.
-  const rates = whole.timeline
+  // With one event in ten sampled, the peak is an average over ten seconds: two steps here.
+  const rates = unsampled.timeline
     .slice(outageEndsAt(scenarioWith()) / stepMsOf(scenarioWith()))
     .map((step) => step.requestsPerSecond);
   const busiest = Math.max(...rates.slice(1).map((rate, index) => (rate + rates[index]) / 2));
@@ -49,14 +49,14 @@ test("only a long outage is sampled", () => {
 });
 
 test("attempts run out on timers, but not behind a breaker", () => {
-  const few = rulesWith({ retry: { maxAttempts: 4 } });
-  expect(run(short, strategy("backoff", few)).deadLetters).toBeGreaterThan(1000);
-  expect(run(short, strategy("lane", few)).deadLetters).toBe(0);
+  const fewAttempts = rulesWith({ retry: { maxAttempts: 4 } });
+  expect(run(short, strategy("backoff", fewAttempts)).deadLetters).toBeGreaterThan(1000);
+  expect(run(short, strategy("lane", fewAttempts)).deadLetters).toBe(0);
 });
 
 test("deliveries expire behind an open breaker", () => {
-  const impatient = rulesWith({ retry: { maxAge: "1m" } });
-  const { deadLetters, firstSuccessAfterMs } = run(scenarioWith(), strategy("lane", impatient));
+  const shortMaxAge = rulesWith({ retry: { maxAge: "1m" } });
+  const { deadLetters, firstSuccessAfterMs } = run(scenarioWith(), strategy("lane", shortMaxAge));
   const expired = (50 * (540_000 + firstSuccessAfterMs)) / 1000;
   expect(deadLetters / expired).toBeCloseTo(1, 1);
 });
@@ -74,9 +74,9 @@ test("a cold receiver grows from a tenth of its capacity", () => {
 });
 
 test("the busiest second is found wherever it starts", () => {
-  const peak = new Peak(1000);
+  const peak = new PeakCounter(1000);
   for (const at of [0, 900, 950, 1000, 1100, 1900, 5000]) peak.add(at);
-  expect(peak.most).toBe(4);
+  expect(peak.max).toBe(4);
 });
 
 test("the chart shows every strategy with its figures", () => {
