@@ -1,18 +1,22 @@
 import { clientOf } from "../support/client.js";
-import { persist, Unexpected, until } from "./patience.js";
+import { retryUntilSuccess, UnexpectedError, until } from "./polling.js";
 
-/** The public API, at whichever port its process has now. */
-export function apiOf(member, signal) {
-  /** One try. A 5xx or a broken connection leaves it unknown whether the request took effect. */
-  async function tryOnce(method, path, ...rest) {
-    await until(() => member.url, signal);
-    const response = await clientOf(member.url).request(method, path, ...rest);
+/** A client for the gateway's API. It follows the process to its new port after a restart. */
+export function createApiClient(gateway, signal) {
+  /** Does not retry. After a 5xx or a broken connection, the request may have taken effect. */
+  async function requestOnce(method, path, ...rest) {
+    await until(() => gateway.url, signal);
+    const response = await clientOf(gateway.url).request(method, path, ...rest);
     if (response.status < 300) return response;
 
-    const Failure = response.status < 500 ? Unexpected : Error;
-    throw new Failure(`${method} ${path}: ${response.status} ${response.body?.detail}`);
+    const ErrorClass = response.status < 500 ? UnexpectedError : Error;
+    throw new ErrorClass(`${method} ${path}: ${response.status} ${response.body?.detail}`);
   }
 
-  const insist = (...request) => persist(() => tryOnce(...request), signal);
-  return { tryOnce, insist, get: async (path) => (await insist("GET", path)).body };
+  const requestWithRetry = (...request) => retryUntilSuccess(() => requestOnce(...request), signal);
+  return {
+    requestOnce,
+    requestWithRetry,
+    get: async (path) => (await requestWithRetry("GET", path)).body,
+  };
 }

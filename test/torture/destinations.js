@@ -3,11 +3,11 @@ const RETRY = { base: "50ms", cap: "500ms", maxAttempts: 40 };
 export const OUTAGE_COOLDOWN_MS = 200;
 
 /**
- * Each destination's settings and its receiver's script. `share` is its part of the traffic. A
- * script gets the attempt's number and a seeded `random`, and returns how to answer; an answer with
- * no status is never sent.
+ * Each destination's settings and its receiver's script. `share` is the destination's share of the
+ * traffic. A script gets the attempt's number and a seeded `random`, and returns the response to
+ * send. If the response has no status, the request is left hanging.
  */
-const CAST = [
+const DESTINATIONS = [
   ...[1, 2, 3, 4].map((number) => ({
     id: `healthy-${number}`,
     share: 21.5,
@@ -31,7 +31,7 @@ const CAST = [
     breaker: false,
     script: () => ({ status: 500, afterMs: 50 }),
   },
-  { id: "retry-after", share: 0.3, script: askToWait },
+  { id: "retry-after", share: 0.3, script: respondWithRetryAfter },
   {
     id: "hanging",
     share: 0.1,
@@ -60,15 +60,15 @@ const CAST = [
   },
 ];
 
-/** A 429 holds the whole lane, so it is rare. On a 500 only that delivery waits. */
-function askToWait({ attempt, random }) {
-  const luck = random();
-  if (attempt > 1 || luck > 0.4) return { status: 200 };
-  return { status: luck < 0.02 ? 429 : 500, retryAfterMs: 1000 };
+/** A 429 pauses the whole lane, so it is sent rarely. A 500 delays only that delivery. */
+function respondWithRetryAfter({ attempt, random }) {
+  const randomValue = random();
+  if (attempt > 1 || randomValue > 0.4) return { status: 200 };
+  return { status: randomValue < 0.02 ? 429 : 500, retryAfterMs: 1000 };
 }
 
-export function castDestinations(timeoutMs) {
-  return CAST.map((destination) => ({
+export function createDestinations(timeoutMs) {
+  return DESTINATIONS.map((destination) => ({
     eventTypes: [destination.id],
     timeoutMs,
     maxAttempts: RETRY.maxAttempts,
@@ -78,7 +78,7 @@ export function castDestinations(timeoutMs) {
   }));
 }
 
-/** A destination as the API takes it. */
+/** Converts a destination to the settings that the API accepts. */
 export function settingsOf(destination) {
   const { eventTypes, timeoutMs, maxAttempts, breaker, concurrency, perSecond } = destination;
   return {

@@ -1,30 +1,30 @@
-import { pause } from "./patience.js";
+import { pause } from "./polling.js";
 
 /** The gateway's leases last this much longer than the destination's timeout. */
 const LEASE_GRACE_MS = 5000;
 
-/** Accepting, queueing and settling each insert into one of these. */
+/** Accepting an event, queueing a delivery and recording a result each insert into one of these. */
 const TABLES = ["events", "deliveries", "queue", "attempts"];
 
 /**
- * The kinds of fault. Two faults may overlap unless they share a target. A graceful one must cost
- * nothing, so the checker takes it as no excuse.
+ * The kinds of fault. Two faults may overlap unless they share a target. A graceful fault must do
+ * no harm, so the checker does not accept it as the cause of a duplicate or a lost attempt.
  */
 const KINDS = [
-  { kind: "kill worker", targets: oneWorker, strike: restartBy("SIGKILL") },
-  { kind: "freeze worker", targets: oneWorker, strike: freeze },
-  { kind: "kill api", targets: ({ fleet }) => [fleet.api], strike: restartBy("SIGKILL") },
-  { kind: "stop worker", targets: oneWorker, strike: restartBy("SIGTERM"), isGraceful: true },
-  { kind: "cut receivers", targets: ({ receivers }) => [receivers], strike: cutReceivers },
-  { kind: "fail writes", targets: theDatabase, strike: failWrites },
-  { kind: "hold lock", targets: theDatabase, strike: ({ database }) => database.holdLock() },
-  { kind: "kill all", targets: ({ fleet }) => fleet.members, strike: restartBy("SIGKILL") },
-  { kind: "cut database", on: "postgres", targets: theDatabase, strike: cutDatabase },
+  { kind: "kill worker", targets: oneWorker, inject: restartBy("SIGKILL") },
+  { kind: "freeze worker", targets: oneWorker, inject: freeze },
+  { kind: "kill api", targets: ({ processes }) => [processes.api], inject: restartBy("SIGKILL") },
+  { kind: "stop worker", targets: oneWorker, inject: restartBy("SIGTERM"), isGraceful: true },
+  { kind: "cut receivers", targets: ({ receivers }) => [receivers], inject: cutReceivers },
+  { kind: "fail writes", targets: theDatabase, inject: failWrites },
+  { kind: "hold lock", targets: theDatabase, inject: ({ database }) => database.holdLock() },
+  { kind: "kill all", targets: ({ processes }) => processes.all, inject: restartBy("SIGKILL") },
+  { kind: "cut database", on: "postgres", targets: theDatabase, inject: cutDatabase },
   {
     kind: "crash database",
     on: "postgres",
     targets: theDatabase,
-    strike: ({ database }) => database.crashAndRestart(),
+    inject: ({ database }) => database.crashAndRestart(),
   },
 ];
 
@@ -32,35 +32,35 @@ export function faultKindsOn(engine) {
   return KINDS.filter(({ on = engine }) => on === engine);
 }
 
-function oneWorker({ fleet }, luck) {
-  return [pick(fleet.workers, luck)];
+function oneWorker({ processes }, randomValue) {
+  return [pick(processes.workers, randomValue)];
 }
 
 function theDatabase({ database }) {
   return [database];
 }
 
-function pick(choices, luck) {
-  return choices[Math.floor(luck * choices.length)];
+function pick(choices, randomValue) {
+  return choices[Math.floor(randomValue * choices.length)];
 }
 
 function restartBy(signalName) {
-  return async (_world, members) => {
-    await Promise.all(members.map((member) => member.stop(signalName)));
-    await Promise.all(members.map((member) => member.start()));
+  return async (_context, targets) => {
+    await Promise.all(targets.map((target) => target.stop(signalName)));
+    await Promise.all(targets.map((target) => target.start()));
   };
 }
 
 async function freeze({ timeoutMs, signal }, [worker]) {
-  worker.send("SIGSTOP");
+  worker.sendSignal("SIGSTOP");
   await pause(timeoutMs + LEASE_GRACE_MS + 1000, signal);
-  worker.send("SIGCONT");
+  worker.sendSignal("SIGCONT");
 }
 
-async function failWrites({ database, signal }, _targets, luck) {
-  await database.breakInserts(pick(TABLES, luck));
+async function failWrites({ database, signal }, _targets, randomValue) {
+  await database.breakInserts(pick(TABLES, randomValue));
   await pause(1000, signal);
-  await database.mendInserts();
+  await database.restoreInserts();
 }
 
 function cutReceivers({ receivers, signal }) {
@@ -73,7 +73,7 @@ function cutDatabase({ database, signal }) {
   return repeatedly(database.cutConnections, signal);
 }
 
-/** A single cut would often find every connection idle. */
+/** Cuts three times, because a single cut would often find every connection idle. */
 async function repeatedly(cut, signal) {
   for (let count = 0; count < 3; count += 1) {
     await cut();

@@ -14,10 +14,10 @@ const command = new Command("npm run torture --")
   .option("--minutes <count>", "when to give up", atLeast(1), 30)
   .parse();
 
-function atLeast(least) {
+function atLeast(min) {
   return (text) => {
-    if (/^\d+$/.test(text) && Number(text) >= least) return Number(text);
-    throw new InvalidArgumentError(`It must be a whole number, ${least} or more.`);
+    if (/^\d+$/.test(text) && Number(text) >= min) return Number(text);
+    throw new InvalidArgumentError(`It must be a whole number, ${min} or more.`);
   };
 }
 

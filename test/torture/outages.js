@@ -1,5 +1,5 @@
 import { OUTAGE_COOLDOWN_MS } from "./destinations.js";
-import { until } from "./patience.js";
+import { until } from "./polling.js";
 
 const DESTINATION_ID = "outage";
 const PROBES_TO_WATCH = 4;
@@ -7,11 +7,11 @@ const UPTIME_MS = 20_000;
 const POLL_MS = 100;
 
 /**
- * Takes a receiver down again and again, and returns the stretches in which its breaker cannot
- * have been closed: from when the API showed it open until the receiver came back. The receiver
- * is down from the start, and that first outage runs its course even if the traffic ends first.
+ * Takes one receiver down repeatedly, and returns the periods in which its breaker cannot have been
+ * closed: from when the API showed the breaker open until the receiver came back. The receiver is
+ * down from the start, and that first outage is completed even if the traffic ends earlier.
  */
-export async function causeOutages({ api, receivers, traffic, signal }) {
+export async function injectOutages({ api, receivers, traffic, signal }) {
   const receiver = receivers.get(DESTINATION_ID);
   const outages = [];
 

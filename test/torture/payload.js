@@ -1,4 +1,4 @@
-/** Differs for each event, and would not survive being parsed and written out again. */
+/** A payload that is unique to the event, and whose bytes change if it is parsed and serialized. */
 export function payloadOf(serial) {
   const padding = "é😀".repeat(serial % 40);
   return `{"serial":${serial}, "2":0,"id":1152921506151679042,"s":"\\u0000\\ud800${padding}"}`;

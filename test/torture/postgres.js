@@ -1,21 +1,24 @@
 import pg from "pg";
 import { startCluster } from "../support/postgres-cluster.js";
-import { pause, persist } from "./patience.js";
+import { pause, retryUntilSuccess } from "./polling.js";
 
 const LOCK_MS = 2000;
 
-const BREAK = `create or replace function broken() returns trigger language plpgsql
+const CREATE_FUNCTION = `create or replace function broken() returns trigger language plpgsql
   as 'begin raise exception ''broken on purpose''; end'`;
 
-const CUT = `select pg_terminate_backend(pid) from pg_stat_activity
+const TERMINATE_CONNECTIONS = `select pg_terminate_backend(pid) from pg_stat_activity
   where backend_type = 'client backend' and pid <> pg_backend_pid()`;
 
-/** A cluster of the run's own, and what an application or a fault does to it from outside. */
+/**
+ * Starts a PostgreSQL cluster for this run. Returns functions that use its outbox as an application
+ * would, and functions that inject database faults.
+ */
 export async function startPostgres(signal) {
   const cluster = await startCluster();
   let restarting = Promise.resolve();
 
-  async function connected(work) {
+  async function withConnection(work) {
     const client = new pg.Client(cluster.url).on("error", () => {});
     try {
       await client.connect();
@@ -25,15 +28,16 @@ export async function startPostgres(signal) {
     }
   }
 
-  function transact(work, ending = "commit") {
-    return connected(async (client) => {
+  function transact(work, endStatement = "commit") {
+    return withConnection(async (client) => {
       await client.query("begin");
       await work(client);
-      await client.query(ending);
+      await client.query(endStatement);
     });
   }
 
-  const run = (statement) => persist(() => connected((client) => client.query(statement)), signal);
+  const run = (statement) =>
+    retryUntilSuccess(() => withConnection((client) => client.query(statement)), signal);
 
   async function lockQueue(client) {
     await client.query("lock table reknock.queue in exclusive mode");
@@ -42,18 +46,18 @@ export async function startPostgres(signal) {
 
   return {
     location: cluster.url,
-    // A server that is still starting would outlive the run.
+    // Wait for a restart to end first: a server that is still starting would outlive the run.
     destroy: () => restarting.catch(() => {}).then(cluster.destroy),
 
-    writeOutbox: (rows, ending) => transact((client) => insert(client, rows), ending),
+    writeOutbox: (rows, endStatement) => transact((client) => insert(client, rows), endStatement),
     countOutbox: async () => (await run("select count(*)::int from reknock.outbox")).rows[0].count,
 
-    holdLock: () => persist(() => transact(lockQueue), signal),
+    holdLock: () => retryUntilSuccess(() => transact(lockQueue), signal),
     breakInserts: (table) =>
-      run(`${BREAK}; create or replace trigger broken before insert on reknock.${table}
+      run(`${CREATE_FUNCTION}; create or replace trigger broken before insert on reknock.${table}
         for each row execute function broken()`),
-    mendInserts: () => run("drop function if exists broken cascade"),
-    cutConnections: () => run(CUT),
+    restoreInserts: () => run("drop function if exists broken cascade"),
+    cutConnections: () => run(TERMINATE_CONNECTIONS),
     crashAndRestart() {
       restarting = cluster.crash().then(cluster.start);
       return restarting;

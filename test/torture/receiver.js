@@ -5,14 +5,16 @@ import { Webhook } from "standardwebhooks";
 import { seededRandom } from "../support/random.js";
 import { payloadOf, serialOf } from "./payload.js";
 
-/** A destination's receiver, which follows its script and hands each request to `onArrival`. */
+/**
+ * Starts a receiver that follows the destination's script and passes each request to `onArrival`.
+ */
 export async function startReceiver(destination, seed, onArrival) {
   const secret = `whsec_${randomBytes(24).toString("base64")}`;
   const webhook = new Webhook(secret);
   const receiver = { secret, isDown: false, requests: 0, firstAttempts: 0 };
 
   function receive({ headers }, body, response) {
-    const arrival = { destinationId: destination.id, ...examine(headers, body, webhook) };
+    const arrival = { destinationId: destination.id, ...describeRequest(headers, body, webhook) };
     const { serial, attempt } = arrival;
     receiver.requests += 1;
     if (attempt === 1) receiver.firstAttempts += 1;
@@ -24,7 +26,7 @@ export async function startReceiver(destination, seed, onArrival) {
     else if (step.status) answer(arrival, step, response);
   }
 
-  // Idle connections stay open, so that a reset always has a fault behind it.
+  // Keep idle connections open, so that only an injected fault can cause a connection reset.
   const server = createServer({ keepAliveTimeout: 0 }, (request, response) => {
     const chunks = [];
     request.on("data", (chunk) => chunks.push(chunk));
@@ -39,7 +41,7 @@ export async function startReceiver(destination, seed, onArrival) {
   });
 }
 
-function examine(headers, body, webhook) {
+function describeRequest(headers, body, webhook) {
   const serial = serialOf(body);
   return {
     serial,
@@ -47,14 +49,14 @@ function examine(headers, body, webhook) {
     attempt: Number(headers["reknock-attempt"]),
     at: Date.now(),
     isIntact: serial !== null && body.equals(Buffer.from(payloadOf(serial))),
-    isSigned: verifies(webhook, body, headers),
+    isSigned: hasValidSignature(webhook, body, headers),
     status: null,
     answeredAt: null,
     retryAfterMs: null,
   };
 }
 
-function verifies(webhook, body, headers) {
+function hasValidSignature(webhook, body, headers) {
   try {
     webhook.verify(body, headers);
     return true;
@@ -63,7 +65,7 @@ function verifies(webhook, body, headers) {
   }
 }
 
-/** The time is taken before the answer leaves, so the gateway cannot have heard it any sooner. */
+/** `answeredAt` is set before the response is sent, so the gateway cannot have seen it earlier. */
 function answer(arrival, { status, retryAfterMs = null }, response) {
   Object.assign(arrival, { status, retryAfterMs, answeredAt: Date.now() });
   response.writeHead(status, retryAfterMs ? { "retry-after": retryAfterMs / 1000 } : {}).end();

@@ -1,50 +1,50 @@
 import { setMaxListeners } from "node:events";
-import { drain, readDeliveries } from "./aftermath.js";
-import { causeMayhem } from "./mayhem.js";
-import { causeOutages } from "./outages.js";
+import { injectFaults } from "./fault-injector.js";
+import { drain, readDeliveries } from "./final-state.js";
+import { injectOutages } from "./outages.js";
 import { produce } from "./producers.js";
-import { buildWorld } from "./world.js";
+import { setUpRun } from "./setup.js";
 
 /**
- * One whole run, from nothing back to nothing. Returns the record for the checker. It gives up
- * after `options.minutes`, or when `signal` aborts.
+ * Sets up, runs and cleans up one torture run, and returns the record for the checker. Throws after
+ * `options.minutes`, or when `signal` aborts.
  */
 export async function torture(options, { signal, onProgress = () => {} } = {}) {
-  const ending = new AbortController();
-  const abort = (reason) => ending.abort(reason);
-  setMaxListeners(0, ending.signal);
+  const controller = new AbortController();
+  const abort = (reason) => controller.abort(reason);
+  setMaxListeners(0, controller.signal);
   signal?.addEventListener("abort", () => abort(signal.reason));
 
-  const overdue = new Error(`The run did not finish within ${options.minutes} minutes.`);
-  const deadline = setTimeout(abort, options.minutes * 60_000, overdue);
-  const undoings = [() => clearTimeout(deadline)];
-  const defer = (undo) => undoings.unshift(undo);
+  const timeoutError = new Error(`The run did not finish within ${options.minutes} minutes.`);
+  const deadline = setTimeout(abort, options.minutes * 60_000, timeoutError);
+  const cleanUps = [() => clearTimeout(deadline)];
+  const defer = (cleanUp) => cleanUps.unshift(cleanUp);
 
   try {
-    const world = await buildWorld(options, ending.signal, defer);
-    const progress = setInterval(() => onProgress(world), 10_000);
+    const context = await setUpRun(options, controller.signal, defer);
+    const progress = setInterval(() => onProgress(context), 10_000);
     defer(() => clearInterval(progress));
-    return await play({ ...world, abort }, options);
+    return await runWorkload({ ...context, abort }, options);
   } catch (error) {
-    throw ending.signal.reason ?? error;
+    throw controller.signal.reason ?? error;
   } finally {
     abort();
-    for (const undo of undoings) await undo();
+    for (const cleanUp of cleanUps) await cleanUp();
   }
 }
 
-async function play(world, options) {
-  const { destinations, traffic, arrivals, fleet, database } = world;
+async function runWorkload(context, options) {
+  const { destinations, traffic, arrivals, processes, database } = context;
   const startedAt = Date.now();
 
   const [outages, faults] = await Promise.all([
-    causeOutages(world),
-    causeMayhem(world, options),
-    produce(world, options),
+    injectOutages(context),
+    injectFaults(context, options),
+    produce(context, options),
   ]);
   const resumedAt = Date.now();
-  await resumePaused(world);
-  await drain(world);
+  await resumePaused(context);
+  await drain(context);
   const drainedAt = Date.now();
 
   return {
@@ -53,9 +53,9 @@ async function play(world, options) {
     arrivals,
     faults,
     outages,
-    deliveries: await readDeliveries(world),
+    deliveries: await readDeliveries(context),
     leftInOutbox: await database.countOutbox(),
-    crashes: fleet.members.flatMap((member) => member.crashes),
+    crashes: processes.all.flatMap((gateway) => gateway.crashes),
     startedAt,
     resumedAt,
     drainedAt,
@@ -64,6 +64,6 @@ async function play(world, options) {
 
 async function resumePaused({ api, destinations }) {
   for (const { id, startsPaused } of destinations) {
-    if (startsPaused) await api.insist("POST", `/v1/destinations/${id}/resume`, {});
+    if (startsPaused) await api.requestWithRetry("POST", `/v1/destinations/${id}/resume`, {});
   }
 }

@@ -2,18 +2,22 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
-import { pause, persist } from "./patience.js";
+import { pause, retryUntilSuccess } from "./polling.js";
 
 /** Longer than the gateway waits for a lock, so that its writes fail rather than only stall. */
 const LOCK_MS = 5500;
 
-/** A database file, and what an application or a fault does to it from outside. */
+/**
+ * Chooses a temporary SQLite file for this run. Returns functions that use its outbox as an
+ * application would, and functions that inject database faults.
+ */
 export function startSqlite(signal) {
   const folder = mkdtempSync(join(tmpdir(), "reknock-torture-"));
   const location = join(folder, "reknock.db");
 
-  async function connected(work) {
-    // The driver would wait for a lock by blocking this thread, and the receivers with it.
+  async function withConnection(work) {
+    // No busy timeout: the driver would wait by blocking this thread, which also runs the
+    // receivers.
     const connection = new Sqlite(location, { timeout: 0 });
     try {
       return await work(connection);
@@ -22,29 +26,33 @@ export function startSqlite(signal) {
     }
   }
 
-  function transact(work, ending = "commit") {
-    return connected(async (connection) => {
-      await persist(() => connection.exec("begin immediate"), signal, 2);
+  function transact(work, endStatement = "commit") {
+    return withConnection(async (connection) => {
+      await retryUntilSuccess(() => connection.exec("begin immediate"), signal, 2);
       await work(connection);
-      connection.exec(ending);
+      connection.exec(endStatement);
     });
   }
 
-  const change = (statement) => persist(() => transact((it) => it.exec(statement)), signal);
+  const change = (statement) =>
+    retryUntilSuccess(() => transact((it) => it.exec(statement)), signal);
 
   return {
     location,
     destroy: () => rmSync(folder, { recursive: true, force: true }),
 
-    writeOutbox: (rows, ending) => transact((connection) => insert(connection, rows), ending),
+    writeOutbox: (rows, endStatement) =>
+      transact((connection) => insert(connection, rows), endStatement),
     countOutbox: () =>
-      connected((connection) => connection.prepare("select count(*) from outbox").pluck().get()),
+      withConnection((connection) =>
+        connection.prepare("select count(*) from outbox").pluck().get(),
+      ),
 
     holdLock: () => transact(() => pause(LOCK_MS, signal)),
     breakInserts: (table) =>
       change(`create trigger broken before insert on ${table}
         begin select raise(abort, 'broken on purpose'); end`),
-    mendInserts: () => change("drop trigger broken"),
+    restoreInserts: () => change("drop trigger broken"),
   };
 }
 

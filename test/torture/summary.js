@@ -1,11 +1,11 @@
 import { duplicatesIn } from "./checker/duplicates.js";
 
-const EXAMPLES = 3;
+const MAX_EXAMPLES = 3;
 
-/** A run in a few lines. */
-export function summarize(options, record, { stories, findings }) {
+/** Formats a run's counts and rule violations as a short text report. */
+export function summarize(options, record, { traces, findings }) {
   const { events, faults, arrivals, deliveries, outages } = record;
-  const outcomes = (outcome) => figure(events.filter((it) => it.outcome === outcome).length);
+  const outcomes = (outcome) => formatCount(events.filter((it) => it.outcome === outcome).length);
   const dead = deliveries.filter(({ status }) => status === "dead");
 
   const rows = {
@@ -13,12 +13,14 @@ export function summarize(options, record, { stories, findings }) {
     events:
       `${outcomes("acknowledged")} acknowledged; besides, ${outcomes("unknown")} ` +
       `unacknowledged and ${outcomes("rolled-back")} rolled back`,
-    faults: tally(faults.map(({ kind }) => kind)),
-    outages: figure(outages.length),
-    deliveries: tally(deliveries.map(({ status }) => status)),
-    "dead letters": tally(dead.map(({ reason }) => reason)),
-    requests: figure(arrivals.length),
-    duplicates: tally(stories.flatMap(duplicatesIn).map(({ cause }) => cause?.error ?? "no cause")),
+    faults: formatCounts(faults.map(({ kind }) => kind)),
+    outages: formatCount(outages.length),
+    deliveries: formatCounts(deliveries.map(({ status }) => status)),
+    "dead letters": formatCounts(dead.map(({ reason }) => reason)),
+    requests: formatCount(arrivals.length),
+    duplicates: formatCounts(
+      traces.flatMap(duplicatesIn).map(({ cause }) => cause?.error ?? "no cause"),
+    ),
     time: `${Math.round((record.drainedAt - record.startedAt) / 1000)} s until drained`,
     verdict: findings.length === 0 ? "PASS" : "FAIL",
   };
@@ -26,19 +28,19 @@ export function summarize(options, record, { stories, findings }) {
   return [...lines, ...findings.flatMap(describeFinding)].join("\n");
 }
 
-function describeFinding({ rule, breaches }) {
-  const examples = breaches.slice(0, EXAMPLES).map((breach) => `  ${breach}`);
-  return ["", `Broken ${figure(breaches.length)} times: ${rule}`, ...examples];
+function describeFinding({ rule, violations }) {
+  const examples = violations.slice(0, MAX_EXAMPLES).map((violation) => `  ${violation}`);
+  return ["", `Broken ${formatCount(violations.length)} times: ${rule}`, ...examples];
 }
 
-function tally(names) {
+function formatCounts(names) {
   const counts = new Map();
   for (const name of names) counts.set(name, (counts.get(name) ?? 0) + 1);
 
-  const parts = [...counts.keys()].sort().map((name) => `${name} ${figure(counts.get(name))}`);
-  return parts.length > 0 ? `${figure(names.length)} (${parts.join(", ")})` : "0";
+  const parts = [...counts.keys()].sort().map((name) => `${name} ${formatCount(counts.get(name))}`);
+  return parts.length > 0 ? `${formatCount(names.length)} (${parts.join(", ")})` : "0";
 }
 
-function figure(count) {
+function formatCount(count) {
   return count.toLocaleString("en-US");
 }

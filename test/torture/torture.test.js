@@ -9,11 +9,11 @@ import { summarize } from "./summary.js";
 
 const MINUTES = 5;
 
-/** Its order of faults lets the long ones overlap. */
+/** This seed orders the faults so that the long ones overlap. */
 const SEED = 1326;
 
-/** Beyond the run's own deadline, so that it is the run that gives up, and cleans up. */
-const PATIENCE = { timeout: (MINUTES + 1) * 60_000 };
+/** Longer than the run's own deadline, so that the run times out first and cleans up. */
+const TEST_OPTIONS = { timeout: (MINUTES + 1) * 60_000 };
 
 async function runAndCheck(size, signal) {
   const options = { engine, workers: 3, seed: SEED, minutes: MINUTES, ...size };
@@ -24,7 +24,7 @@ async function runAndCheck(size, signal) {
   return { ...record, ...verdict, brokenRules, summary: summarize(options, record, verdict) };
 }
 
-test("every promise holds through one fault of each kind", PATIENCE, async ({ signal }) => {
+test("every promise holds through one fault of each kind", TEST_OPTIONS, async ({ signal }) => {
   const kinds = faultKindsOn(engine).map(({ kind }) => kind);
   const run = await runAndCheck({ events: 1500, faults: kinds.length }, signal);
 
@@ -33,17 +33,17 @@ test("every promise holds through one fault of each kind", PATIENCE, async ({ si
   expect(run.events.filter(({ outcome }) => outcome === "acknowledged")).toHaveLength(1500);
 });
 
-test("with no faults, three workers send no duplicate", PATIENCE, async ({ signal }) => {
+test("with no faults, three workers send no duplicate", TEST_OPTIONS, async ({ signal }) => {
   const run = await runAndCheck({ events: 1000, faults: 0 }, signal);
   expect(run.brokenRules, run.summary).toEqual([]);
 
-  // Its timeout is short enough for a busy machine to miss.
-  const patient = run.stories.filter(({ destination }) => destination.id !== "hanging");
-  expect(patient.flatMap(duplicatesIn)).toEqual([]);
+  // Skip "hanging": its timeout is so short that a busy machine can exceed it.
+  const withLongTimeout = run.traces.filter(({ destination }) => destination.id !== "hanging");
+  expect(withLongTimeout.flatMap(duplicatesIn)).toEqual([]);
 
-  // The rules had something to judge.
+  // Make sure that the run produced the situations that the rules check.
   const reached = new Set(run.arrivals.map(({ destinationId }) => destinationId));
   expect(reached.size).toBe(run.destinations.length);
   expect(run.arrivals.some(({ retryAfterMs }) => retryAfterMs)).toBe(true);
-  expect(probesDuring(run.outages[0], run.stories)).not.toEqual([]);
+  expect(probesDuring(run.outages[0], run.traces)).not.toEqual([]);
 });

@@ -1,18 +1,18 @@
 import { seededRandom } from "../support/random.js";
-import { until } from "./patience.js";
+import { until } from "./polling.js";
 
-/** So many events go to the destinations in turn, so that a short run tries every one of them. */
-const DEALT_EVENLY = 1000;
+/** The first events go to the destinations round-robin, so that a short run uses all of them. */
+const ROUND_ROBIN_EVENTS = 1000;
 
 const KEYS_PER_PRODUCER = 8;
 const EVENTS_PER_SET_OF_KEYS = 5000;
 
-/** Makes up the run's events and keeps their record, in which an event's serial is its index. */
+/** Generates the run's events and tracks their outcomes. An event's serial is its array index. */
 export class Traffic {
   events = [];
   acknowledged = 0;
-  /** How many events may have been taken so far. Faults raise it as they strike. */
-  allowance = 0;
+  /** How many events the producers may take in total. `injectFaults` raises it for each fault. */
+  limit = 0;
   #taken = 0;
   #total;
   #destinations;
@@ -28,18 +28,18 @@ export class Traffic {
     return this.acknowledged >= this.#total;
   }
 
-  /** Up to `most` new events, or none when the run has enough. */
-  async take(most, producer, signal) {
-    const room = () => Math.min(this.allowance, this.#total) - this.#taken;
-    await until(() => room() > 0 || this.isComplete, signal, 5);
+  /** Returns up to `max` new events, or none when the run has enough. */
+  async take(max, producer, signal) {
+    const remaining = () => Math.min(this.limit, this.#total) - this.#taken;
+    await until(() => remaining() > 0 || this.isComplete, signal, 5);
 
-    const count = Math.max(0, Math.min(most, room()));
+    const count = Math.max(0, Math.min(max, remaining()));
     this.#taken += count;
-    return this.makeUp(count, producer);
+    return this.generate(count, producer);
   }
 
-  /** Events outside the run's count. */
-  makeUp(count, producer) {
+  /** Creates events without counting them towards the run's total. */
+  generate(count, producer) {
     const submission = this.events.length;
     return Array.from({ length: count }, () => this.#add(producer, submission));
   }
@@ -52,7 +52,7 @@ export class Traffic {
     this.acknowledged += events.length;
   }
 
-  /** Their outcome stays unknown, and other events are made in their place. */
+  /** Leaves the outcome of these events unknown, and lets new events replace them. */
   abandon(events) {
     this.#taken -= events.length;
   }
@@ -68,7 +68,7 @@ export class Traffic {
 
   #chooseDestination(serial) {
     const all = this.#destinations;
-    if (serial < DEALT_EVENLY) return all[serial % all.length];
+    if (serial < ROUND_ROBIN_EVENTS) return all[serial % all.length];
 
     let point = this.#random() * all.reduce((sum, { share }) => sum + share, 0);
     for (const destination of all) {
@@ -79,7 +79,10 @@ export class Traffic {
   }
 }
 
-/** A key belongs to one producer, which sends in turn, so its order is that of the serials. */
+/**
+ * Each key is used by one producer, which sends sequentially, so a key's events are accepted in the
+ * order of their serial numbers.
+ */
 function orderingKeyOf(serial, producer) {
   const set = Math.floor(serial / EVENTS_PER_SET_OF_KEYS);
   return `${producer}-${set}-${serial % KEYS_PER_PRODUCER}`;

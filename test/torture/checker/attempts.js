@@ -1,39 +1,43 @@
-import { isExcused } from "./excuses.js";
-import { attemptBehind, attemptsOf, nameOf, wasHeard } from "./stories.js";
+import { isFailureExplained } from "./explained-failures.js";
+import { attemptFor, attemptsOf, isResponseRecorded, nameOf } from "./traces.js";
 
-/** A gateway that never heard the answer cannot know of its `Retry-After`. */
-export function* retryAfterIsKept({ stories }) {
-  for (const story of stories) {
-    for (const asking of story.arrivals) {
-      if (!asking.retryAfterMs || !wasHeard(story, asking)) continue;
+/**
+ * Checks only responses that the gateway recorded: it cannot obey a `Retry-After` that it missed.
+ */
+export function* retryAfterIsKept({ traces }) {
+  for (const trace of traces) {
+    for (const earlier of trace.arrivals) {
+      if (!earlier.retryAfterMs || !isResponseRecorded(trace, earlier)) continue;
 
-      for (const { attempt, at } of story.arrivals) {
-        const earlyMs = asking.answeredAt + asking.retryAfterMs - at;
-        if (attempt > asking.attempt && earlyMs > 0) {
-          yield `attempt ${attempt} of ${nameOf(story)} came ${earlyMs} ms early`;
+      for (const { attempt, at } of trace.arrivals) {
+        const earlyMs = earlier.answeredAt + earlier.retryAfterMs - at;
+        if (attempt > earlier.attempt && earlyMs > 0) {
+          yield `attempt ${attempt} of ${nameOf(trace)} came ${earlyMs} ms early`;
         }
       }
     }
   }
 }
 
-export function* maxAttemptsIsACap({ stories }) {
-  for (const story of stories) {
-    const { arrivals, deliveries, destination } = story;
+export function* maxAttemptsIsACap({ traces }) {
+  for (const trace of traces) {
+    const { arrivals, deliveries, destination } = trace;
     const count = Math.max(arrivals.length, deliveries[0]?.attemptCount ?? 0);
     if (count > destination.maxAttempts) {
-      yield `${nameOf(story)} had ${count} attempts, of ${destination.maxAttempts} allowed`;
+      yield `${nameOf(trace)} had ${count} attempts, of ${destination.maxAttempts} allowed`;
     }
   }
 }
 
-/** Each request has an attempt of its own, and an answer on record is one that it really got. */
-export function* historyIsTrue({ stories }) {
-  for (const story of stories) {
+/**
+ * Each request has its own recorded attempt, and a recorded status is the one the receiver sent.
+ */
+export function* historyMatchesRequests({ traces }) {
+  for (const trace of traces) {
     const numbers = new Set();
-    for (const arrival of story.arrivals) {
-      const name = `attempt ${arrival.attempt} of ${nameOf(story)}`;
-      const attempt = attemptBehind(story, arrival);
+    for (const arrival of trace.arrivals) {
+      const name = `attempt ${arrival.attempt} of ${nameOf(trace)}`;
+      const attempt = attemptFor(trace, arrival);
 
       if (numbers.has(arrival.attempt)) yield `${name} arrived twice`;
       else if (!attempt) yield `${name} arrived, and is not on record`;
@@ -45,19 +49,19 @@ export function* historyIsTrue({ stories }) {
   }
 }
 
-/** So each attempt that was counted reached the receiver, or has an excuse. */
-export function* waitingIsFree({ stories, faults }) {
-  for (const story of stories) {
-    const attempts = attemptsOf(story);
-    const counted = story.deliveries[0]?.attemptCount ?? 0;
+/** Each counted attempt either reached the receiver or failed for a known reason. */
+export function* waitingCostsNoAttempts({ traces, faults }) {
+  for (const trace of traces) {
+    const attempts = attemptsOf(trace);
+    const counted = trace.deliveries[0]?.attemptCount ?? 0;
     if (counted !== attempts.length) {
-      yield `${nameOf(story)} counts ${counted} attempts, and has ${attempts.length} on record`;
+      yield `${nameOf(trace)} counts ${counted} attempts, and has ${attempts.length} on record`;
     }
 
     for (const attempt of attempts) {
-      const hasArrived = story.arrivals.some((arrival) => arrival.attempt === attempt.number);
-      if (!hasArrived && !isExcused(attempt, story.destination, faults)) {
-        yield `attempt ${attempt.number} of ${nameOf(story)} was counted, and never arrived`;
+      const hasArrived = trace.arrivals.some((arrival) => arrival.attempt === attempt.number);
+      if (!hasArrived && !isFailureExplained(attempt, trace.destination, faults)) {
+        yield `attempt ${attempt.number} of ${nameOf(trace)} was counted, and never arrived`;
       }
     }
   }

@@ -1,34 +1,36 @@
-import { mostAtOnce } from "./limits.js";
-import { nameOf, requestsTo } from "./stories.js";
+import { maxConcurrent } from "./limits.js";
+import { nameOf, requestsTo } from "./traces.js";
 
-/** The requests that surely started while the breaker was not closed. */
-export function probesDuring({ destinationId, from, to }, stories) {
-  return requestsTo(destinationId, stories).filter(
+/** The requests that certainly started while the breaker was open or half-open. */
+export function probesDuring({ destinationId, from, to }, traces) {
+  return requestsTo(destinationId, traces).filter(
     ({ startedAt, arrival }) => startedAt > from && arrival.at < to,
   );
 }
 
-export function* breakerAdmitsOnlyProbes({ stories, destinations, outages }) {
+export function* breakerAdmitsOnlyProbes({ traces, destinations, outages }) {
   for (const outage of outages) {
     const { id, breaker } = destinations.find(({ id }) => id === outage.destinationId);
-    const probes = probesDuring(outage, stories);
+    const probes = probesDuring(outage, traces);
 
-    const most = mostAtOnce(probes);
-    if (most > breaker.probes)
-      yield `${id} had ${most} probes at once, of ${breaker.probes} allowed`;
+    const max = maxConcurrent(probes);
+    if (max > breaker.probes) yield `${id} had ${max} probes at once, of ${breaker.probes} allowed`;
     yield* probesWithinCooldown(probes, outage.cooldownMs);
   }
 }
 
-/** Only a first attempt is sure to reopen the breaker: a retry that fails may pass for poison. */
+/**
+ * Checks only probes that were first attempts, because only their failure is certain to reopen the
+ * breaker. The gateway may blame a failed retry on the payload and not on the receiver.
+ */
 function* probesWithinCooldown(probes, cooldownMs) {
-  for (const [index, { arrival, isHeard }] of probes.entries()) {
+  for (const [index, { arrival, hasRecordedResponse }] of probes.entries()) {
     const next = probes[index + 1];
-    if (!next || !isHeard || arrival.attempt > 1) continue;
+    if (!next || !hasRecordedResponse || arrival.attempt > 1) continue;
 
     const gapMs = next.arrival.at - arrival.answeredAt;
     if (next.startedAt >= arrival.at && gapMs < cooldownMs) {
-      yield `${nameOf(next.story)} came ${gapMs} ms after a failed probe, within the cooldown`;
+      yield `${nameOf(next.trace)} came ${gapMs} ms after a failed probe, within the cooldown`;
     }
   }
 }

@@ -1,25 +1,30 @@
-import { historyIsTrue, maxAttemptsIsACap, retryAfterIsKept, waitingIsFree } from "./attempts.js";
+import {
+  historyMatchesRequests,
+  maxAttemptsIsACap,
+  retryAfterIsKept,
+  waitingCostsNoAttempts,
+} from "./attempts.js";
 import { breakerAdmitsOnlyProbes } from "./breaker.js";
-import { arrivalsAreFaithful } from "./contents.js";
+import { requestsAreIntact } from "./contents.js";
 import { duplicatesHaveACause } from "./duplicates.js";
-import { everyDeliveryEnds, noProcessCrashes } from "./endings.js";
+import { everyDeliveryEnds, noProcessCrashes } from "./final-status.js";
 import { concurrencyIsKept, pauseIsKept, perSecondIsKept } from "./limits.js";
 import { keysStayInOrder } from "./ordering.js";
-import { acknowledgedIsStored, batchesAreWhole, nothingIsInvented } from "./storage.js";
-import { gatherStories } from "./stories.js";
+import { acknowledgedIsStored, batchesAreAtomic, nothingExtraIsStored } from "./storage.js";
+import { buildTraces } from "./traces.js";
 
-/** Each rule yields a sentence for every breach that it finds. */
+/** Each rule yields a message for every violation that it finds. */
 export const RULES = {
   "an acknowledged event is stored": acknowledgedIsStored,
-  "nothing is invented or stored twice": nothingIsInvented,
-  "a batch is all or nothing": batchesAreWhole,
+  "nothing is invented or stored twice": nothingExtraIsStored,
+  "a batch is all or nothing": batchesAreAtomic,
   "every delivery ends as it should": everyDeliveryEnds,
   "no process crashes": noProcessCrashes,
-  "bytes, id and signature are right": arrivalsAreFaithful,
+  "bytes, id and signature are right": requestsAreIntact,
   "no attempt comes before Retry-After": retryAfterIsKept,
   "maxAttempts is a hard cap": maxAttemptsIsACap,
-  "the history is what happened": historyIsTrue,
-  "waiting costs no attempts": waitingIsFree,
+  "the history is what happened": historyMatchesRequests,
+  "waiting costs no attempts": waitingCostsNoAttempts,
   "a duplicate has a cause": duplicatesHaveACause,
   "concurrency is kept": concurrencyIsKept,
   "perSecond is kept": perSecondIsKept,
@@ -28,11 +33,11 @@ export const RULES = {
   "keys stay in order": keysStayInOrder,
 };
 
-/** Holds a run's record against every rule. No findings is a pass. */
+/** Checks a run's record against every rule. The run passes if `findings` is empty. */
 export function check(record) {
-  const evidence = { ...record, ...gatherStories(record) };
+  const input = { ...record, ...buildTraces(record) };
   const findings = Object.entries(RULES)
-    .map(([rule, findBreaches]) => ({ rule, breaches: [...findBreaches(evidence)] }))
-    .filter(({ breaches }) => breaches.length > 0);
-  return { stories: evidence.stories, findings };
+    .map(([rule, findViolations]) => ({ rule, violations: [...findViolations(input)] }))
+    .filter(({ violations }) => violations.length > 0);
+  return { traces: input.traces, findings };
 }

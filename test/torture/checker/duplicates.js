@@ -1,20 +1,20 @@
-import { isExcused } from "./excuses.js";
-import { attemptBehind, isSuccess, nameOf } from "./stories.js";
+import { isFailureExplained } from "./explained-failures.js";
+import { attemptFor, isSuccess, nameOf } from "./traces.js";
 
-/** Each time that an event was sent again after its receiver had accepted it. */
-export function duplicatesIn(story) {
-  const { arrivals } = story;
+/** Finds each time that an event was sent again after its receiver had accepted it. */
+export function duplicatesIn(trace) {
+  const { arrivals } = trace;
   return arrivals
     .filter(({ status }) => isSuccess(status))
     .filter((accepted) => arrivals.some(({ attempt }) => attempt > accepted.attempt))
-    .map((accepted) => ({ accepted, cause: attemptBehind(story, accepted) }));
+    .map((accepted) => ({ accepted, cause: attemptFor(trace, accepted) }));
 }
 
-export function* duplicatesHaveACause({ stories, faults }) {
-  for (const story of stories) {
-    for (const { accepted, cause } of duplicatesIn(story)) {
-      if (!isExcused(cause, story.destination, faults)) {
-        yield `${nameOf(story)} was accepted at attempt ${accepted.attempt}, and sent again`;
+export function* duplicatesHaveACause({ traces, faults }) {
+  for (const trace of traces) {
+    for (const { accepted, cause } of duplicatesIn(trace)) {
+      if (!isFailureExplained(cause, trace.destination, faults)) {
+        yield `${nameOf(trace)} was accepted at attempt ${accepted.attempt}, and sent again`;
       }
     }
   }

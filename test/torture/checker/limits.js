@@ -1,53 +1,53 @@
-import { nameOf, requestsTo } from "./stories.js";
+import { nameOf, requestsTo } from "./traces.js";
 
 /** A token bucket lets a small burst through on top of its rate. */
 const RATE_TOLERANCE = 1.1;
 
-export function* concurrencyIsKept({ stories, destinations }) {
+export function* concurrencyIsKept({ traces, destinations }) {
   for (const { id, concurrency } of destinations) {
-    const most = mostAtOnce(requestsTo(id, stories));
-    if (most > concurrency) yield `${id} had ${most} requests at once, of ${concurrency} allowed`;
+    const max = maxConcurrent(requestsTo(id, traces));
+    if (max > concurrency) yield `${id} had ${max} requests at once, of ${concurrency} allowed`;
   }
 }
 
-/** Counts requests whose answers were heard: the others may have outlived their leases. */
-export function mostAtOnce(requests) {
-  let most = 0;
+/** Counts only requests with a recorded response. The others may have outlived their leases. */
+export function maxConcurrent(requests) {
+  let max = 0;
   let open = [];
-  for (const { arrival } of requests.filter(({ isHeard }) => isHeard)) {
+  for (const { arrival } of requests.filter(({ hasRecordedResponse }) => hasRecordedResponse)) {
     open = [...open.filter(({ answeredAt }) => answeredAt > arrival.at), arrival];
-    most = Math.max(most, open.length);
+    max = Math.max(max, open.length);
   }
-  return most;
+  return max;
 }
 
-export function* perSecondIsKept({ stories, destinations }) {
+export function* perSecondIsKept({ traces, destinations }) {
   for (const { id, perSecond } of destinations.filter((it) => it.perSecond)) {
-    const most = mostInASecond(requestsTo(id, stories));
-    if (most > perSecond * RATE_TOLERANCE) {
-      yield `${id} had ${most} requests in a second, of ${perSecond} allowed`;
+    const max = maxPerSecond(requestsTo(id, traces));
+    if (max > perSecond * RATE_TOLERANCE) {
+      yield `${id} had ${max} requests in a second, of ${perSecond} allowed`;
     }
   }
 }
 
 /**
- * Counts requests that both started and arrived within one second. Arrivals alone would blame the
- * gateway for those that bunched up while the receiver was short of processor time.
+ * Counts requests that both started and arrived within one second. Counting by arrival time alone
+ * would blame the gateway for requests that queued up while the receiver was short of CPU time.
  */
-function mostInASecond(requests) {
-  let most = 0;
+function maxPerSecond(requests) {
+  let max = 0;
   let recent = [];
   for (const request of requests) {
     recent = [...recent, request].filter(({ startedAt }) => startedAt > request.arrival.at - 1000);
-    most = Math.max(most, recent.length);
+    max = Math.max(max, recent.length);
   }
-  return most;
+  return max;
 }
 
-export function* pauseIsKept({ stories, resumedAt }) {
-  for (const story of stories.filter(({ destination }) => destination.startsPaused)) {
-    if (story.arrivals.some(({ at }) => at < resumedAt)) {
-      yield `${nameOf(story)} arrived while its destination was paused`;
+export function* pauseIsKept({ traces, resumedAt }) {
+  for (const trace of traces.filter(({ destination }) => destination.startsPaused)) {
+    if (trace.arrivals.some(({ at }) => at < resumedAt)) {
+      yield `${nameOf(trace)} arrived while its destination was paused`;
     }
   }
 }

@@ -1,32 +1,35 @@
-import { attemptBehind, groupBy, nameOf } from "./stories.js";
+import { attemptFor, groupBy, nameOf } from "./traces.js";
 
 const MAY_ARRIVE_LATE = ["timeout", "interrupted"];
 
-/** An event that was never acknowledged has no place in the order. */
-export function* keysStayInOrder({ stories }) {
-  const ordered = stories.filter(
+/**
+ * Events with the same ordering key arrive in order. Unacknowledged events are skipped, because
+ * their position is undefined.
+ */
+export function* keysStayInOrder({ traces }) {
+  const ordered = traces.filter(
     ({ event }) => event.orderingKey && event.outcome === "acknowledged",
   );
-  const lines = groupBy(ordered, (it) => `${it.destination.id} ${it.event.orderingKey}`);
-  for (const line of lines.values()) yield* overtakingsIn(line);
+  const groups = groupBy(ordered, (it) => `${it.destination.id} ${it.event.orderingKey}`);
+  for (const group of groups.values()) yield* orderViolationsIn(group);
 }
 
-function* overtakingsIn(line) {
-  let ahead = { story: null, busyUntil: 0 };
+function* orderViolationsIn(group) {
+  let previous = { trace: null, busyUntil: 0 };
 
-  for (const story of line) {
-    if (story.arrivals.some(({ at }) => at < ahead.busyUntil)) {
-      yield `${nameOf(story)} arrived before event ${ahead.story.event.serial} was done with`;
+  for (const trace of group) {
+    if (trace.arrivals.some(({ at }) => at < previous.busyUntil)) {
+      yield `${nameOf(trace)} arrived before event ${previous.trace.event.serial} was done with`;
     }
-    const busyUntil = lastSeen(story);
-    if (busyUntil > ahead.busyUntil) ahead = { story, busyUntil };
+    const busyUntil = lastActiveAt(trace);
+    if (busyUntil > previous.busyUntil) previous = { trace, busyUntil };
   }
 }
 
-/** The last moment at which the gateway was surely still working on it. */
-function lastSeen(story) {
-  const times = story.arrivals.map((arrival) => {
-    const attempt = attemptBehind(story, arrival);
+/** The last time at which the gateway was certainly still working on this delivery. */
+function lastActiveAt(trace) {
+  const times = trace.arrivals.map((arrival) => {
+    const attempt = attemptFor(trace, arrival);
     if (MAY_ARRIVE_LATE.includes(attempt?.error)) return attempt.startedAt;
     return attempt?.error ? arrival.at : (arrival.answeredAt ?? arrival.at);
   });

@@ -1,35 +1,35 @@
-import { groupBy, nameOf } from "./stories.js";
+import { groupBy, nameOf } from "./traces.js";
 
-export function* acknowledgedIsStored({ stories }) {
-  for (const story of stories) {
-    const { event, deliveries } = story;
+export function* acknowledgedIsStored({ traces }) {
+  for (const trace of traces) {
+    const { event, deliveries } = trace;
     if (event.outcome !== "acknowledged") continue;
 
-    if (deliveries.length === 0) yield `${nameOf(story)} was acknowledged, and has no delivery`;
+    if (deliveries.length === 0) yield `${nameOf(trace)} was acknowledged, and has no delivery`;
     else if (event.id && deliveries.every(({ eventId }) => eventId !== event.id)) {
-      yield `${nameOf(story)} was acknowledged as ${event.id}, and is stored under another id`;
+      yield `${nameOf(trace)} was acknowledged as ${event.id}, and is stored under another id`;
     }
   }
 }
 
-export function* nothingIsInvented({ stories, strays }) {
-  for (const { serial, destinationId } of strays) {
+export function* nothingExtraIsStored({ traces, unmatched }) {
+  for (const { serial, destinationId } of unmatched) {
     yield `${destinationId} was given event ${serial}, which was never meant for it`;
   }
-  for (const story of stories) {
-    const { event, deliveries, arrivals } = story;
-    if (deliveries.length > 1) yield `${nameOf(story)} is stored ${deliveries.length} times`;
+  for (const trace of traces) {
+    const { event, deliveries, arrivals } = trace;
+    if (deliveries.length > 1) yield `${nameOf(trace)} is stored ${deliveries.length} times`;
     if (deliveries.length === 0 && arrivals.length > 0) {
-      yield `${nameOf(story)} arrived, and has no delivery`;
+      yield `${nameOf(trace)} arrived, and has no delivery`;
     }
     if (event.outcome === "rolled-back" && deliveries.length > 0) {
-      yield `${nameOf(story)} was rolled back, and has a delivery`;
+      yield `${nameOf(trace)} was rolled back, and has a delivery`;
     }
   }
 }
 
-export function* batchesAreWhole({ stories }) {
-  const unknown = stories.filter(({ event }) => event.outcome === "unknown");
+export function* batchesAreAtomic({ traces }) {
+  const unknown = traces.filter(({ event }) => event.outcome === "unknown");
   for (const [first, batch] of groupBy(unknown, ({ event }) => event.submission)) {
     const stored = batch.filter(({ deliveries }) => deliveries.length > 0).length;
     if (stored > 0 && stored < batch.length) {

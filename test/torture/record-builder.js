@@ -13,16 +13,18 @@ const DESTINATION = {
 };
 
 /**
- * The record of a run with one destination. Each story has `tries`, from which both sides' accounts
- * follow: `{ at, status, tookMs }` as the receiver saw it, `error` if the gateway heard no answer,
- * and `isLost` if it never arrived. `event`, `delivery`, `arrival` and `attempt` override fields.
+ * Builds the record of an imaginary run with one destination, for testing the checker. Each trace
+ * lists its `tries`, from which both the receiver's arrivals and the gateway's attempts are
+ * derived. A try has `{ at, status, tookMs }` as the receiver saw it, `error` if the gateway got no
+ * response, and `isLost` if the request never arrived. `event`, `delivery`, `arrival` and `attempt`
+ * override fields of the generated objects.
  */
-export function recordOf(stories, { destination, ...rest } = {}) {
+export function buildRecord(traces, { destination, ...rest } = {}) {
   return {
     destinations: [{ ...DESTINATION, ...destination }],
-    events: stories.map(eventOf),
-    deliveries: stories.flatMap(deliveriesOf),
-    arrivals: stories.flatMap(arrivalsOf),
+    events: traces.map(eventOf),
+    deliveries: traces.flatMap(deliveriesOf),
+    arrivals: traces.flatMap(arrivalsOf),
     faults: [],
     outages: [],
     crashes: [],
@@ -52,13 +54,13 @@ function deliveriesOf({ tries, delivery }, serial) {
     error,
     ...attempt,
   }));
-  const ending = { status: "succeeded", reason: null, attemptCount: attempts.length };
+  const finalState = { status: "succeeded", reason: null, attemptCount: attempts.length };
   return {
     serial,
     eventId: `evt_${serial}`,
     destinationId: "shop",
     attempts,
-    ...ending,
+    ...finalState,
     ...delivery,
   };
 }

@@ -2,8 +2,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 const POLL_MS = 25;
 
-/** A failure that no fault explains, so trying again would only hide it. */
-export class Unexpected extends Error {}
+/** A failure that no injected fault can cause. It is not retried, because that would hide it. */
+export class UnexpectedError extends Error {}
 
 export function pause(ms, signal) {
   return sleep(ms, null, { signal });
@@ -13,13 +13,13 @@ export async function until(condition, signal, pollMs = POLL_MS) {
   while (!(await condition())) await pause(pollMs, signal);
 }
 
-/** Repeats an action that faults can break, until it works. */
-export async function persist(action, signal, pollMs = 100) {
+/** Retries an action that injected faults can make fail, until it succeeds. */
+export async function retryUntilSuccess(action, signal, pollMs = 100) {
   for (;;) {
     try {
       return await action();
     } catch (error) {
-      if (error instanceof Unexpected) throw error;
+      if (error instanceof UnexpectedError) throw error;
       await pause(pollMs, signal);
     }
   }

@@ -1,45 +1,47 @@
-import { persist, until } from "./patience.js";
 import { serialOf } from "./payload.js";
+import { retryUntilSuccess, until } from "./polling.js";
 
-/** Many times the longest lease, wait or cooldown: whatever is still pending by then is stuck. */
+/** Much longer than any lease, backoff or cooldown. A delivery still pending by then is stuck. */
 const STUCK_AFTER_MS = 60_000;
-const READERS = 8;
+const READ_CONCURRENCY = 8;
 
-/** Waits until the gateway has nothing left to do, or has stopped doing it. */
+/** Waits until nothing is pending, or until no request has arrived for `STUCK_AFTER_MS`. */
 export async function drain({ api, database, arrivals, signal }) {
   const since = Date.now();
   const isQuiet = () => Date.now() - Math.max(since, arrivals.at(-1)?.at ?? 0) > STUCK_AFTER_MS;
 
-  // The outbox first, since its rows turn into pending deliveries.
+  // Check the outbox first, because its rows become pending deliveries.
   const isDrained = async () =>
-    (await persist(database.countOutbox, signal)) === 0 &&
+    (await retryUntilSuccess(database.countOutbox, signal)) === 0 &&
     (await api.get("/v1/deliveries?status=pending&limit=1")).data.length === 0;
 
   await until(async () => isQuiet() || (await isDrained()), signal, 250);
 }
 
-/** Every delivery as the API tells it, with its attempts and its event's serial. */
+/** Reads every delivery from the API, with its attempts and its event's serial number. */
 export async function readDeliveries({ api, traffic, arrivals, destinations }) {
   const serials = new Map();
   for (const { webhookId, serial } of arrivals) serials.set(webhookId, serial);
   for (const { id, serial } of traffic.events) serials.set(id, serial);
 
-  const metered = new Set(destinations.filter((it) => it.perSecond).map(({ id }) => id));
+  const rateLimited = new Set(destinations.filter((it) => it.perSecond).map(({ id }) => id));
   const deliveries = [];
 
-  async function complete(listed) {
+  async function addDelivery(listed) {
     const { id, eventId, destinationId, status, reason, attemptCount, lastStatusCode } = listed;
     const serial = serials.get(eventId) ?? (await readSerial(api, eventId));
 
-    // The list tells all of a single answered attempt except its time, which only rates need.
-    const isTold = attemptCount === 1 && lastStatusCode !== null && !metered.has(destinationId);
-    const attempts = isTold
+    // For a delivery with one answered attempt, the list has everything but the attempt's time.
+    // Only the rate limit check needs that time.
+    const isListSufficient =
+      attemptCount === 1 && lastStatusCode !== null && !rateLimited.has(destinationId);
+    const attempts = isListSufficient
       ? [{ number: 1, statusCode: lastStatusCode, error: null }]
       : await readAttempts(api, id);
     deliveries.push({ serial, eventId, destinationId, status, reason, attemptCount, attempts });
   }
 
-  for await (const page of pagesOfDeliveries(api)) await inParallel(page, complete);
+  for await (const page of pagesOfDeliveries(api)) await inParallel(page, addDelivery);
   return deliveries;
 }
 
@@ -53,7 +55,7 @@ async function* pagesOfDeliveries(api) {
 }
 
 async function readSerial(api, eventId) {
-  return serialOf((await api.insist("GET", `/v1/events/${eventId}/payload`)).bytes);
+  return serialOf((await api.requestWithRetry("GET", `/v1/events/${eventId}/payload`)).bytes);
 }
 
 async function readAttempts(api, deliveryId) {
@@ -68,9 +70,9 @@ async function readAttempts(api, deliveryId) {
 }
 
 function inParallel(items, work) {
-  const shared = items.values();
+  const sharedIterator = items.values();
   const reader = async () => {
-    for (const item of shared) await work(item);
+    for (const item of sharedIterator) await work(item);
   };
-  return Promise.all(Array.from({ length: READERS }, reader));
+  return Promise.all(Array.from({ length: READ_CONCURRENCY }, reader));
 }

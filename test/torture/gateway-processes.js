@@ -1,8 +1,8 @@
 import { KEY } from "../support/client.js";
 import { launch, readyAt } from "../support/program.js";
-import { pause } from "./patience.js";
+import { pause } from "./polling.js";
 
-const ENVIRONMENT = {
+const ENV_VARS = {
   REKNOCK_API_KEY: KEY,
   REKNOCK_ALLOW_NETWORK: "127.0.0.1/32",
   REKNOCK_MIN_FREE_DISK: "0B",
@@ -11,10 +11,10 @@ const ENVIRONMENT = {
 const MAX_FAILED_STARTS = 40;
 
 /** One `reknock serve` process, through all its restarts. */
-class Member {
-  /** Null while it is down. */
+class GatewayProcess {
+  /** Null while the process is down. */
   url = null;
-  /** The last words before each exit that nobody asked for. */
+  /** The exit code and the end of stderr for each unexpected exit. */
   crashes = [];
   #flags;
   #signal;
@@ -29,11 +29,11 @@ class Member {
   async start() {
     for (let failures = 0; !this.url; failures += 1) {
       this.#signal.throwIfAborted();
-      const program = launch(this.#flags, { env: ENVIRONMENT });
+      const program = launch(this.#flags, { env: ENV_VARS });
       this.#program = program;
       try {
         this.url = await readyAt(program);
-        program.exited.then((code) => this.#noteExit(program, code));
+        program.exited.then((code) => this.#onExit(program, code));
       } catch (error) {
         if (failures === MAX_FAILED_STARTS) throw error;
         await pause(250, this.#signal);
@@ -46,32 +46,35 @@ class Member {
     await this.#program?.stop(signalName);
   }
 
-  send(signalName) {
+  sendSignal(signalName) {
     this.#program?.child.kill(signalName);
   }
 
-  #noteExit(program, code) {
+  #onExit(program, code) {
     if (program !== this.#program || !this.url || this.#signal.aborted) return;
     this.url = null;
-    this.crashes.push(`exit ${code}: ${lastWordsOf(program)}`);
+    this.crashes.push(`exit ${code}: ${stderrTailOf(program)}`);
     this.start().catch(() => {});
   }
 }
 
-function lastWordsOf(program) {
+function stderrTailOf(program) {
   return program.stderr.trim().slice(-600);
 }
 
-/** An API process and its workers, none of them started yet. */
-export function newFleet(database, workerCount, signal) {
-  const api = new Member("api", database, signal);
-  const workers = Array.from({ length: workerCount }, () => new Member("worker", database, signal));
-  const members = [api, ...workers];
+/** Creates one API process and `workerCount` workers, without starting them. */
+export function createGatewayProcesses(database, workerCount, signal) {
+  const api = new GatewayProcess("api", database, signal);
+  const workers = Array.from(
+    { length: workerCount },
+    () => new GatewayProcess("worker", database, signal),
+  );
+  const all = [api, ...workers];
   return {
     api,
     workers,
-    members,
-    start: () => Promise.all(members.map((member) => member.start())),
-    kill: () => Promise.all(members.map((member) => member.stop("SIGKILL"))),
+    all,
+    start: () => Promise.all(all.map((gateway) => gateway.start())),
+    kill: () => Promise.all(all.map((gateway) => gateway.stop("SIGKILL"))),
   };
 }
