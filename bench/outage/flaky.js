@@ -9,10 +9,13 @@ import { sendBacklog } from "../support/traffic.js";
 const FAILING_SHARE = 0.2;
 const LATENCY_MS = 20;
 const MEASURED_MS = 10_000;
-/** More than 64 requests at a time can get through at that latency, so the backlog stands. */
+/** More events than 64 concurrent requests can deliver in `MEASURED_MS`, so the backlog lasts. */
 const BACKLOG = 33_000;
 
-/** A new destination with a standing backlog: healthy, then failing at random with each status. */
+/**
+ * Compares the delivery rate to a healthy receiver with the rate to receivers that fail at random
+ * with 500 or 503. Each measurement uses a new destination with a large backlog.
+ */
 export async function flaky(scope, { engine, size }) {
   const gateway = await startGateway(scope, await newDatabase(scope, engine));
   const healthy = await measure(scope, gateway, size, 200);

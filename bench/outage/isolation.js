@@ -1,6 +1,6 @@
 import { atMost, formatSeconds, withDetail } from "../support/checks.js";
 import { newDatabase } from "../support/database.js";
-import { notDelayed, timedDestination } from "../support/delays.js";
+import { checkNotDelayed, timedDestination } from "../support/delays.js";
 import { startGateway } from "../support/gateway.js";
 import { residentMegabytes } from "../support/memory.js";
 import { startReceiver } from "../support/receiver.js";
@@ -14,9 +14,12 @@ const WAITING_ON_DEAD = 1_000_000;
 const WARM_UP_MS = 2000;
 const ALONE_MS = 15_000;
 /** Long enough for the hanging requests to time out and be replaced twice. */
-const CROWDED_MS = 35_000;
+const UNDER_LOAD_MS = 35_000;
 
-/** One healthy destination: first alone, then beside a dead one and many that hang. */
+/**
+ * Measures a healthy destination's latency: first alone, then beside one destination that is down
+ * and many that hang.
+ */
 export async function isolation(scope, { engine, size }) {
   const gateway = await startGateway(scope, await newDatabase(scope, engine));
   const healthy = await timedDestination(scope, gateway, "healthy");
@@ -38,10 +41,10 @@ export async function isolation(scope, { engine, size }) {
   }
   await sendBacklog(gateway, WAITING_ON_EACH, () => ({ tenant: "hanging" }));
 
-  const crowded = await healthy.measure(CROWDED_MS);
+  const underLoad = await healthy.measure(UNDER_LOAD_MS);
   const megabytes = residentMegabytes(gateway.program.child.pid);
   return [
-    notDelayed("A healthy destination's p99", crowded, alone),
+    checkNotDelayed("A healthy destination's p99", underLoad, alone),
     withDetail(
       atMost("Resident memory", 300, megabytes, (value) => `${formatCount(value)} MB`),
       `${formatCount(waiting)} waiting, ${formatCount(hanging.arrivals.length)} requests hung`,

@@ -2,16 +2,19 @@ export const CAPACITY = 200;
 export const BURST = 20;
 export const LATENCY_MS = 20;
 
-/** What a proxy answers when nothing is behind it. */
+/** The status that a proxy returns when its backend is down. */
 export const DOWN_STATUS = 502;
 
-/** A token bucket in front of a handler, as in the simulator. Bodies are the events' numbers. */
+/**
+ * Models a receiver that is rate-limited by a token bucket, as in the simulator. Each request body
+ * is an event's number.
+ */
 export function limitedReceiver(refusalStatus) {
-  const model = { isDown: false, delivered: new Set(), behave };
+  const model = { isDown: false, delivered: new Set(), respond };
   let tokens = BURST;
   let filledAt = 0;
 
-  function behave({ at, body }) {
+  function respond({ at, body }) {
     if (model.isDown) return { status: DOWN_STATUS };
 
     tokens = Math.min(BURST, tokens + ((at - filledAt) * CAPACITY) / 1000);

@@ -7,7 +7,10 @@ import { sendBacklog, until } from "../support/traffic.js";
 
 const EVENTS = 3000;
 
-/** Three workers share a backlog. Answers are quick and then slow, so that each limit binds. */
+/**
+ * Checks that three workers together obey one destination's limits. Responses are fast at first, to
+ * reach the rate limit, and then slow, to reach the concurrency limit.
+ */
 export async function limits(scope, { engine, size }) {
   const database = await newDatabase(scope, engine);
   const gateway = await startGateway(scope, database);
@@ -24,7 +27,7 @@ export async function limits(scope, { engine, size }) {
 
   const times = receiver.arrivals.map(({ at }) => at);
   return [
-    atMost("Requests at once", 5, receiver.mostOpen),
+    atMost("Requests at once", 5, receiver.maxConcurrent),
     atMost("Requests in the busiest second", 110, busiestSecond(times)),
   ];
 }

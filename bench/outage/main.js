@@ -1,5 +1,5 @@
 import { printChecks } from "../support/checks.js";
-import { watchSteal } from "../support/machine.js";
+import { watchCpuSteal } from "../support/machine.js";
 import { runBenchmark } from "../support/scope.js";
 import { readOptions } from "./options.js";
 import { SCENARIOS, STAGES } from "./scenarios.js";
@@ -9,18 +9,17 @@ const MAX_SCENARIO_MS = 400_000;
 const { names, ...options } = readOptions();
 const checksByName = new Map();
 
-await runBenchmark(10 * MAX_SCENARIO_MS, async (everything) => {
-  for (const tracks of STAGES)
-    await Promise.all(tracks.map((track) => runTrack(everything, track)));
+await runBenchmark(10 * MAX_SCENARIO_MS, async (rootScope) => {
+  for (const tracks of STAGES) await Promise.all(tracks.map((track) => runTrack(rootScope, track)));
 });
 printReport();
 
-async function runTrack(everything, track) {
+async function runTrack(rootScope, track) {
   for (const name of track.filter((each) => names.includes(each))) {
-    if (everything.signal.aborted) return;
+    if (rootScope.signal.aborted) return;
     const startedAt = performance.now();
-    const steal = watchSteal();
-    const checks = await everything
+    const steal = watchCpuSteal();
+    const checks = await rootScope
       .within(MAX_SCENARIO_MS, (scope) => SCENARIOS[name](scope, options))
       .catch((error) => [{ target: "Runs to its end", measured: error.message, met: false }]);
 

@@ -11,10 +11,15 @@ const EVENTS_PER_KEY = 20;
 const FAILING_SHARE = 0.3;
 const KILLS = 6;
 
-/** With the default cap of an hour, the unluckiest of 2,000 deliveries would outlast the run. */
+/**
+ * With the default backoff cap of an hour, the slowest of 2,000 deliveries would outlast the run.
+ */
 const RETRY = { cap: "4s" };
 
-/** Event `n` belongs to key `n % KEYS`. Key 0 fails every time, until all the others are done. */
+/**
+ * Checks that events stay in order while workers are killed. Event `n` has key `n % KEYS`. Requests
+ * for key 0 always fail until all the other keys are done.
+ */
 export async function ordering(scope, { engine, size }) {
   const database = await newDatabase(scope, engine);
   const api = await startGateway(scope, database, ["--role", "api"]);
@@ -22,8 +27,8 @@ export async function ordering(scope, { engine, size }) {
   const workers = await Promise.all([startWorker(), startWorker()]);
 
   const perKey = Math.ceil(EVENTS_PER_KEY * size);
-  const tally = { done: Array(KEYS).fill(0), outOfOrder: 0, isKeyStuck: true };
-  const receiver = await startReceiver(scope, ({ body }) => answer(tally, Number(body)));
+  const progress = { done: Array(KEYS).fill(0), outOfOrder: 0, isKeyStuck: true };
+  const receiver = await startReceiver(scope, ({ body }) => answer(progress, Number(body)));
   await api.addDestination(receiver, { retry: RETRY });
   await sendBacklog(api, KEYS * perKey, (number) => ({ orderingKey: `key-${number % KEYS}` }));
 
@@ -33,30 +38,30 @@ export async function ordering(scope, { engine, size }) {
     workers.push(await startWorker());
   }
 
-  const finishedKeys = () => tally.done.filter((count) => count === perKey).length;
-  const patience = AbortSignal.timeout(120_000);
-  await until(scope, () => finishedKeys() === KEYS - 1 || patience.aborted);
+  const finishedKeys = () => progress.done.filter((count) => count === perKey).length;
+  const deadline = AbortSignal.timeout(120_000);
+  await until(scope, () => finishedKeys() === KEYS - 1 || deadline.aborted);
   const finishedWhileStuck = finishedKeys();
 
-  tally.isKeyStuck = false;
+  progress.isKeyStuck = false;
   await until(scope, () => finishedKeys() === KEYS);
   return [
     withDetail(
-      atMost("request out of order", 0, tally.outOfOrder),
+      atMost("request out of order", 0, progress.outOfOrder),
       `of ${formatCount(receiver.arrivals.length)}, with ${KILLS} workers killed`,
     ),
     atLeast("Keys that finish while one is stuck", KEYS - 1, finishedWhileStuck),
   ];
 }
 
-function answer(tally, number) {
-  const [key, place] = [number % KEYS, Math.floor(number / KEYS)];
+function answer(progress, number) {
+  const [key, position] = [number % KEYS, Math.floor(number / KEYS)];
 
-  // The latest success may come again, if its worker was killed before recording it.
-  const isInOrder = place === tally.done[key] || place === tally.done[key] - 1;
-  if (!isInOrder) tally.outOfOrder += 1;
+  // The last accepted event may arrive again, if its worker was killed before recording the result.
+  const isInOrder = position === progress.done[key] || position === progress.done[key] - 1;
+  if (!isInOrder) progress.outOfOrder += 1;
 
-  const fails = (key === 0 && tally.isKeyStuck) || Math.random() < FAILING_SHARE;
-  if (!fails) tally.done[key] = Math.max(tally.done[key], place + 1);
+  const fails = (key === 0 && progress.isKeyStuck) || Math.random() < FAILING_SHARE;
+  if (!fails) progress.done[key] = Math.max(progress.done[key], position + 1);
   return { status: fails ? 500 : 200, afterMs: 20 };
 }

@@ -9,16 +9,17 @@ export const EVENTS_PER_SECOND = 50;
 
 const HEALTHY_MS = 3000;
 /** As in the simulator, a backlog has cleared when no event has waited longer than this. */
-const CAUGHT_UP_MS = 250;
+const MAX_CAUGHT_UP_LAG_MS = 250;
 
 /**
- * Takes one destination through an outage, under steady traffic. A `speed` above 1 makes the outage
- * that much shorter, and its events and cooldowns that much faster. The recovery is in real time.
+ * Takes one destination through an outage, under steady traffic. A `speed` above 1 divides the
+ * outage's length and the breaker's cooldowns by that factor, and multiplies the event rate during
+ * the outage by it. The recovery runs in real time.
  */
 export async function runOutage(scope, engine, { outageMs, speed, refusalStatus }) {
   const gateway = await startGateway(scope, await newDatabase(scope, engine));
   const model = limitedReceiver(refusalStatus);
-  const receiver = await startReceiver(scope, model.behave);
+  const receiver = await startReceiver(scope, model.respond);
   const destination = await gateway.addDestination(receiver, { breaker: cooldownsAt(speed) });
 
   const events = [];
@@ -44,7 +45,7 @@ export async function runOutage(scope, engine, { outageMs, speed, refusalStatus 
   let oldest = 0;
   await sendUntil(() => {
     while (model.delivered.has(oldest)) oldest += 1;
-    return performance.now() - (events[oldest]?.sentAt ?? Infinity) < CAUGHT_UP_MS;
+    return performance.now() - (events[oldest]?.sentAt ?? Infinity) < MAX_CAUGHT_UP_LAG_MS;
   });
   return {
     requestsWhileDown: receiver.arrivals.filter(({ status }) => status === DOWN_STATUS).length,
@@ -59,7 +60,7 @@ function cooldownsAt(speed) {
   return { cooldown: `${2000 / speed}ms`, maxCooldown: `${60_000 / speed}ms` };
 }
 
-/** Counts the waiting deliveries that the receiver has never seen, and the attempts they show. */
+/** Counts the pending deliveries that never reached the receiver, and their recorded attempts. */
 async function inspectUnsent(gateway, receiver, events) {
   const waiting = [];
   for (let cursor = ""; cursor !== null; ) {

@@ -4,7 +4,7 @@ import { CAPACITY } from "./limited-receiver.js";
 import { EVENTS_PER_SECOND, runOutage } from "./outage-run.js";
 import { compareWithSimulator } from "./simulator.js";
 
-/** Ten minutes down, played ten times as fast, and then a backlog of 30,000. */
+/** A ten-minute outage, run at ten times real speed, which leaves a backlog of 30,000 events. */
 export async function longOutage(scope, { engine, size }, refusalStatus) {
   const run = await runOutage(scope, engine, {
     outageMs: 600_000 * size,
@@ -14,7 +14,7 @@ export async function longOutage(scope, { engine, size }, refusalStatus) {
   return [...outageChecks(run), ...recoveryChecks(run)];
 }
 
-/** One minute down, all in real time, which is what the simulator is compared with. */
+/** A one-minute outage in real time. The run with 503 is also compared with the simulator. */
 export async function shortOutage(scope, { engine, size }, refusalStatus) {
   const outage = { outageMs: 60_000 * size, speed: 1, refusalStatus };
   const run = await runOutage(scope, engine, outage);
@@ -34,10 +34,15 @@ function outageChecks({ requestsWhileDown, deadLetters, unsent }) {
 }
 
 function recoveryChecks({ backlog, clearingMs, refused, requestsAfter, peakPerSecond }) {
-  const leastMs = (1000 * backlog) / (CAPACITY - EVENTS_PER_SECOND);
+  const minClearingMs = (1000 * backlog) / (CAPACITY - EVENTS_PER_SECOND);
   return [
     withDetail(
-      atMost("Time to clear, over the least possible", 1.5, clearingMs / leastMs, formatTimes),
+      atMost(
+        "Time to clear, over the least possible",
+        1.5,
+        clearingMs / minClearingMs,
+        formatTimes,
+      ),
       `${formatCount(backlog)} in ${formatSeconds(clearingMs)}`,
     ),
     atMost("Requests refused", 0.15, refused / requestsAfter, formatShare),

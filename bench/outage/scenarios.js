@@ -8,8 +8,9 @@ import { longOutage, shortOutage } from "./recovery.js";
 const refusingWith = (status, outage) => (scope, options) => outage(scope, options, status);
 
 /**
- * Stages run one after another. A stage's tracks run side by side, each with its scenarios in turn.
- * What measures a rate or a latency against a quiet baseline has a stage to itself.
+ * Stages run one after another. The tracks in a stage run in parallel, and each track runs its
+ * scenarios in order. A scenario that compares a rate or a latency with an idle baseline has a
+ * stage of its own.
  */
 export const STAGES = [
   [

@@ -4,7 +4,7 @@ import { formatCount, formatShare } from "../support/report.js";
 import { BURST, CAPACITY, LATENCY_MS } from "./limited-receiver.js";
 import { EVENTS_PER_SECOND } from "./outage-run.js";
 
-/** Sets what `reknock simulate` predicts for an outage beside what the real run measured. */
+/** Compares what `reknock simulate` predicts for an outage with what the real run measured. */
 export async function compareWithSimulator({ outageMs, refusalStatus }, real) {
   const flags = {
     outage: `${Math.round(outageMs)}ms`,
@@ -21,14 +21,14 @@ export async function compareWithSimulator({ outageMs, refusalStatus }, real) {
   const lane = JSON.parse(stdout).results.find(({ id }) => id === "lane");
   const clearingMs = lane.clearedAfterMs - lane.firstSuccessAfterMs;
   return [
-    agreement("requests while down", lane.requestsWhileDown, real.requestsWhileDown),
-    agreement("time to clear", clearingMs, real.clearingMs, formatSeconds),
-    agreement("requests after", lane.requestsAfter, real.requestsAfter),
-    agreement("the busiest second", lane.peakPerSecondAfter, real.peakPerSecond),
+    checkPrediction("requests while down", lane.requestsWhileDown, real.requestsWhileDown),
+    checkPrediction("time to clear", clearingMs, real.clearingMs, formatSeconds),
+    checkPrediction("requests after", lane.requestsAfter, real.requestsAfter),
+    checkPrediction("the busiest second", lane.peakPerSecondAfter, real.peakPerSecond),
   ];
 }
 
-function agreement(figure, simulated, real, format = formatCount) {
+function checkPrediction(figure, simulated, real, format = formatCount) {
   return withDetail(
     atMost(`Simulator's error in ${figure}`, 0.2, Math.abs(simulated / real - 1), formatShare),
     `${format(simulated)} simulated, ${format(real)} real`,

@@ -8,8 +8,8 @@ import { formatCount } from "../support/report.js";
 import { runBenchmark } from "../support/scope.js";
 import { percentile } from "../support/statistics.js";
 import { until } from "../support/traffic.js";
-import { listPaths, summaryPaths, timePaths } from "./pages.js";
-import { badNight } from "./story.js";
+import { listPaths, summaryPaths, timePaths } from "./api-timings.js";
+import { startWithHistory } from "./dataset.js";
 
 const LIVE_MS = 10_000;
 
@@ -22,19 +22,19 @@ const { engine, size } = new Command("npm run bench:scale --")
 
 await runBenchmark(20 * 60_000, async (scope) => {
   const receiver = await startCountingReceiver(scope);
-  const { gateway, destinations } = await badNight(scope, engine, receiver, size);
+  const { gateway, destinations } = await startWithHistory(scope, engine, receiver, size);
   const [lists, summaries] = [listPaths(destinations), summaryPaths(destinations)];
 
   const checks = [
-    slowest("Any list page", 50, await timePaths(gateway, lists)),
-    slowest("The summary", 500, await timePaths(gateway, summaries)),
+    checkSlowest("Any list page", 50, await timePaths(gateway, lists)),
+    checkSlowest("The summary", 500, await timePaths(gateway, summaries)),
     await liveDelivery(scope, gateway, [...lists, ...summaries]),
     await replay(scope, gateway, receiver),
   ];
   printChecks(`Engine: ${engine}. ${formatCount(size * 1e6)} deliveries.`, checks);
 });
 
-function slowest(what, limitMs, timings) {
+function checkSlowest(what, limitMs, timings) {
   for (const { path, ms } of timings.slice(0, 8)) console.error(formatMs(ms), path);
 
   const times = timings.map(({ ms }) => ms);

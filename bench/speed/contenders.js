@@ -8,25 +8,33 @@ import { newDatabase } from "../support/database.js";
 import { startGateway } from "../support/gateway.js";
 import { startServer } from "./workload.js";
 
-/** Each starts from an empty store, and returns `{ url }` of something that sends to `receiver`. */
+/**
+ * The systems to compare. Each function starts one with an empty store, sending to `receiver`, and
+ * returns the `{ url }` to post events to.
+ */
 export const CONTENDERS = {
-  "Relay, no storage": (scope, receiver) => peer(scope, "relay", receiver, ""),
+  "Relay, no storage": (scope, receiver) => startPeer(scope, "relay", receiver, ""),
   "Reknock, SQLite": async (scope, receiver) =>
-    reknock(scope, await newDatabase(scope, "sqlite"), receiver),
+    startReknock(scope, await newDatabase(scope, "sqlite"), receiver),
   "Reknock, PostgreSQL": async (scope, receiver) =>
-    reknock(scope, await newDatabase(scope, "postgres"), receiver),
+    startReknock(scope, await newDatabase(scope, "postgres"), receiver),
   "BullMQ, appendfsync always": async (scope, receiver) =>
-    peer(scope, "bullmq", receiver, await startRedis(scope, "always")),
+    startPeer(scope, "bullmq", receiver, await startRedis(scope, "always")),
   "BullMQ, appendfsync everysec": async (scope, receiver) =>
-    peer(scope, "bullmq", receiver, await startRedis(scope, "everysec")),
+    startPeer(scope, "bullmq", receiver, await startRedis(scope, "everysec")),
   "pg-boss": async (scope, receiver) =>
-    peer(scope, "pg-boss", receiver, await newDatabase(scope, "postgres")),
+    startPeer(scope, "pg-boss", receiver, await newDatabase(scope, "postgres")),
   "Graphile Worker": async (scope, receiver) =>
-    peer(scope, "graphile-worker", receiver, await newDatabase(scope, "postgres")),
+    startPeer(scope, "graphile-worker", receiver, await newDatabase(scope, "postgres")),
 };
 
-/** With default settings, and a destination for each of the tenants t0, t1 and so on. */
-export async function reknock(scope, database, receiver, { tenants = 1, flags, wrapper } = {}) {
+/** Starts Reknock with default settings and one destination for each tenant: t0, t1 and so on. */
+export async function startReknock(
+  scope,
+  database,
+  receiver,
+  { tenants = 1, flags, wrapper } = {},
+) {
   const gateway = await startGateway(scope, database, flags, wrapper);
   let added = 0;
 
@@ -37,7 +45,7 @@ export async function reknock(scope, database, receiver, { tenants = 1, flags, w
   return { ...gateway, receiver, tenants };
 }
 
-async function peer(scope, name, receiver, storeUrl) {
+async function startPeer(scope, name, receiver, storeUrl) {
   return { ...(await startServer(scope, `peers/${name}.js`, receiver.url, storeUrl)), receiver };
 }
 

@@ -6,20 +6,21 @@ import { startGateway } from "../support/gateway.js";
 import { residentMegabytes } from "../support/memory.js";
 import { formatCount, formatShare } from "../support/report.js";
 import { sendBacklog } from "../support/traffic.js";
-import { reknock } from "./contenders.js";
+import { startReknock } from "./contenders.js";
 import { measureRate, post, startCountingReceiver } from "./workload.js";
 
 const FULL_RATE_EVENTS = 50_000;
 const LARGE_PAYLOAD = Buffer.from(`"${"x".repeat(25 * 1024 * 1024 - 2)}"`);
 const IDLE_MS = 15_000;
 
-const peakOf = ({ program }) => `${formatCount(residentMegabytes(program.child.pid))} MB`;
+const peakMemoryOf = ({ program }) => `${formatCount(residentMegabytes(program.child.pid))} MB`;
 
+/** Measures peak memory, and disk space for each event, at the maximum event rate. */
 export async function atFullRate(scope, engine) {
   const database = await newDatabase(scope, engine);
-  const gateway = await reknock(scope, database, await startCountingReceiver(scope));
+  const gateway = await startReknock(scope, database, await startCountingReceiver(scope));
   await measureRate(gateway, FULL_RATE_EVENTS);
-  const peak = peakOf(gateway);
+  const peak = peakMemoryOf(gateway);
 
   await gateway.program.stop("SIGTERM");
   const bytes = (await sizeOf(database)) / FULL_RATE_EVENTS;
@@ -33,19 +34,23 @@ export async function withBacklog(scope, engine) {
   await gateway.post(`/v1/destinations/${id}/pause`);
 
   await sendBacklog(gateway, 100_000);
-  const early = peakOf(gateway);
+  const early = peakMemoryOf(gateway);
   await sendBacklog(gateway, 900_000);
-  return { "Peak memory with 100,000 waiting, and 1M": `${early}, ${peakOf(gateway)}` };
+  return { "Peak memory with 100,000 waiting, and 1M": `${early}, ${peakMemoryOf(gateway)}` };
 }
 
 export async function withLargePayloads(scope, engine) {
   const peaks = [];
   for (const count of [16, 64]) {
-    await scope.within(300_000, async (own) => {
-      const receiver = await startCountingReceiver(own);
-      const gateway = await reknock(own, await newDatabase(own, engine), receiver);
+    await scope.within(300_000, async (childScope) => {
+      const receiver = await startCountingReceiver(childScope);
+      const gateway = await startReknock(
+        childScope,
+        await newDatabase(childScope, engine),
+        receiver,
+      );
       await Promise.all([post(gateway.url, count, 1, LARGE_PAYLOAD), receiver.reached(count)]);
-      peaks.push(peakOf(gateway));
+      peaks.push(peakMemoryOf(gateway));
     });
   }
   return { "Peak memory with 16 payloads of 25 MB at once, and 64": peaks.join(", ") };
@@ -54,7 +59,9 @@ export async function withLargePayloads(scope, engine) {
 export async function idle(scope, engine) {
   const database = await newDatabase(scope, engine);
   const receiver = await startCountingReceiver(scope);
-  await (await reknock(scope, database, receiver, { tenants: 10_000 })).program.stop("SIGTERM");
+  await (await startReknock(scope, database, receiver, { tenants: 10_000 })).program.stop(
+    "SIGTERM",
+  );
 
   const startedAt = performance.now();
   const { pid } = (await startGateway(scope, database)).program.child;

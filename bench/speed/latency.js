@@ -5,26 +5,31 @@ import { PAYLOAD } from "../support/payload.js";
 import { startReceiver } from "../support/receiver.js";
 import { percentile } from "../support/statistics.js";
 import { sendSteadily, until } from "../support/traffic.js";
-import { CONTENDERS, reknock } from "./contenders.js";
+import { CONTENDERS, startReknock } from "./contenders.js";
 import { postOne } from "./workload.js";
 
 const PER_SECOND = 200;
 const WARM_UP = 5 * PER_SECOND;
 const MEASURED = 15 * PER_SECOND;
 
-/** Beside the relay's, which shows how much of the delay is the machine's own. */
+/**
+ * Measures latency through Reknock and through a relay that stores nothing. The relay shows how
+ * much of the latency is due to the machine.
+ */
 export async function latency(scope, engine) {
-  const start = async (own, receiver) => reknock(own, await newDatabase(own, engine), receiver);
-  const through = (starter) => scope.within(120_000, (own) => delaysThrough(own, starter));
+  const start = async (childScope, receiver) =>
+    startReknock(childScope, await newDatabase(childScope, engine), receiver);
+  const measureInNewScope = (starter) =>
+    scope.within(120_000, (childScope) => measureLatency(childScope, starter));
 
   return {
-    "Accept to arrival at 200/s: median, p99": await through(start),
-    "The same through the relay": await through(CONTENDERS["Relay, no storage"]),
+    "Accept to arrival at 200/s: median, p99": await measureInNewScope(start),
+    "The same through the relay": await measureInNewScope(CONTENDERS["Relay, no storage"]),
   };
 }
 
-/** From just before an event is posted until its request has arrived. */
-async function delaysThrough(scope, start) {
+/** Measures from just before an event is posted until its request arrives at the receiver. */
+async function measureLatency(scope, start) {
   const receiver = await startReceiver(scope, () => ({ status: 200 }));
   const pool = new Pool((await start(scope, receiver)).url);
   const sentAt = [];

@@ -1,6 +1,6 @@
 import { Argument, Command, Option } from "commander";
 import { ENGINES } from "../support/database.js";
-import { describeMachine, watchSteal } from "../support/machine.js";
+import { describeMachine, watchCpuSteal } from "../support/machine.js";
 import { markdownTable } from "../support/report.js";
 import { runBenchmark } from "../support/scope.js";
 import { atFullRate, idle, withBacklog, withLargePayloads } from "./footprint.js";
@@ -11,8 +11,10 @@ import { soak } from "./soak.js";
 
 const HOUR_MS = 60 * 60_000;
 
-/** Of Reknock alone, on each engine. Each returns its figures by their titles. */
-const MEASURES = {
+/**
+ * Measurements of Reknock alone, run on each engine. Each returns its values keyed by row title.
+ */
+const MEASUREMENTS = {
   destinations: manyDestinations,
   "slow-receivers": slowReceivers,
   "slow-disk": slowDisk,
@@ -28,7 +30,7 @@ const command = new Command("npm run bench --")
   .addArgument(
     new Argument("[parts...]", "which to run; all but soak if none is named").choices([
       "race",
-      ...Object.keys(MEASURES),
+      ...Object.keys(MEASUREMENTS),
       "soak",
     ]),
   )
@@ -38,28 +40,30 @@ const command = new Command("npm run bench --")
   .parse();
 
 const options = command.opts();
-const parts = command.args.length > 0 ? command.args : ["race", ...Object.keys(MEASURES)];
+const parts = command.args.length > 0 ? command.args : ["race", ...Object.keys(MEASUREMENTS)];
 const engines = options.engine ? [options.engine] : ENGINES;
 
 await runBenchmark(3 * HOUR_MS, async (scope) => {
   console.log(describeMachine());
   if (parts.includes("race")) console.log(`\n${await race(scope, options)}`);
 
-  const measures = parts.flatMap((part) => MEASURES[part] ?? []);
-  if (measures.length > 0) console.log(`\n${await measureAll(scope, measures)}`);
+  const measurements = parts.flatMap((part) => MEASUREMENTS[part] ?? []);
+  if (measurements.length > 0) console.log(`\n${await measureAll(scope, measurements)}`);
 
   for (const engine of parts.includes("soak") ? engines : []) {
-    const table = await scope.within(HOUR_MS, (own) => soak(own, { ...options, engine }));
+    const table = await scope.within(HOUR_MS, (childScope) =>
+      soak(childScope, { ...options, engine }),
+    );
     console.log(`\nSoak on ${engine}\n\n${table}`);
   }
 });
 
-async function measureAll(scope, measures) {
+async function measureAll(scope, measurements) {
   const rows = new Map();
-  for (const measure of measures) {
+  for (const measure of measurements) {
     for (const engine of engines) {
-      const steal = watchSteal();
-      const figures = await scope.within(HOUR_MS / 4, (own) => measure(own, engine));
+      const steal = watchCpuSteal();
+      const figures = await scope.within(HOUR_MS / 4, (childScope) => measure(childScope, engine));
       for (const [title, figure] of Object.entries(figures)) {
         rows.set(title, { ...rows.get(title), [engine]: figure });
         console.error(`${engine}: ${title}: ${figure} (${steal()})`);

@@ -1,4 +1,4 @@
-import { watchSteal } from "../support/machine.js";
+import { watchCpuSteal } from "../support/machine.js";
 import { formatCount, markdownTable } from "../support/report.js";
 import { percentile } from "../support/statistics.js";
 import { CONTENDERS } from "./contenders.js";
@@ -7,21 +7,24 @@ import { measureRate, startCountingReceiver } from "./workload.js";
 const WARM_UP_EVENTS = 8000;
 const MEASURED_SECONDS = 6;
 
-/** The rate after a warm-up, over about as many seconds whatever the contender's speed. */
+/**
+ * Measures the rate after a warm-up. The event count is scaled to the contender's speed, so that
+ * every measurement takes about the same time.
+ */
 export async function steadyRate(contender) {
   const firstRate = await measureRate(contender, WARM_UP_EVENTS);
   return measureRate(contender, Math.round(firstRate * MEASURED_SECONDS * 1.25));
 }
 
-/** Every contender in turn, round after round, each time from an empty store. */
+/** Measures each contender's throughput once in every round, each time from an empty store. */
 export async function race(scope, { rounds }) {
   const rates = new Map(Object.keys(CONTENDERS).map((name) => [name, []]));
 
   for (let round = 1; round <= rounds; round += 1) {
     for (const [name, start] of Object.entries(CONTENDERS)) {
-      const steal = watchSteal();
-      const rate = await scope.within(300_000, async (own) =>
-        steadyRate(await start(own, await startCountingReceiver(own))),
+      const steal = watchCpuSteal();
+      const rate = await scope.within(300_000, async (childScope) =>
+        steadyRate(await start(childScope, await startCountingReceiver(childScope))),
       );
       rates.get(name).push(rate);
       console.error(`Round ${round}, ${name}: ${formatCount(rate)}/s (${steal()})`);

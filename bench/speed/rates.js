@@ -2,14 +2,14 @@ import { newDatabase } from "../support/database.js";
 import { startGateway } from "../support/gateway.js";
 import { writeHistory } from "../support/history.js";
 import { formatCount } from "../support/report.js";
-import { reknock } from "./contenders.js";
+import { startReknock } from "./contenders.js";
 import { steadyRate } from "./race.js";
 import { startCountingReceiver } from "./workload.js";
 
-const MANY = 1000;
-const HISTORY = 1_000_000;
+const DESTINATION_COUNT = 1000;
+const HISTORY_DELIVERIES = 1_000_000;
 
-/** Delays every fsync by 5 ms, and stops at no other system call. */
+/** An strace command that delays every fsync by 5 ms, and intercepts no other system call. */
 const SLOW_DISK = [
   ...["strace", "-D", "-f", "-qq", "--seccomp-bpf", "-o", "/dev/null"],
   ...["-e", "trace=fsync,fdatasync", "-e", "inject=fsync,fdatasync:delay_exit=5000"],
@@ -18,9 +18,11 @@ const SLOW_DISK = [
 const perSecond = (rate) => `${formatCount(rate)}/s`;
 
 function rateWith(scope, engine, options, delayMs = 0) {
-  return scope.within(300_000, async (own) => {
-    const receiver = await startCountingReceiver(own, delayMs);
-    return steadyRate(await reknock(own, await newDatabase(own, engine), receiver, options));
+  return scope.within(300_000, async (childScope) => {
+    const receiver = await startCountingReceiver(childScope, delayMs);
+    return steadyRate(
+      await startReknock(childScope, await newDatabase(childScope, engine), receiver, options),
+    );
   });
 }
 
@@ -30,23 +32,29 @@ export async function manyDestinations(scope, engine) {
 
   const database = await newDatabase(scope, engine);
   const receiver = await startCountingReceiver(scope);
-  const fresh = await reknock(scope, database, receiver, { tenants: MANY });
+  const fresh = await startReknock(scope, database, receiver, { tenants: DESTINATION_COUNT });
   const many = await steadyRate(fresh);
 
-  const { data: destinations } = await fresh.get(`/v1/destinations?limit=${MANY}`);
+  const { data: destinations } = await fresh.get(`/v1/destinations?limit=${DESTINATION_COUNT}`);
   await fresh.program.stop("SIGTERM");
-  await writeHistory(database, HISTORY, (index) => ({ destination: destinations[index % MANY] }));
-  const aged = { ...(await startGateway(scope, database)), receiver, tenants: MANY };
+  await writeHistory(database, HISTORY_DELIVERIES, (index) => ({
+    destination: destinations[index % DESTINATION_COUNT],
+  }));
+  const withHistory = {
+    ...(await startGateway(scope, database)),
+    receiver,
+    tenants: DESTINATION_COUNT,
+  };
 
   return {
     "One destination": perSecond(one),
     "1,000 destinations": compared(many),
-    "The same with 1M deliveries of history": compared(await steadyRate(aged)),
+    "The same with 1M deliveries of history": compared(await steadyRate(withHistory)),
   };
 }
 
 export async function slowReceivers(scope, engine) {
-  const rate = await rateWith(scope, engine, { tenants: MANY }, 200);
+  const rate = await rateWith(scope, engine, { tenants: DESTINATION_COUNT }, 200);
   return { "1,000 receivers that take 200 ms": perSecond(rate) };
 }
 

@@ -1,24 +1,26 @@
 import { newDatabase } from "../support/database.js";
-import { watchSteal } from "../support/machine.js";
+import { watchCpuSteal } from "../support/machine.js";
 import { residentMegabytes } from "../support/memory.js";
 import { formatCount, markdownTable } from "../support/report.js";
-import { reknock } from "./contenders.js";
+import { startReknock } from "./contenders.js";
 import { sizeOf } from "./footprint.js";
 import { measureRate, startCountingReceiver } from "./workload.js";
 
 const EVENTS_AT_A_TIME = 10_000;
 
-/** Full rate for minutes on end, with retention deleting as fast as events arrive. */
+/**
+ * Runs at the maximum rate for `minutes`, while retention deletes events as fast as they arrive.
+ */
 export async function soak(scope, { engine, minutes }) {
   const database = await newDatabase(scope, engine);
   const receiver = await startCountingReceiver(scope);
-  const gateway = await reknock(scope, database, receiver, { flags: ["--retention", "1m"] });
+  const gateway = await startReknock(scope, database, receiver, { flags: ["--retention", "1m"] });
   const megabytes = async (table) => formatCount((await sizeOf(database, table)) / 1e6);
 
   const rows = [];
   for (let minute = 1; minute <= minutes; minute += 1) {
     const startedAt = performance.now();
-    const steal = watchSteal();
+    const steal = watchCpuSteal();
     let events = 0;
     for (; performance.now() - startedAt < 60_000; events += EVENTS_AT_A_TIME) {
       await measureRate(gateway, EVENTS_AT_A_TIME);

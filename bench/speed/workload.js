@@ -27,8 +27,8 @@ export async function startCountingReceiver(scope, delayMs = 0) {
 }
 
 /**
- * Posts `count` events, one in each request, over 64 connections. The rate is from the first
- * request until the receiver has them all.
+ * Posts `count` events, one in each request, over 64 connections. Returns events a second, timed
+ * from the first request until the receiver has every event.
  */
 export async function measureRate({ url, receiver, tenants = 1 }, count) {
   const startedAt = performance.now();

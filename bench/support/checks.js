@@ -1,7 +1,7 @@
-import { describeMachine, watchSteal } from "./machine.js";
+import { describeMachine, watchCpuSteal } from "./machine.js";
 import { formatCount, markdownTable } from "./report.js";
 
-const steal = watchSteal();
+const steal = watchCpuSteal();
 
 // A check is one row of the report: `{ target, measured, met }`.
 

@@ -32,8 +32,8 @@ export async function timedDestination(scope, gateway, tenant, isPoison = () => 
   return { destination, receiver, measure };
 }
 
-/** Not delayed means a p99 within twice, or 25 ms of, the p99 without the trouble. */
-export function notDelayed(what, delays, baseline) {
+/** Passes if the p99 of `delays` is at most twice the baseline's p99, or at most 25 ms above it. */
+export function checkNotDelayed(what, delays, baseline) {
   const usualMs = percentile(baseline, 0.99);
   const limitMs = Math.max(2 * usualMs, usualMs + 25);
   const check = atMost(what, limitMs, percentile(delays, 0.99), formatMs);

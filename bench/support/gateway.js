@@ -1,7 +1,9 @@
 import { clientOf, KEY } from "../../test/support/client.js";
 import { launch, readyAt } from "../../test/support/program.js";
 
-/** `reknock serve` as a process of its own, with default settings but for reaching loopback. */
+/**
+ * Starts `reknock serve` as a child process, with default settings except for allowing loopback.
+ */
 export async function startGateway(scope, database, flags = [], wrapper = []) {
   const program = launch(["serve", "--port", "0", "--database", database, ...flags], {
     wrapper,

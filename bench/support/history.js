@@ -13,8 +13,9 @@ const BATCH = 5000;
 const SUCCESS = { status: "succeeded", reason: null, lastStatusCode: 200, tookMs: 5 };
 
 /**
- * Writes a week of finished deliveries straight into a stopped gateway's tables, each with its 1 KB
- * event and one attempt. `describe` gives the nth one's destination, and its outcome if not success.
+ * Writes a week of finished deliveries directly into a stopped gateway's tables, each with a 1 KB
+ * event and one attempt. `describe(n)` returns the nth delivery's destination, and its outcome if
+ * the delivery did not succeed.
  */
 export async function writeHistory(database, count, describe) {
   const startedAt = Date.now() - HISTORY_MS;
@@ -83,7 +84,7 @@ function postgresWriter(url) {
         await work(accessFor(connection, new BulkStatements(new Map(rows))).dialect);
       }),
     async close() {
-      // What autovacuum and checkpoints would have done in the course of that week.
+      // Do the work that autovacuum and checkpoints would have done during a real week.
       await pool.transact((connection) => connection.query("vacuum analyze"));
       await pool.transact((connection) => connection.query("checkpoint"));
       await pool.close();

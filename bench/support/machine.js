@@ -6,8 +6,11 @@ export function describeMachine() {
   return `Node ${process.version} on ${availableParallelism()} cores of ${cpus()[0]?.model}.`;
 }
 
-/** Returns a function that tells how much processor time a virtual machine's host has withheld since. */
-export function watchSteal() {
+/**
+ * Returns a function that reports CPU steal since this call: the share of processor time that a
+ * virtual machine's host withheld.
+ */
+export function watchCpuSteal() {
   const before = readTicks();
   return () => {
     const { stolen, all } = readTicks();

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 
-/** A process's resident memory in MB: its peak so far on Linux, and the present figure elsewhere. */
+/** A process's resident memory in MB: the peak so far on Linux, the current value elsewhere. */
 export function residentMegabytes(pid) {
   const status = `/proc/${pid}/status`;
   const kibibytes = existsSync(status)

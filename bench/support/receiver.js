@@ -4,26 +4,26 @@ import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 
 /**
- * A receiver on loopback that notes every request. `behave` gets each `{ at, body }`, and returns
- * `{ status, afterMs }`, or null to leave it hanging.
+ * Starts a receiver on loopback that records every request. `respond` gets each `{ at, body }`, and
+ * returns `{ status, afterMs }`, or null to leave the request hanging.
  */
-export async function startReceiver(scope, behave) {
-  const receiver = { arrivals: [], open: 0, mostOpen: 0 };
+export async function startReceiver(scope, respond) {
+  const receiver = { arrivals: [], concurrent: 0, maxConcurrent: 0 };
 
   async function onRequest(request, response) {
     const body = await text(request).catch(() => null);
     if (body === null) return;
 
     const arrival = { at: performance.now(), body, status: null };
-    const step = behave(arrival);
+    const step = respond(arrival);
     receiver.arrivals.push(arrival);
     if (!step) return;
 
     arrival.status = step.status;
-    receiver.open += 1;
-    receiver.mostOpen = Math.max(receiver.mostOpen, receiver.open);
+    receiver.concurrent += 1;
+    receiver.maxConcurrent = Math.max(receiver.maxConcurrent, receiver.concurrent);
     if (step.afterMs) await sleep(step.afterMs);
-    receiver.open -= 1;
+    receiver.concurrent -= 1;
     response.writeHead(step.status).end();
   }
 

@@ -1,12 +1,12 @@
 /** Owns what a benchmark starts, so that a failure, a deadline or Ctrl-C leaves nothing running. */
 export class Scope {
   #cleanUps = [];
-  #ending = new AbortController();
+  #controller = new AbortController();
   #closing;
 
   /** Aborted when the scope closes. */
   get signal() {
-    return this.#ending.signal;
+    return this.#controller.signal;
   }
 
   defer(cleanUp) {
@@ -14,7 +14,7 @@ export class Scope {
     else this.#cleanUps.push(cleanUp);
   }
 
-  /** Runs `work` in a scope of its own, which closes when it ends or at the deadline. */
+  /** Runs `work` in a child scope, which closes when `work` ends or after `limitMs`. */
   async within(limitMs, work) {
     const scope = new Scope();
     this.defer(() => scope.close());
@@ -37,16 +37,16 @@ export class Scope {
   }
 
   async #cleanUp() {
-    this.#ending.abort();
+    this.#controller.abort();
     for (const cleanUp of this.#cleanUps.toReversed()) await cleanUp();
   }
 }
 
 /** Runs a whole benchmark, and cleans up after it however it ends. */
 export async function runBenchmark(limitMs, work) {
-  const everything = new Scope();
+  const rootScope = new Scope();
   for (const signal of ["SIGINT", "SIGTERM"]) {
-    process.once(signal, () => everything.close().then(() => process.exit(1)));
+    process.once(signal, () => rootScope.close().then(() => process.exit(1)));
   }
-  await everything.within(limitMs, work);
+  await rootScope.within(limitMs, work);
 }

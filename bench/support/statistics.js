@@ -4,13 +4,13 @@ export function percentile(values, share) {
   return sorted[Math.max(0, Math.ceil(share * sorted.length) - 1)];
 }
 
-/** The most of these ascending times that fall within one second, wherever it starts. */
+/** The largest number of `times` within a sliding one-second window. `times` must be ascending. */
 export function busiestSecond(times) {
-  let most = 0;
+  let max = 0;
   let oldest = 0;
   for (const [index, time] of times.entries()) {
     while (times[oldest] <= time - 1000) oldest += 1;
-    most = Math.max(most, index - oldest + 1);
+    max = Math.max(max, index - oldest + 1);
   }
-  return most;
+  return max;
 }

@@ -13,8 +13,8 @@ export async function sendBacklog(gateway, count, fieldsOf = () => ({})) {
 }
 
 /**
- * Calls `send` with 0, 1, 2 and so on until `isOver`. It keeps to its timetable without waiting for
- * answers, so a slow gateway cannot lower the load.
+ * Calls `send` with 0, 1, 2 and so on at a fixed rate, until `isOver`. Calls do not wait for
+ * earlier responses, so a slow gateway cannot lower the load.
  */
 export async function sendSteadily(scope, { perSecond, isOver }, send) {
   const startedAt = performance.now();

@@ -1,5 +1,5 @@
 import { Queue, Worker } from "bullmq";
-import { deliver, serve, storeUrl } from "./front.js";
+import { deliver, serve, storeUrl } from "./http.js";
 
 const { hostname: host, port } = new URL(storeUrl);
 const connection = { host, port: Number(port), enableAutoPipelining: true };

@@ -1,7 +1,7 @@
 import { Logger, run } from "graphile-worker";
-import { deliver, serve, storeUrl } from "./front.js";
+import { deliver, serve, storeUrl } from "./http.js";
 
-// With the batching that its documentation recommends for speed.
+// Uses the batching options that Graphile Worker's documentation recommends for speed.
 const runner = await run({
   connectionString: storeUrl,
   logger: new Logger(() => () => {}),

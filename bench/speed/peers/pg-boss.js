@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import PgBoss from "pg-boss";
-import { deliver, serve, storeUrl } from "./front.js";
+import { deliver, serve, storeUrl } from "./http.js";
 
 const QUEUE = "webhooks";
 const FETCHERS = 2;
@@ -9,7 +9,7 @@ const boss = new PgBoss({ connectionString: storeUrl, max: 16 });
 await boss.start();
 await boss.createQueue(QUEUE);
 
-// `work()` polls at most twice a second, so fetching in a loop is the faster way to use it.
+// pg-boss's `work()` polls at most twice a second, so calling `fetch()` in a loop is faster.
 async function keepFetching() {
   for (;;) {
     const jobs = await boss.fetch(QUEUE, { batchSize: 500, priority: false });

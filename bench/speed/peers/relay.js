@@ -1,4 +1,4 @@
-// The ceiling: nothing is stored.
-import { deliver, serve } from "./front.js";
+// Forwards events without storing them, which gives an upper bound for the other contenders.
+import { deliver, serve } from "./http.js";
 
 await serve((event) => void deliver(event));

@@ -5,7 +5,10 @@ const REPEATS = 3;
 
 const ago = (share) => new Date(Date.now() - share * HISTORY_MS).toISOString();
 
-/** Each filter alone and in the likely pairs, matching many rows, a few, and none. */
+/**
+ * The list URLs to time: each filter alone and in likely pairs, with values that match many rows, a
+ * few rows and none.
+ */
 export function listPaths([{ id: destinationId, tenant }]) {
   const times = [
     { since: ago(0.01) },
@@ -55,7 +58,7 @@ export function summaryPaths([{ id: destinationId, tenant }]) {
   return filters.map((filter) => `/v1/dead-letters/summary?${new URLSearchParams(filter)}`);
 }
 
-/** The median time of each path, and of its second page if it has one. The slowest comes first. */
+/** Measures the median time of each path, and of its second page if any. Sorted slowest first. */
 export async function timePaths(gateway, paths) {
   const timings = [];
   for (const path of paths) {

@@ -1,4 +1,4 @@
-// What every peer shares: Fastify in front, and undici with a signature behind.
+// The HTTP code that all peers share: Fastify accepts events, and undici sends them, signed.
 import { randomUUID } from "node:crypto";
 import Fastify from "fastify";
 import { Pool } from "undici";
@@ -10,7 +10,10 @@ const { origin, pathname } = new URL(receiverUrl);
 const pool = new Pool(origin, { connections: 64 });
 const secret = newSecret();
 
-/** Takes events at Reknock's route. `store` gets `{ id, text }`, and is awaited before the 202. */
+/**
+ * Accepts events at the same route as Reknock. `store` gets `{ id, text }`, and is awaited before
+ * the 202 is sent.
+ */
 export async function serve(store) {
   const server = Fastify();
   server.addContentTypeParser("application/json", { parseAs: "string" }, async (_, text) => text);

@@ -12,8 +12,11 @@ const CAUSES = [
   { status: "dead", reason: "expired", lastStatusCode: null, tookMs: DAY_MS },
 ];
 
-/** A week of history in which a fifth of the deliveries, all in one stretch, became dead letters. */
-export async function badNight(scope, engine, receiver, size) {
+/**
+ * Starts a gateway on a week of history, in which a consecutive fifth of the deliveries are dead
+ * letters.
+ */
+export async function startWithHistory(scope, engine, receiver, size) {
   const database = await newDatabase(scope, engine);
   const first = await startGateway(scope, database);
   const destinations = [];
