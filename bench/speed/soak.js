@@ -30,7 +30,7 @@ export async function soak(scope, { engine, minutes }) {
       minute,
       formatCount((events * 1000) / (performance.now() - startedAt)),
       await megabytes(),
-      engine === "postgres" ? await megabytes("queue") : "-",
+      engine === "postgres" ? await megabytes("delivery_queue") : "-",
       formatCount(residentMegabytes(gateway.program.child.pid)),
     ]);
     console.error(rows.at(-1).join("  "), steal());

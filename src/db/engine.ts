@@ -34,7 +34,7 @@ export interface Engine {
   close(): Promise<void>;
 }
 
-/** The kind of connection that an operation needs. `operations/operation-table.ts` explains each. */
+/** The kind of connection that an operation needs. See `operations/operation-table.ts`. */
 export type Mode = "write" | "lookup" | "poll" | "browse";
 
 export type OperationTable = Record<

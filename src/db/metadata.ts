@@ -14,15 +14,15 @@ type Name = "encryption" | "sealed" | "erasure" | "portal-quotas";
 /** Creates the row if needed, and locks it until the commit. Call this before locking any lane. */
 export async function takeNamedLock({ db }: Transaction, name: Name): Promise<void> {
   await db
-    .insertInto("marks")
+    .insertInto("metadata")
     .values({ name, value: "" })
-    .onConflict((conflict) => conflict.column("name").doUpdateSet({ value: sql`marks.value` }))
+    .onConflict((conflict) => conflict.column("name").doUpdateSet({ value: sql`metadata.value` }))
     .execute();
 }
 
 export async function readMetadata({ db }: Transaction, name: Name): Promise<string | undefined> {
   const row = await db
-    .selectFrom("marks")
+    .selectFrom("metadata")
     .select("value")
     .where("name", "=", name)
     .executeTakeFirst();
@@ -31,5 +31,5 @@ export async function readMetadata({ db }: Transaction, name: Name): Promise<str
 
 /** The caller must hold the lock of the same name. */
 export async function writeMetadata({ db }: Transaction, name: Name, value: string): Promise<void> {
-  await db.updateTable("marks").set({ value }).where("name", "=", name).execute();
+  await db.updateTable("metadata").set({ value }).where("name", "=", name).execute();
 }

@@ -12,27 +12,27 @@ import type { DeadReason } from "../policy/decision.ts";
 // Columns are snake_case in the database. Every time is in integer milliseconds.
 
 export interface Tables {
-  lanes: Omit<LaneRow, "id"> & { id: Generated<number> };
+  destinationLanes: Omit<LaneRow, "id"> & { id: Generated<number> };
   destinations: DestinationRow;
   subscriptions: { topic: string; laneId: number };
   transitions: TransitionRow;
-  sources: SourceRow;
+  inboundSources: SourceRow;
   events: EventRow;
   idempotencyKeys: IdempotencyRow;
   deliveries: DeliveryRow;
   attempts: AttemptRow;
-  queue: QueueRow;
-  lines: { id: string; lastPosition: number };
+  deliveryQueue: QueueRow;
+  orderingGroups: { id: string; lastPosition: number };
   outbox: OutboxRow;
-  apiKeys: KeyRow;
-  portalLinks: PortalLinkRow;
-  replays: ReplayRow;
+  accessKeys: KeyRow;
+  portalTokens: PortalLinkRow;
+  bulkReplays: ReplayRow;
   /** Events that may raise an alert. The table is append-only, so adding one waits for no lock. */
-  happenings: { id: Generated<number>; laneId: number; kind: AlertTrigger; count: number };
+  alertTriggers: { id: Generated<number>; laneId: number; kind: AlertTrigger; count: number };
   /** `state` is JSON of `AlertState`. */
   alertStates: { laneId: number; state: string; dueAt: number | null };
-  counts: { subject: string; minute: number } & OutcomeCounts;
-  marks: { name: string; value: string };
+  outcomeCounts: { subject: string; minute: number } & OutcomeCounts;
+  metadata: { name: string; value: string };
 }
 
 export type LaneStatus = DestinationStatus | "deleted";
@@ -47,7 +47,7 @@ export interface LaneRow {
   statusSince: number;
   /** Stays set if the destination is disabled meanwhile. */
   pausedBy: "admin" | "portal" | null;
-  /** JSON of `Lane`. */
+  /** `Lane`, as `lane-state.ts` encodes it. */
   state: string;
   /** This column and the next two are derived from `state`, so that queries can filter on them. */
   breaker: Breaker["state"];
@@ -184,7 +184,8 @@ export interface QueueRow {
   /** 1 if cancelled while leased. The row then stays until its request has been recorded. */
   cancelled: 0 | 1;
   replayId: string | null;
-  line: string | null;
+  /** The lane's id and the event's ordering key, if it has one. */
+  orderingGroup: string | null;
   position: number | null;
 }
 
@@ -192,7 +193,7 @@ export interface QueueRow {
 export const QUEUE_COLUMNS = `
   delivery_id, lane_id, event_id, size, stage, due_at, run_started_at, attempts,
   attempts_before_run, last_wait_ms, not_before, first_failed_at, leased_at, lease_token,
-  cancelled, replay_id, line, position`;
+  cancelled, replay_id, ordering_group, position`;
 
 /** Applications insert these themselves, so the table's name and columns are public. */
 export interface OutboxRow {

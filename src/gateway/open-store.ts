@@ -12,7 +12,7 @@ export interface StoreDependencies {
 }
 
 export function openConfiguredStore(
-  { database, destinationDefaults, minFreeDisk, encryptionKey }: Configuration,
+  { database, destinationDefaults, minFreeDisk, encryptionKey, logger = SILENT }: Configuration,
   { clock, randomSeed, mustExist }: StoreDependencies,
 ): Promise<Store> {
   return openStore({

@@ -2,8 +2,10 @@ import { EventEmitter } from "node:events";
 import { createRequire } from "node:module";
 import type { Call, Engine, EngineOptions, Mode } from "../db/engine.ts";
 import { engineOf } from "../db/engine.ts";
+import type { UpgradeLog } from "../db/migrations/migrations.ts";
 import { openSqlite } from "../db/sqlite/engine.ts";
 import type { CommitEffects, Transaction } from "../db/transaction.ts";
+import type { Logger } from "../model/logger.ts";
 import type { Principal } from "../model/principal.ts";
 import { OPERATOR } from "../model/principal.ts";
 import { OPERATIONS } from "./operation-table.ts";
@@ -38,10 +40,11 @@ export interface Store extends Methods {
 export interface StoreOptions extends EngineOptions {
   /** Replaces the database's clock. */
   clock?: () => number;
+  logger: Logger;
 }
 
-export async function openStore({ clock, ...engineOptions }: StoreOptions): Promise<Store> {
-  const engine = await openEngine(engineOptions);
+export async function openStore({ clock, logger, ...engineOptions }: StoreOptions): Promise<Store> {
+  const engine = await openEngine(engineOptions, (message) => logger.info({}, message));
   const emitter = new EventEmitter();
 
   async function run(call: Call): Promise<unknown> {
@@ -79,11 +82,12 @@ export async function openStore({ clock, ...engineOptions }: StoreOptions): Prom
 }
 
 /** Loads only the driver that is needed. */
-async function openEngine(options: EngineOptions): Promise<Engine> {
+async function openEngine(options: EngineOptions, log: UpgradeLog): Promise<Engine> {
   if (engineOf(options.database) === "postgres") {
     const { openPostgres } = await import("../db/postgres/engine.ts");
-    return openPostgres(OPERATIONS, options);
+    return openPostgres(OPERATIONS, options, log);
   }
   // Functions cannot be sent to a thread, so SQLite gets a program that contains the operations.
-  return openSqlite(createRequire(import.meta.url).resolve("#program/sqlite-thread"), options);
+  const threadEntry = createRequire(import.meta.url).resolve("#program/sqlite-thread");
+  return openSqlite(threadEntry, options, log);
 }

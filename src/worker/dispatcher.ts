@@ -147,7 +147,10 @@ export class Dispatcher {
           await this.#runCycleOrRecover({ completions: own, laneIds: [laneId] });
         }
       } else {
-        this.#logger.error({ err: error, laneIds }, "A lane's turn failed, and will be retried");
+        this.#logger.error(
+          { err: error, laneIds },
+          "Dispatching for a lane failed, and will be retried",
+        );
         for (const laneId of laneIds) this.#quarantine.add(laneId, completions, this.#clock());
       }
     }

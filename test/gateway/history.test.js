@@ -95,6 +95,8 @@ test("a purge erases one event or a tenant, and what is undelivered only when to
   expect(lane.texts().slice(3)).toEqual(["0", "{}"]);
   expect(await isGone(gateway, other.events[0])).toBe(false);
   await gateway.stop();
-  expect(await rowsIn(gateway, "events", "deliveries", "attempts", "queue")).toEqual([2, 2, 2, 0]);
+  expect(await rowsIn(gateway, "events", "deliveries", "attempts", "delivery_queue")).toEqual([
+    2, 2, 2, 0,
+  ]);
   expect(gateway.logs.filter(({ level }) => level === "error")).toEqual([]);
 });

@@ -4,7 +4,7 @@ import { pause } from "./polling.js";
 const LEASE_GRACE_MS = 5000;
 
 /** Accepting an event, queueing a delivery and recording a result each insert into one of these. */
-const TABLES = ["events", "deliveries", "queue", "attempts"];
+const TABLES = ["events", "deliveries", "delivery_queue", "attempts"];
 
 /**
  * The kinds of fault. Two faults may overlap unless they share a target. A graceful fault must do

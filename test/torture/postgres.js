@@ -40,7 +40,7 @@ export async function startPostgres(signal) {
     retryUntilSuccess(() => withConnection((client) => client.query(statement)), signal);
 
   async function lockQueue(client) {
-    await client.query("lock table reknock.queue in exclusive mode");
+    await client.query("lock table reknock.delivery_queue in exclusive mode");
     await pause(LOCK_MS, signal);
   }
 

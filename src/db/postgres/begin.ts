@@ -1,4 +1,5 @@
 import type { Mode } from "../engine.ts";
+import { assertCurrentFormat } from "../migrations/migrations.ts";
 import type { Connection } from "./connection.ts";
 
 // Every setting here is local to its transaction, so that PgBouncer can reuse the connection.
@@ -53,17 +54,19 @@ const OPENINGS: Record<Mode, [begin: string, setUp: string]> = {
   browse: [READ_ONLY, setUp({ ...ALWAYS, ...BROWSING })],
 };
 
-/** Begins a transaction in one round trip, and returns the database's time. */
+/** Begins a transaction and checks the format, in one round trip. Returns the database's time. */
 export async function begin(connection: Connection, mode: Mode): Promise<number> {
   const [opening, settings] = OPENINGS[mode];
   connection.post(opening);
   const { rows } = await connection.prepared(settings, []);
-  return Number(rows[0]?.[0]);
+  const [now, format] = rows[0] ?? [];
+  assertCurrentFormat(Number(format));
+  return Number(now);
 }
 
 function setUp(settings: object, ...more: string[]): string {
   const sets = Object.entries(settings).map(
     ([name, value]) => `set_config('${name}', '${value}', true)`,
   );
-  return `select ${NOW}, concat(${[...sets, ...more]})`;
+  return `select ${NOW}, version, concat(${[...sets, ...more]}) from reknock.schema_version`;
 }

@@ -8,8 +8,9 @@ import type { BulkStatements } from "./bulk.ts";
 import type { Connection } from "./connection.ts";
 
 const LOCK_LANES = `
-  with needed as (select id from lanes where id = any($1) order by id for no key update),
-       wanted as (select id from lanes where id = any($2) for no key update skip locked)
+  with
+    needed as (select id from destination_lanes where id = any($1) order by id for no key update),
+    wanted as (select id from destination_lanes where id = any($2) for no key update skip locked)
   select id from needed union all select id from wanted`;
 
 const QUEUE_RANGES = `
@@ -17,7 +18,7 @@ const QUEUE_RANGES = `
   from unnest($1::bigint[], $2::text[], $3::bigint[], $4::bigint[])
     as range (lane_id, stage, due_by, most)
   cross join lateral (
-    select ${QUEUE_COLUMNS} from queue
+    select ${QUEUE_COLUMNS} from delivery_queue
     where lane_id = range.lane_id and stage = range.stage and due_at <= range.due_by
     order by due_at, delivery_id limit range.most
   ) as queued`;

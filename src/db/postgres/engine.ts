@@ -1,6 +1,8 @@
 import { codeOf, messageOf, printable, ReknockError } from "../../model/errors.ts";
 import type { Call, Committed, Engine, EngineOptions, OperationTable } from "../engine.ts";
 import { operationRunner } from "../engine.ts";
+import type { UpgradeLog } from "../migrations/migrations.ts";
+import { logUpgraded } from "../migrations/migrations.ts";
 import type { DatabaseAccess } from "../transaction.ts";
 import { begin, STATEMENT_TIMEOUT_MS } from "./begin.ts";
 import { BulkStatements, COLUMN_TYPES, type ColumnTypes } from "./bulk.ts";
@@ -18,9 +20,10 @@ const MAX_TRIES = 20;
 export async function openPostgres(
   operations: OperationTable,
   options: EngineOptions,
+  log: UpgradeLog,
 ): Promise<Engine> {
   const { database: url } = options;
-  const bulk = new BulkStatements(await prepare(url, options.mustExist ?? false));
+  const bulk = new BulkStatements(await prepare(url, options.mustExist ?? false, log));
   const accesses = new WeakMap<Connection, DatabaseAccess>();
 
   // Two pools, so that slow reads can never take the connections that deliveries need.
@@ -40,17 +43,12 @@ export async function openPostgres(
 
   return {
     async run(call) {
-      for (let tries = 1; ; tries += 1) {
-        try {
-          const committed = await runOnce(call);
-          notifier.announce(committed.effects.laneIds);
-          vacuum.noteAttempts(committed.effects.attempts.length);
-          return committed;
-        } catch (error) {
-          if (!CONFLICTS.includes(codeOf(error)) || tries === MAX_TRIES) throw error;
-        }
-      }
+      const committed = await retryConflicts(() => runOnce(call));
+      notifier.announce(committed.effects.laneIds);
+      vacuum.noteAttempts(committed.effects.attempts.length);
+      return committed;
     },
+
     listen: (onWork) => notifier.listen(onWork),
     async close() {
       await Promise.all([urgent.close(), browsing.close(), notifier.close()]);
@@ -58,14 +56,30 @@ export async function openPostgres(
   };
 }
 
-async function prepare(url: string, mustExist: boolean): Promise<ColumnTypes> {
+async function retryConflicts<Value>(transact: () => Promise<Value>): Promise<Value> {
+  for (let tries = 1; ; tries += 1) {
+    try {
+      return await transact();
+    } catch (error) {
+      if (!CONFLICTS.includes(codeOf(error)) || tries === MAX_TRIES) throw error;
+    }
+  }
+}
+
+/** Migrates the database, and reads the types of its columns. */
+async function prepare(url: string, mustExist: boolean, log: UpgradeLog): Promise<ColumnTypes> {
   const pool = new Pool(url, 1);
   try {
-    return await pool.transact(async (connection) => {
-      await migrate(connection, mustExist);
-      const { rows } = await connection.prepared(COLUMN_TYPES, []);
-      return new Map(rows.map(([column, type]) => [String(column), String(type)]));
-    });
+    // A migration can deadlock with the transactions of an older process that is still running.
+    const { formatBefore, rows } = await retryConflicts(() =>
+      pool.transact(async (connection) => {
+        const formatBefore = await migrate(connection, mustExist, log);
+        const { rows } = await connection.prepared(COLUMN_TYPES, []);
+        return { formatBefore, rows };
+      }),
+    );
+    logUpgraded(formatBefore, log);
+    return new Map(rows.map(([column, type]) => [String(column), String(type)]));
   } catch (error) {
     if (error instanceof ReknockError && error.code === "invalid_configuration") throw error;
 

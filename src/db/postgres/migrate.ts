@@ -1,5 +1,7 @@
 import { ReknockError } from "../../model/errors.ts";
-import { type Ddl, migrationsAfter, SCHEMA_VERSION } from "../migrations.ts";
+import type { UpgradeLog } from "../migrations/migrations.ts";
+import { assertNotNewer, CURRENT_FORMAT, migrationScripts } from "../migrations/migrations.ts";
+import type { Ddl } from "../migrations/step.ts";
 import type { Connection } from "./connection.ts";
 
 const DDL: Ddl = {
@@ -18,22 +20,34 @@ const MIGRATION_LOCK = 0x526b6e6b;
 
 const OLDEST_SERVER = 14;
 
-/** Brings the `reknock` schema up to date. Processes that start together take turns. */
-export async function migrate(connection: Connection, mustExist: boolean): Promise<void> {
+/**
+ * Brings the `reknock` schema up to date, and returns the format that it had. Processes that start
+ * together wait for each other. The caller commits.
+ */
+export async function migrate(
+  connection: Connection,
+  mustExist: boolean,
+  log: UpgradeLog,
+): Promise<number> {
   await connection.query(`
     begin isolation level read committed;
     set local search_path = reknock;
     set local idle_in_transaction_session_timeout = '30s';
     select pg_advisory_xact_lock(${MIGRATION_LOCK})`);
 
-  const version = await readVersion(connection, mustExist);
-  const scripts = migrationsAfter(version, DDL);
-  for (const script of scripts) await connection.query(script);
-  if (scripts.length > 0)
-    await connection.query("update schema_version set version = $1", [SCHEMA_VERSION]);
+  const format = await readFormat(connection, mustExist);
+  assertNotNewer(format);
+  if (format === CURRENT_FORMAT) return format;
+
+  // Every transaction starts by reading this table. So the lock waits for those that are running,
+  // and makes later ones see the new format.
+  await connection.query("lock table schema_version in access exclusive mode");
+  for (const script of migrationScripts(format, DDL, log)) await connection.query(script);
+  await connection.query("update schema_version set version = $1", [CURRENT_FORMAT]);
+  return format;
 }
 
-async function readVersion(connection: Connection, mustExist: boolean): Promise<number> {
+async function readFormat(connection: Connection, mustExist: boolean): Promise<number> {
   const { rows } = await connection.query(`
     select
       current_setting('server_version_num')::integer / 10000 as major,

@@ -30,7 +30,7 @@ export class Pool {
   readonly #pool: pg.Pool;
   readonly #connections = new WeakMap<pg.PoolClient, Connection>();
 
-  /** `queryTimeoutMs` is how long to wait on a server that has vanished without closing the socket. */
+  /** `queryTimeoutMs` bounds the wait for a server that vanished without closing the socket. */
   constructor(url: string, size: number, queryTimeoutMs?: number) {
     const config = { ...clientConfig(url), pipeline: true, query_timeout: queryTimeoutMs };
     this.#pool = new pg.Pool({ ...config, Client, max: size });

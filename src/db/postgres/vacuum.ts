@@ -1,6 +1,7 @@
 import type { Pool } from "./pool.ts";
 
-const VACUUM = "vacuum (skip_locked, index_cleanup on) reknock.queue, reknock.lines";
+const VACUUM =
+  "vacuum (skip_locked, index_cleanup on) reknock.delivery_queue, reknock.ordering_groups";
 
 const ATTEMPTS_BETWEEN = 5000;
 

@@ -103,7 +103,7 @@ const updates = new LRUCache<string, string>({
 /** The stage is a literal and the limit is `+$3`. Otherwise SQLite would replan on every run. */
 function rangeQuery(stage: Stage): string {
   return `
-    select ${QUEUE_COLUMNS} from queue
+    select ${QUEUE_COLUMNS} from delivery_queue
     where lane_id = $1 and stage = '${stage}' and due_at <= $2
     order by due_at, delivery_id limit +$3`;
 }

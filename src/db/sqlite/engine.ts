@@ -2,7 +2,8 @@ import { resolve } from "node:path";
 import { Worker } from "node:worker_threads";
 import { messageOf, ReknockError } from "../../model/errors.ts";
 import type { Committed, Engine, EngineOptions } from "../engine.ts";
-import type { Reply, Request, ThreadOptions } from "./messages.ts";
+import type { UpgradeLog } from "../migrations/migrations.ts";
+import type { LogMessage, Reply, Request, ThreadOptions } from "./messages.ts";
 
 /** A thread's objects live for one transaction, so the default young heap of 48 MB is wasted. */
 const YOUNG_HEAP_MB = { writer: 12, reader: 3 };
@@ -11,10 +12,14 @@ const YOUNG_HEAP_MB = { writer: 12, reader: 3 };
  * SQLite's calls block, so they run off the event loop: writes and their fsyncs on one thread, and
  * slow reads on another. `threadEntry` is the file of a program that calls `serveOperations`.
  */
-export async function openSqlite(threadEntry: string, options: EngineOptions): Promise<Engine> {
+export async function openSqlite(
+  threadEntry: string,
+  options: EngineOptions,
+  log: UpgradeLog,
+): Promise<Engine> {
   const database = resolve(options.database);
-  const writer = new Thread(threadEntry, { ...options, database, role: "writer" });
-  const reader = new Thread(threadEntry, { ...options, database, role: "reader" });
+  const writer = new Thread(threadEntry, { ...options, database, role: "writer" }, log);
+  const reader = new Thread(threadEntry, { ...options, database, role: "reader" }, log);
 
   try {
     await writer.ask({ kind: "open" });
@@ -50,10 +55,13 @@ class Thread {
   readonly #awaited: ((reply: Reply) => void)[] = [];
   #ending: Reply | null = null;
 
-  constructor(entry: string, workerData: ThreadOptions) {
+  constructor(entry: string, workerData: ThreadOptions, log: UpgradeLog) {
     const resourceLimits = { maxYoungGenerationSizeMb: YOUNG_HEAP_MB[workerData.role] };
     this.#worker = new Worker(entry, { workerData, resourceLimits, execArgv: [] });
-    this.#worker.on("message", (reply: Reply) => this.#awaited.shift()?.(reply));
+    this.#worker.on("message", (message: Reply | LogMessage) => {
+      if (message.kind === "log") log(message.message);
+      else this.#awaited.shift()?.(message);
+    });
     this.#worker.on("error", (error) => this.#end(`failed (${messageOf(error)})`));
     this.#worker.on("exit", () => this.#end("is closed"));
   }

@@ -2,7 +2,14 @@ import { existsSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import Database from "better-sqlite3";
 import { codeOf, messageOf, printable, ReknockError } from "../../model/errors.ts";
-import { type Ddl, migrationsAfter, SCHEMA_VERSION } from "../migrations.ts";
+import type { UpgradeLog } from "../migrations/migrations.ts";
+import {
+  assertNotNewer,
+  CURRENT_FORMAT,
+  logUpgraded,
+  migrationScripts,
+} from "../migrations/migrations.ts";
+import type { Ddl } from "../migrations/step.ts";
 
 /** "Rknk": marks the file as ours. */
 const APPLICATION_ID = 0x526b6e6b;
@@ -19,8 +26,12 @@ const DDL: Ddl = {
 };
 
 /** Opens a database for writing, creating and migrating it as needed. */
-export function openForWriting(path: string, mustExist: boolean): Database.Database {
-  return open(path, mustExist, prepare);
+export function openForWriting(
+  path: string,
+  mustExist: boolean,
+  log: UpgradeLog = () => {},
+): Database.Database {
+  return open(path, mustExist, (connection) => prepare(connection, log));
 }
 
 /** Opens an existing database of any version, and changes nothing in it. */
@@ -75,10 +86,16 @@ function ensureFile(path: string, mustExist: boolean): void {
   writeFileSync(path, "", { flag: "a", mode: 0o600 });
 }
 
-function prepare(connection: Database.Database): void {
-  const version = () => Number(connection.pragma("user_version", { simple: true }));
+/** Returns a function that reads the database's format, cheaply enough for every transaction. */
+export function formatReader(connection: Database.Database): () => number {
+  const statement = connection.prepare("pragma user_version").pluck();
+  return () => Number(statement.get());
+}
+
+function prepare(connection: Database.Database, log: UpgradeLog): void {
+  const readFormat = formatReader(connection);
   // Check the format first, so that a database from a newer version is refused unchanged.
-  const isCurrent = migrationsAfter(version(), DDL).length === 0;
+  assertNotNewer(readFormat());
 
   if (isEmpty(connection)) connection.pragma("auto_vacuum = incremental");
   switchToWal(connection);
@@ -91,14 +108,18 @@ function prepare(connection: Database.Database): void {
   // often.
   connection.pragma("wal_autocheckpoint = 8000");
   connection.pragma(`journal_size_limit = ${64 * 1024 * 1024}`);
-  if (isCurrent) return;
+  if (readFormat() === CURRENT_FORMAT) return;
 
   const migrate = connection.transaction(() => {
-    for (const script of migrationsAfter(version(), DDL)) connection.exec(script);
+    // Read the format again under the write lock: another process may have migrated meanwhile.
+    const format = readFormat();
+    assertNotNewer(format);
+    for (const script of migrationScripts(format, DDL, log)) connection.exec(script);
     connection.pragma(`application_id = ${APPLICATION_ID}`);
-    connection.pragma(`user_version = ${SCHEMA_VERSION}`);
+    connection.pragma(`user_version = ${CURRENT_FORMAT}`);
+    return format;
   });
-  migrate.immediate();
+  logUpgraded(migrate.immediate(), log);
 }
 
 /** Retries the switch to WAL mode, because SQLite ignores its busy timeout for this pragma. */

@@ -17,3 +17,9 @@ export type Reply =
   | { kind: "done"; committed: Committed }
   | { kind: "refused"; refusal: ErrorData }
   | { kind: "failed"; message: string; stack: string | undefined };
+
+/** Sent at any time, and not an answer to a request. */
+export interface LogMessage {
+  kind: "log";
+  message: string;
+}

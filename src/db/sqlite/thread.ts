@@ -3,10 +3,11 @@ import type { Database } from "better-sqlite3";
 import { codeOf, messageOf, ReknockError } from "../../model/errors.ts";
 import type { Call, Committed, OperationTable } from "../engine.ts";
 import { noEffects, operationRunner } from "../engine.ts";
+import { assertCurrentFormat } from "../migrations/migrations.ts";
 import type { DatabaseAccess } from "../transaction.ts";
 import { connect } from "./dialect.ts";
-import { openForReading, openForWriting } from "./file.ts";
-import type { Reply, Request, ThreadOptions } from "./messages.ts";
+import { formatReader, openForReading, openForWriting } from "./file.ts";
+import type { LogMessage, Reply, Request, ThreadOptions } from "./messages.ts";
 import { rewrite, shrinkStep } from "./shrink.ts";
 
 /** The main function of a thread that owns one SQLite connection. It answers requests in order. */
@@ -22,9 +23,10 @@ export function serveOperations(operations: OperationTable): void {
 class OperationServer {
   readonly #options: ThreadOptions;
   readonly #runOperation: ReturnType<typeof operationRunner>;
-  // These two are set by the request `open`, which is always the first.
+  // These three are set by the request `open`, which is always the first.
   #connection!: Database;
   #access!: DatabaseAccess;
+  #readFormat!: () => number;
 
   constructor(operations: OperationTable, options: ThreadOptions) {
     this.#options = options;
@@ -47,6 +49,7 @@ class OperationServer {
     const connection = this.#connection;
     connection.exec(call.mode === "write" ? "begin immediate" : "begin");
     try {
+      assertCurrentFormat(this.#readFormat());
       const committed = await this.#runOperation(this.#access, call, Date.now());
       connection.exec("commit");
       return committed;
@@ -71,9 +74,14 @@ class OperationServer {
   #open(): void {
     const { role, database, mustExist = false, minFreeDiskBytes } = this.#options;
     this.#connection =
-      role === "writer" ? openForWriting(database, mustExist) : openForReading(database);
+      role === "writer" ? openForWriting(database, mustExist, log) : openForReading(database);
+    this.#readFormat = formatReader(this.#connection);
     this.#access = connect(this.#connection, minFreeDiskBytes);
   }
+}
+
+function log(message: string): void {
+  parentPort?.postMessage({ kind: "log", message } satisfies LogMessage);
 }
 
 function toReply(error: unknown): Reply {

@@ -19,8 +19,9 @@ const VISIBLE_TO_TENANT = {
     and deliveries.destination_id not in
       (select id from destinations where tenant = ${tenant} and api_only = 0)`,
   queue: (tenant: string) => sql<SqlBool>`
-    queue.lane_id in (select lane_id from destinations where tenant = ${tenant} and api_only = 1)`,
-  replays: (tenant: string) => sql<SqlBool>`replays.tenant = ${tenant}`,
+    delivery_queue.lane_id in
+      (select lane_id from destinations where tenant = ${tenant} and api_only = 1)`,
+  replays: (tenant: string) => sql<SqlBool>`bulk_replays.tenant = ${tenant}`,
 };
 
 /** The SQL condition for the rows of a table that the transaction's principal may see. */

@@ -27,7 +27,7 @@ export async function encryptSecrets(tx: Transaction): Promise<boolean> {
     .where("target", "not like", `${ENCRYPTED_PREFIX}%`)
     .execute();
   const sources = await db
-    .selectFrom("sources")
+    .selectFrom("inboundSources")
     .select(["id", "keyring"])
     .where("keyring", "not like", `${ENCRYPTED_PREFIX}%`)
     .$narrowType<{ keyring: string }>()
@@ -37,7 +37,7 @@ export async function encryptSecrets(tx: Transaction): Promise<boolean> {
   const targets = destinations.map(({ id, target }) => ({ id, target: encrypt(target) }));
   const keyrings = sources.map(({ id, keyring }) => ({ id, keyring: encrypt(keyring) }));
   await dialect.update("destinations", "id", targets);
-  await dialect.update("sources", "id", keyrings);
+  await dialect.update("inboundSources", "id", keyrings);
   return targets.length + keyrings.length > 0 || (await readMetadata(tx, "sealed")) === undefined;
 }
 

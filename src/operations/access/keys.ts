@@ -11,16 +11,16 @@ const FIRST_KEY_ID = "key_0";
 
 export async function createKey({ db, now }: Transaction, key: NewKey): Promise<ApiKey> {
   const row = { ...key, id: newId("key", now), createdAt: now, revokedAt: null };
-  await db.insertInto("apiKeys").values(row).execute();
+  await db.insertInto("accessKeys").values(row).execute();
   return toKey(row);
 }
 
 /** Creates the key only if there has never been one, and says whether it did. */
 export async function createFirstKey({ db, now }: Transaction, key: NewKey): Promise<boolean> {
-  if (await db.selectFrom("apiKeys").select("id").limit(1).executeTakeFirst()) return false;
+  if (await db.selectFrom("accessKeys").select("id").limit(1).executeTakeFirst()) return false;
 
   const created = await db
-    .insertInto("apiKeys")
+    .insertInto("accessKeys")
     .values({ ...key, id: FIRST_KEY_ID, createdAt: now })
     .onConflict((conflict) => conflict.doNothing())
     .returning("id")
@@ -29,7 +29,7 @@ export async function createFirstKey({ db, now }: Transaction, key: NewKey): Pro
 }
 
 export async function listKeys({ db }: Transaction): Promise<ApiKey[]> {
-  const rows = await db.selectFrom("apiKeys").selectAll().orderBy("id", "desc").execute();
+  const rows = await db.selectFrom("accessKeys").selectAll().orderBy("id", "desc").execute();
   return rows.map(toKey);
 }
 
@@ -39,7 +39,7 @@ export async function revokeKey(
   hash: string,
 ): Promise<ApiKey | null> {
   const row = await db
-    .updateTable("apiKeys")
+    .updateTable("accessKeys")
     .set((eb) => ({ revokedAt: eb.fn.coalesce("revokedAt", eb.val(now)) }))
     .where((eb) => eb.or({ id, hash }))
     .returningAll()
@@ -49,7 +49,7 @@ export async function revokeKey(
 
 export async function findKeyScope({ db }: Transaction, hash: string): Promise<Scope | null> {
   const row = await db
-    .selectFrom("apiKeys")
+    .selectFrom("accessKeys")
     .select("scope")
     .where("hash", "=", hash)
     .where("revokedAt", "is", null)

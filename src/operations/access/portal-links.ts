@@ -13,12 +13,15 @@ export async function createPortalLink(
   { hash, tenant, lifeMs }: { hash: string; tenant: string; lifeMs: number },
 ): Promise<PortalLink> {
   const row = { id: newId("lnk", now), hash, tenant, expiresAt: now + lifeMs, createdAt: now };
-  await db.insertInto("portalLinks").values(row).execute();
+  await db.insertInto("portalTokens").values(row).execute();
   return toLink(row);
 }
 
 export async function deletePortalLink({ db }: Transaction, id: string): Promise<void> {
-  const deleted = await db.deleteFrom("portalLinks").where("id", "=", id).executeTakeFirstOrThrow();
+  const deleted = await db
+    .deleteFrom("portalTokens")
+    .where("id", "=", id)
+    .executeTakeFirstOrThrow();
   if (deleted.numDeletedRows === 0n) throw notFound("portal link", id);
 }
 
@@ -36,7 +39,7 @@ export async function listPortalLinks(
 }
 
 function selectUnexpired({ db, now }: Transaction) {
-  return db.selectFrom("portalLinks").selectAll().where("expiresAt", ">", now);
+  return db.selectFrom("portalTokens").selectAll().where("expiresAt", ">", now);
 }
 
 function toLink({ id, tenant, expiresAt, createdAt }: PortalLinkRow): PortalLink {

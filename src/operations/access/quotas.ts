@@ -29,7 +29,7 @@ export async function assertReplayQuota(tx: Transaction): Promise<void> {
 
   await takeNamedLock(tx, "portal-quotas");
   const running = await tx.db
-    .selectFrom("replays")
+    .selectFrom("bulkReplays")
     .select("id")
     .where(visible(tx, "replays"))
     .where("status", "=", sql.lit("running"))

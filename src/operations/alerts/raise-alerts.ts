@@ -51,12 +51,12 @@ export async function raiseAlerts(tx: Transaction): Promise<boolean> {
 }
 
 function oldestTriggers({ db }: Transaction) {
-  return db.selectFrom("happenings").select("id").orderBy("id");
+  return db.selectFrom("alertTriggers").select("id").orderBy("id");
 }
 
 async function takeTriggers(tx: Transaction) {
   const rows = await tx.db
-    .deleteFrom("happenings")
+    .deleteFrom("alertTriggers")
     .where("id", "in", oldestTriggers(tx).limit(BATCH))
     .returningAll()
     .execute();

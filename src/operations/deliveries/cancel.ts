@@ -55,9 +55,9 @@ export async function cancelDeliveries(
 export async function lockLanesOfDeliveries(tx: Transaction, ids: string[]): Promise<void> {
   const rows = await tx.db
     .selectFrom("deliveries")
-    .leftJoin("queue", "queue.deliveryId", "deliveries.id")
+    .leftJoin("deliveryQueue", "deliveryQueue.deliveryId", "deliveries.id")
     .leftJoin("destinations", "destinations.id", "deliveries.destinationId")
-    .select(["queue.laneId as queuedIn", "destinations.laneId"])
+    .select(["deliveryQueue.laneId as queuedIn", "destinations.laneId"])
     .where(tx.dialect.inList("deliveries.id", ids))
     .execute();
 

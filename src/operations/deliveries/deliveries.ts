@@ -85,9 +85,9 @@ async function listAttempts({ db }: Transaction, deliveryId: string): Promise<At
 function selectDeliveries({ db }: Transaction) {
   return db
     .selectFrom("deliveries")
-    .leftJoin("queue", "queue.deliveryId", "deliveries.id")
+    .leftJoin("deliveryQueue", "deliveryQueue.deliveryId", "deliveries.id")
     .selectAll("deliveries")
-    .select(["queue.stage", "queue.dueAt"]);
+    .select(["deliveryQueue.stage", "deliveryQueue.dueAt"]);
 }
 
 function toDelivery(row: DeliveryRow & { stage: Stage | null; dueAt: number | null }): Delivery {

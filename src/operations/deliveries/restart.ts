@@ -95,7 +95,9 @@ function reopen(
       // `|| ''` keeps the planner from using the index on status instead of the ids.
       .where(sql`status || ''`, "=", status)
       .where("finishedAt", "<=", finishedBy)
-      .where(sql<boolean>`not exists (select 1 from queue where delivery_id = deliveries.id)`)
+      .where(
+        sql<boolean>`not exists (select 1 from delivery_queue where delivery_id = deliveries.id)`,
+      )
       .returning(["id", "eventId", "attemptCount"])
       .returning(ofEvent<number>("size").as("size"))
       .returning(ofEvent<string | null>("orderingKey").as("orderingKey"))
@@ -107,7 +109,7 @@ function reopen(
  * For a delivery that was cancelled mid-request: that request becomes the new run's first attempt.
  */
 async function adoptRequestInFlight({ dialect, now }: Transaction, row: QueueRow): Promise<void> {
-  await dialect.update("queue", "deliveryId", [
+  await dialect.update("deliveryQueue", "deliveryId", [
     {
       deliveryId: row.deliveryId,
       cancelled: 0,

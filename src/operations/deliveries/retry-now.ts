@@ -23,7 +23,7 @@ export async function retryDelivery(tx: Transaction, id: string): Promise<Delive
   }
 
   const dueAt = Math.min(row.dueAt, now);
-  await tx.dialect.update("queue", "deliveryId", [{ deliveryId: id, dueAt }]);
+  await tx.dialect.update("deliveryQueue", "deliveryId", [{ deliveryId: id, dueAt }]);
   tx.effects.laneIds.push(row.laneId);
   return readDelivery(tx, id);
 }

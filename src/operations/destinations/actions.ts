@@ -118,7 +118,7 @@ async function lockLaneOf(tx: Transaction, destinationId: string): Promise<Loade
 async function excludePauseFromAge({ db, now }: Transaction, lane: LoadedLane): Promise<void> {
   const pausedMs = Math.max(0, now - lane.stored.statusSince);
   await db
-    .updateTable("queue")
+    .updateTable("deliveryQueue")
     .set((eb) => ({ runStartedAt: eb("runStartedAt", "+", pausedMs) }))
     .where("laneId", "=", lane.id)
     .where("stage", "=", "retry")

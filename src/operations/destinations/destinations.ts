@@ -1,5 +1,6 @@
 import { sql } from "kysely";
 import type { z } from "zod";
+import { decodeLaneState, encodeLaneState } from "../../db/lane-state.ts";
 import { byId, readPage } from "../../db/paging.ts";
 import type { DestinationRow } from "../../db/tables.ts";
 import type { Transaction } from "../../db/transaction.ts";
@@ -16,7 +17,7 @@ import type { Page, PageQuery } from "../../model/page.ts";
 import { OPERATOR } from "../../model/principal.ts";
 import { formatTime } from "../../model/time.ts";
 import { isApiOnly, topicsOfDestination } from "../../model/topics.ts";
-import { type Lane, NEW_LANE } from "../../policy/lane.ts";
+import { NEW_LANE } from "../../policy/lane.ts";
 import { assertOperator, visible } from "../access/confinement.ts";
 import { assertDestinationQuota } from "../access/quotas.ts";
 import { lockLane, saveLanes } from "../queue/lanes.ts";
@@ -53,11 +54,11 @@ export async function createDestination(
   await assertDestinationQuota(tx);
 
   const lane = await db
-    .insertInto("lanes")
+    .insertInto("destinationLanes")
     .values({
       status: "active",
       statusSince: now,
-      state: JSON.stringify(NEW_LANE),
+      state: encodeLaneState(NEW_LANE),
       breaker: "closed",
       blockedUntil: 0,
     })
@@ -163,9 +164,9 @@ function subscribe(tx: Transaction, laneId: number, draft: DestinationDraft): Pr
 function selectDestinations(tx: Transaction) {
   return tx.db
     .selectFrom("destinations")
-    .innerJoin("lanes", "lanes.id", "destinations.laneId")
+    .innerJoin("destinationLanes", "destinationLanes.id", "destinations.laneId")
     .selectAll("destinations")
-    .select(["lanes.status", "lanes.state"])
+    .select(["destinationLanes.status", "destinationLanes.state"])
     .where(visible(tx, "destinations"))
     .$narrowType<{ status: DestinationStatus }>();
 }
@@ -186,7 +187,7 @@ function toStored(
   { cipher, now }: Transaction,
   { state, ...row }: DestinationRow & { status: DestinationStatus; state: string },
 ): StoredDestination {
-  const { breaker, heldUntil }: Lane = JSON.parse(state);
+  const { breaker, heldUntil } = decodeLaneState(state);
   return {
     ...row,
     config: JSON.parse(row.config),

@@ -116,7 +116,7 @@ function dueRanges({ lane, summary, limit }: ClaimRequest, now: number): QueueRa
 /** Probes are the newest untried deliveries. One that failed before may have a bad payload. */
 function readProbes({ db }: Transaction, laneId: number, limit: number): Promise<QueueRow[]> {
   return db
-    .selectFrom("queue")
+    .selectFrom("deliveryQueue")
     .selectAll()
     .where("laneId", "=", laneId)
     .where("stage", "=", "new")

@@ -68,7 +68,7 @@ export async function grantLeases(
   const { now } = tx;
   const token = randomInt(2 ** 31);
   await tx.dialect.update(
-    "queue",
+    "deliveryQueue",
     "deliveryId",
     chosen.map(({ lane, row }) => ({
       deliveryId: row.deliveryId,
@@ -112,7 +112,7 @@ export async function releaseLeases(tx: Transaction, rows: QueueRow[]): Promise<
     };
   });
 
-  await tx.dialect.update("queue", "deliveryId", restored);
+  await tx.dialect.update("deliveryQueue", "deliveryId", restored);
   await dequeue(
     tx,
     rows.filter((row) => row.cancelled),

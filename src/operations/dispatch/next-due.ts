@@ -68,10 +68,14 @@ export interface QueueSummary extends FirstDueTimes {
   oldestRetry: number | null;
 }
 
+/** The queue rows in one stage of the lane that the outer query is on. */
+function rowsIn(stage: Stage): string {
+  return `from delivery_queue where lane_id = destination_lanes.id and stage = '${stage}'`;
+}
+
 /** A subquery for the earliest due time in one stage. The outer query must select from lanes. */
 export function firstDue(stage: Stage): string {
-  return `(select due_at from queue where lane_id = lanes.id and stage = '${stage}'
-    order by due_at limit 1)`;
+  return `(select due_at ${rowsIn(stage)} order by due_at limit 1)`;
 }
 
 const FIRST_DUE_TIMES = `
@@ -84,15 +88,11 @@ const QUEUE_SUMMARIES = `
   select
     id as lane_id,
     ${FIRST_DUE_TIMES},
-    (select count(*) from queue
-      where lane_id = lanes.id and stage = 'leased' and due_at > $2) as in_flight,
-    (select replay_id from queue where lane_id = lanes.id and stage = 'replay'
-      order by due_at, delivery_id limit 1) as replay_id,
-    (select due_at from queue where lane_id = lanes.id and stage = 'retry' and due_at > $2
-      order by due_at limit 1) as next_retry,
-    (select run_started_at from queue where lane_id = lanes.id and stage = 'retry'
-      order by run_started_at limit 1) as oldest_retry
-  from lanes
+    (select count(*) ${rowsIn("leased")} and due_at > $2) as in_flight,
+    (select replay_id ${rowsIn("replay")} order by due_at, delivery_id limit 1) as replay_id,
+    (select due_at ${rowsIn("retry")} and due_at > $2 order by due_at limit 1) as next_retry,
+    (select run_started_at ${rowsIn("retry")} order by run_started_at limit 1) as oldest_retry
+  from destination_lanes
   where id = any($1)`;
 
 export async function readQueueSummaries(
@@ -106,14 +106,14 @@ export async function readQueueSummaries(
 /** The recursion skips from one lane's rows to the next lane's, so it does not scan a backlog. */
 const LANES_WITH_WORK = `
   with recursive busy (id) as (
-    select (select lane_id from queue order by lane_id limit 1)
+    select (select lane_id from delivery_queue order by lane_id limit 1)
     union all
-    select (select lane_id from queue where lane_id > busy.id order by lane_id limit 1)
+    select (select lane_id from delivery_queue where lane_id > busy.id order by lane_id limit 1)
     from busy where busy.id is not null
   )
   select id, status, blocked_until, disables_at, ${FIRST_DUE_TIMES}
-  from lanes
-  where id in (select id from busy union select id from lanes where disables_at <= $1)`;
+  from destination_lanes
+  where id in (select id from busy union select id from destination_lanes where disables_at <= $1)`;
 
 /**
  * Lists every lane that has work, so that a worker finds it without being notified. The poll reads

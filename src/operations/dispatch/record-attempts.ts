@@ -50,7 +50,7 @@ export async function recordAttempts(
 
   await tx.dialect.insert("attempts", history);
   await tx.dialect.update("deliveries", "id", retriedDeliveries);
-  await tx.dialect.update("queue", "deliveryId", retriedRows);
+  await tx.dialect.update("deliveryQueue", "deliveryId", retriedRows);
   await endDeliveries(tx, endings);
 
   // When an outage ends, the deliveries that failed during it need not finish their backoff.

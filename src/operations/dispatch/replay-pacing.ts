@@ -19,8 +19,8 @@ type PacedRows = { rows: QueueRow[]; nextAt: number };
 const MIN_CLAIM_INTERVAL_MS = 10;
 
 /**
- * Reads, for each lane, as many rows of its bulk replay as the replay's `perSecond` allows. The pace
- * applies when rows are claimed, not when they are queued, so that a stall does not end in a burst.
+ * Reads, for each lane, as many rows of its bulk replay as the replay's `perSecond` allows. Rows
+ * are paced when claimed, not when queued, so that a stall does not end in a burst.
  */
 export async function readPacedReplayRows(
   tx: Transaction,
@@ -45,7 +45,7 @@ export async function readPacedReplayRows(
 /** Locks with an update that changes nothing, because SQLite has no `select … for update`. */
 export function lockReplays({ db, dialect }: Transaction, ids: string[]): Promise<ReplayRow[]> {
   return db
-    .updateTable("replays")
+    .updateTable("bulkReplays")
     .set({ total: sql`total` })
     .where(dialect.inList("id", ids))
     .returningAll()
@@ -71,7 +71,7 @@ async function readRowsOfReplay(
   const rows = (await dialect.readQueueRanges(ranges)).filter((row) => row.replayId === id);
 
   const bucket = take(before, rows.length, perSecond, now);
-  await dialect.update("replays", "id", [{ id, bucket: JSON.stringify(bucket) }]);
+  await dialect.update("bulkReplays", "id", [{ id, bucket: JSON.stringify(bucket) }]);
   const nextAt = Math.max(nextTokenAt(bucket, perSecond, now), now + MIN_CLAIM_INTERVAL_MS);
   return { rows, nextAt };
 }

@@ -132,7 +132,7 @@ function oldestRetries(
   startedBy: number,
 ): Promise<QueueRow[]> {
   return db
-    .selectFrom("queue")
+    .selectFrom("deliveryQueue")
     .selectAll()
     .where("laneId", "=", laneId)
     .where("stage", "=", sql.lit("retry"))

@@ -18,13 +18,14 @@ export type Router = (event: NewEvent) => Route[];
 const ROUTE = "destinations.id as destination_id, destinations.lane_id, tenant, api_only, status";
 
 const ROUTES_BY_ID = `
-  select ${ROUTE} from destinations join lanes on lanes.id = destinations.lane_id
+  select ${ROUTE} from destinations
+  join destination_lanes on destination_lanes.id = destinations.lane_id
   where destinations.id = any($1)`;
 
 const ROUTES_BY_TOPIC = `
   select topic, ${ROUTE} from subscriptions
   join destinations on destinations.lane_id = subscriptions.lane_id
-  join lanes on lanes.id = subscriptions.lane_id
+  join destination_lanes on destination_lanes.id = subscriptions.lane_id
   where topic = any($1)`;
 
 /**

@@ -34,7 +34,7 @@ export async function createSource(
   const { db, now } = tx;
   const fresh = { position: newId("src", now), version: 1, refusals: 0 };
   const row = await db
-    .insertInto("sources")
+    .insertInto("inboundSources")
     .values({ ...toColumns(tx, draft), ...fresh, createdAt: now, updatedAt: now })
     .onConflict((conflict) => conflict.doNothing())
     .returningAll()
@@ -49,7 +49,7 @@ export async function updateSource(
   basis: Pick<StoredSource, "position" | "version">,
 ): Promise<StoredSource | null> {
   const row = await tx.db
-    .updateTable("sources")
+    .updateTable("inboundSources")
     .set({ ...toColumns(tx, draft), version: basis.version + 1, updatedAt: tx.now })
     .where("position", "=", basis.position)
     .where("version", "=", basis.version)
@@ -59,14 +59,17 @@ export async function updateSource(
 }
 
 export async function deleteSource({ db }: Transaction, id: string): Promise<void> {
-  const deleted = await db.deleteFrom("sources").where("id", "=", id).executeTakeFirstOrThrow();
+  const deleted = await db
+    .deleteFrom("inboundSources")
+    .where("id", "=", id)
+    .executeTakeFirstOrThrow();
   if (deleted.numDeletedRows === 0n) throw notFound("source", id);
 }
 
 export async function findSources(tx: Transaction, ids: string[]): Promise<StoredSource[]> {
   if (ids.length === 0) return [];
 
-  const query = tx.db.selectFrom("sources").selectAll();
+  const query = tx.db.selectFrom("inboundSources").selectAll();
   const rows = await query.where(tx.dialect.inList("id", ids)).execute();
   return rows.map((row) => toStored(tx, row));
 }
@@ -76,7 +79,7 @@ export async function listSources(
   { limit, cursor, ...equal }: z.output<typeof sourceQuery>,
 ): Promise<Page<StoredSource>> {
   const query = tx.db
-    .selectFrom("sources")
+    .selectFrom("inboundSources")
     .selectAll()
     .where((eb) => eb.and(equal));
   return readPage(query, { limit, cursor }, BY_POSITION, (row) => toStored(tx, row));
@@ -86,7 +89,7 @@ export async function countRefusals({ db, now }: Transaction, refusals: Refusals
   const sorted = refusals.toSorted((a, b) => (a.sourceId < b.sourceId ? -1 : 1));
   for (const { sourceId, count, lastCause } of sorted) {
     await db
-      .updateTable("sources")
+      .updateTable("inboundSources")
       .set((eb) => ({ refusals: eb("refusals", "+", count) }))
       .set({ lastRefusal: lastCause, lastRefusalAt: now })
       .where("id", "=", sourceId)

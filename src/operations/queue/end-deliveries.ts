@@ -42,7 +42,7 @@ export async function endDeliveries(tx: Transaction, endings: Ending[]): Promise
 export async function cancelQueued(tx: Transaction, rows: QueueRow[]): Promise<void> {
   const leased = rows.filter((row) => row.stage === "leased");
   await tx.dialect.update(
-    "queue",
+    "deliveryQueue",
     "deliveryId",
     leased.map(({ deliveryId }) => ({ deliveryId, cancelled: 1 })),
   );
@@ -71,5 +71,5 @@ function reportDeadLetters({ dialect, effects }: Transaction, endings: Ending[])
   const counted = [...groups.values()];
   effects.deadLetters = effects.deadLetters.concat(counted);
   const triggers = counted.map(({ laneId, reason, count }) => ({ laneId, kind: reason, count }));
-  return dialect.insert("happenings", triggers);
+  return dialect.insert("alertTriggers", triggers);
 }

@@ -1,3 +1,4 @@
+import { decodeLaneState, encodeLaneState } from "../../db/lane-state.ts";
 import type { LaneRow, LaneStatus } from "../../db/tables.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import type { Target, Transition } from "../../model/destination.ts";
@@ -28,7 +29,7 @@ type DestinationColumns = Record<"destinationId" | "config" | "target", string |
 const LANES = `
   select lanes.id, status, status_since, paused_by, state, breaker, blocked_until, disables_at,
     destinations.id as destination_id, config, target
-  from lanes left join destinations on destinations.lane_id = lanes.id
+  from destination_lanes as lanes left join destinations on destinations.lane_id = lanes.id
   where lanes.id = any($1)`;
 
 /** Locks all the `needed` lanes, and those of `wanted` that no other worker holds. */
@@ -73,7 +74,7 @@ async function readLanes(tx: Transaction, ids: number[]): Promise<LoadedLane[]> 
       stored,
       status: stored.status,
       pausedBy: stored.pausedBy,
-      state: JSON.parse(stored.state),
+      state: decodeLaneState(stored.state),
       transitions: [],
     };
     if (!lane.rules.breaker) closeBreaker(lane, "The breaker was turned off.");
@@ -101,10 +102,10 @@ export async function saveLanes(tx: Transaction, lanes: LoadedLane[]): Promise<v
     const isSame = fields.every((field) => row[field] === lane.stored[field]);
     return isSame ? [] : [row];
   });
-  await tx.dialect.update("lanes", "id", changed);
+  await tx.dialect.update("destinationLanes", "id", changed);
   await recordTransitions(tx, lanes);
   await tx.dialect.insert(
-    "happenings",
+    "alertTriggers",
     lanes.flatMap(({ id: laneId, transitions }) =>
       transitions.flatMap(({ alert }) => (alert ? [{ laneId, kind: alert, count: 1 }] : [])),
     ),
@@ -119,7 +120,7 @@ function toRow(lane: LoadedLane, now: number): LaneRow {
     status,
     statusSince: status === stored.status ? stored.statusSince : now,
     pausedBy,
-    state: JSON.stringify(state),
+    state: encodeLaneState(state),
     breaker: state.breaker.state,
     blockedUntil: Math.ceil(blockedUntil(state)),
     disablesAt: deadline === Infinity ? null : deadline,

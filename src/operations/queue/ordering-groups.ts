@@ -13,16 +13,16 @@ const GROUPS_PER_STATEMENT = 5000;
 /** Gives each new queue row the next position in its group, and blocks all but a group's first. */
 export async function joinOrderingGroups(tx: Transaction, rows: QueueRow[]): Promise<void> {
   const joining = new Map<string, number>();
-  for (const { line } of rows) {
-    if (line !== null) joining.set(line, (joining.get(line) ?? 0) + 1);
+  for (const { orderingGroup: id } of rows) {
+    if (id !== null) joining.set(id, (joining.get(id) ?? 0) + 1);
   }
 
   const positions = await lockGroups(tx, joining);
   for (const row of rows.toReversed()) {
-    if (row.line === null) continue;
-    row.position = positions.get(row.line) ?? 1;
+    if (row.orderingGroup === null) continue;
+    row.position = positions.get(row.orderingGroup) ?? 1;
     if (row.position > 1) row.stage = "blocked";
-    positions.set(row.line, row.position - 1);
+    positions.set(row.orderingGroup, row.position - 1);
   }
 }
 
@@ -32,7 +32,9 @@ export async function leaveOrderingGroups(
   rows: QueueRow[],
   remove: () => Promise<unknown>,
 ): Promise<void> {
-  const groups = new Map(rows.flatMap(({ line }) => (line === null ? [] : [[line, 0] as const])));
+  const groups = new Map(
+    rows.flatMap(({ orderingGroup: id }) => (id === null ? [] : [[id, 0] as const])),
+  );
   await lockGroups(tx, groups);
   await remove();
 
@@ -55,12 +57,12 @@ async function lockGroups(
 
   for (let start = 0; start < sorted.length; start += GROUPS_PER_STATEMENT) {
     const locked = await db
-      .insertInto("lines")
+      .insertInto("orderingGroups")
       .values(sorted.slice(start, start + GROUPS_PER_STATEMENT))
       .onConflict((conflict) =>
-        conflict
-          .column("id")
-          .doUpdateSet({ lastPosition: sql`lines.last_position + excluded.last_position` }),
+        conflict.column("id").doUpdateSet({
+          lastPosition: sql`ordering_groups.last_position + excluded.last_position`,
+        }),
       )
       .returningAll()
       .execute();
@@ -71,13 +73,13 @@ async function lockGroups(
 
 function findHeads({ db, dialect }: Transaction, groups: string[]) {
   return db
-    .selectFrom("lines")
+    .selectFrom("orderingGroups")
     .select((eb) => [
       "id",
       eb
-        .selectFrom("queue")
+        .selectFrom("deliveryQueue")
         .select("deliveryId")
-        .whereRef("line", "=", "lines.id")
+        .whereRef("orderingGroup", "=", "orderingGroups.id")
         .orderBy("position")
         .limit(sql.lit(1))
         .as("head"),
@@ -87,13 +89,13 @@ function findHeads({ db, dialect }: Transaction, groups: string[]) {
 }
 
 async function deleteGroups({ db, dialect }: Transaction, groups: string[]): Promise<void> {
-  await db.deleteFrom("lines").where(dialect.inList("id", groups)).execute();
+  await db.deleteFrom("orderingGroups").where(dialect.inList("id", groups)).execute();
 }
 
 /** An ordered delivery's age counts from when it becomes the first of its group. */
 async function unblock({ db, dialect, now }: Transaction, deliveryIds: string[]): Promise<void> {
   await db
-    .updateTable("queue")
+    .updateTable("deliveryQueue")
     .set({ stage: sql`case when replay_id is null then 'new' else 'replay' end` })
     .set({ dueAt: now, runStartedAt: now })
     .where(dialect.inList("deliveryId", deliveryIds))

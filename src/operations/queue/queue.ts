@@ -20,7 +20,7 @@ export interface NewRun {
 export async function enqueue(tx: Transaction, runs: NewRun[]): Promise<void> {
   const rows = runs.map((run) => toQueueRow(run, tx.now));
   if (rows.some(isOrdered)) await joinOrderingGroups(tx, rows);
-  await tx.dialect.insert("queue", rows);
+  await tx.dialect.insert("deliveryQueue", rows);
   for (const laneId of new Set(runs.map((run) => run.laneId))) tx.effects.laneIds.push(laneId);
 }
 
@@ -29,11 +29,12 @@ export async function dequeue(tx: Transaction, rows: QueueRow[]): Promise<void> 
   if (rows.length === 0) return;
 
   const ids = rows.map((row) => row.deliveryId);
-  const remove = () => tx.dialect.change("delete from queue where delivery_id = any($1)", [ids]);
+  const remove = () =>
+    tx.dialect.change("delete from delivery_queue where delivery_id = any($1)", [ids]);
   await (rows.some(isOrdered) ? leaveOrderingGroups(tx, rows, remove) : remove());
 }
 
-const ROWS_BY_ID = `select ${QUEUE_COLUMNS} from queue where delivery_id = any($1)`;
+const ROWS_BY_ID = `select ${QUEUE_COLUMNS} from delivery_queue where delivery_id = any($1)`;
 
 export function findQueueRows(tx: Transaction, deliveryIds: string[]): Promise<QueueRow[]> {
   return tx.dialect.select(ROWS_BY_ID, [deliveryIds]);
@@ -54,7 +55,7 @@ export async function endBackoffs(
   attemptedSince: number | null,
 ): Promise<void> {
   await db
-    .updateTable("queue")
+    .updateTable("deliveryQueue")
     .set({ dueAt: now })
     .where("laneId", "=", laneId)
     .where("stage", "=", sql.lit("retry"))
@@ -78,7 +79,7 @@ export function untriedStage({ replayId }: Pick<QueueRow, "replayId">): Stage {
 }
 
 function isOrdered(row: QueueRow): boolean {
-  return row.line !== null;
+  return row.orderingGroup !== null;
 }
 
 function toQueueRow(run: NewRun, now: number): QueueRow {
@@ -101,7 +102,7 @@ function toQueueRow(run: NewRun, now: number): QueueRow {
     leaseToken: null,
     cancelled: 0,
     replayId,
-    line: event.orderingKey === null ? null : `${laneId} ${event.orderingKey}`,
+    orderingGroup: event.orderingKey === null ? null : `${laneId} ${event.orderingKey}`,
     position: null,
   };
 }

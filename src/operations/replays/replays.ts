@@ -37,7 +37,7 @@ export async function createReplay(
     createdAt: startedAt,
     finishedAt: null,
   };
-  await tx.db.insertInto("replays").values(row).execute();
+  await tx.db.insertInto("bulkReplays").values(row).execute();
   tx.effects.hasStartedReplay = true;
   return toReplay(row);
 }
@@ -69,7 +69,7 @@ export async function cancelReplay(tx: Transaction, id: string): Promise<Replay>
 
 export async function finishReplay(tx: Transaction, ended: ReplayRow): Promise<Replay> {
   const row = { ...ended, finishedAt: tx.now };
-  await tx.dialect.update("replays", "id", [row]);
+  await tx.dialect.update("bulkReplays", "id", [row]);
 
   const replay = toReplay(row);
   const tenant = row.tenant ?? JSON.parse(row.filter).tenant ?? DEFAULT_TENANT;
@@ -78,7 +78,7 @@ export async function finishReplay(tx: Transaction, ended: ReplayRow): Promise<R
 }
 
 function selectReplays(tx: Transaction) {
-  return tx.db.selectFrom("replays").selectAll().where(visible(tx, "replays"));
+  return tx.db.selectFrom("bulkReplays").selectAll().where(visible(tx, "replays"));
 }
 
 function toReplay(row: ReplayRow): Replay {

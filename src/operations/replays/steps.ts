@@ -30,7 +30,7 @@ const BEHIND_MS = 500;
 /** The running replay whose step is due first. */
 export async function nextReplayStep({ db, now }: Transaction) {
   const row = await db
-    .selectFrom("replays")
+    .selectFrom("bulkReplays")
     .select(["id", "nextStepAt"])
     .where("status", "=", sql.lit("running"))
     .orderBy("nextStepAt")
@@ -44,7 +44,7 @@ export async function nextReplayStep({ db, now }: Transaction) {
  */
 export async function planReplayStep(tx: Transaction, replayId: string): Promise<ReplayStep> {
   const { tenant, filter, createdAt, cursor, perSecond } = await tx.db
-    .selectFrom("replays")
+    .selectFrom("bulkReplays")
     .selectAll()
     .where("id", "=", replayId)
     .executeTakeFirstOrThrow();
@@ -68,7 +68,7 @@ export async function runReplayStep(tx: Transaction, step: ReplayStep): Promise<
 
   const filter: ReplayFilter = JSON.parse(replay.filter);
   if (await mustWait(tx, lanes, filter)) {
-    return tx.dialect.update("replays", "id", [{ id: replay.id, nextStepAt: now + STEP_MS }]);
+    return tx.dialect.update("bulkReplays", "id", [{ id: replay.id, nextStepAt: now + STEP_MS }]);
   }
 
   const open = new Set(lanes.flatMap(({ id, status }) => (acceptsReplays(status) ? [id] : [])));
@@ -80,7 +80,7 @@ export async function runReplayStep(tx: Transaction, step: ReplayStep): Promise<
 
   const next = afterStep(replay, step, replayed, now);
   if (step.isLast) await finishReplay(tx, next);
-  else await tx.dialect.update("replays", "id", [next]);
+  else await tx.dialect.update("bulkReplays", "id", [next]);
 }
 
 function acceptsReplays(status: LoadedLane["status"]): boolean {

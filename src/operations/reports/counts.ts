@@ -34,13 +34,13 @@ export async function addCounts({ db, dialect }: Transaction, counts: LaneCount[
 
   for (let start = 0; start < rows.length; start += ROWS_PER_STATEMENT) {
     await db
-      .insertInto("counts")
+      .insertInto("outcomeCounts")
       .values(rows.slice(start, start + ROWS_PER_STATEMENT))
       .onConflict((conflict) =>
         conflict.columns(["subject", "minute"]).doUpdateSet({
-          succeeded: sql`counts.succeeded + excluded.succeeded`,
-          retried: sql`counts.retried + excluded.retried`,
-          dead: sql`counts.dead + excluded.dead`,
+          succeeded: sql`outcome_counts.succeeded + excluded.succeeded`,
+          retried: sql`outcome_counts.retried + excluded.retried`,
+          dead: sql`outcome_counts.dead + excluded.dead`,
         }),
       )
       .execute();
@@ -63,7 +63,7 @@ export async function readCounts(
   }
 
   const rows = await tx.db
-    .selectFrom("counts")
+    .selectFrom("outcomeCounts")
     .selectAll()
     .where("subject", "=", await subjectOf(tx, destinationId))
     .where("minute", ">=", since)
@@ -96,8 +96,8 @@ async function subjectOf(tx: Transaction, destinationId: string | null): Promise
 }
 
 /** Sorted, so that workers take the rows' locks in the same order. */
-function bySubject(counts: LaneCount[], portals: Map<number, string>): Tables["counts"][] {
-  const rows = new Map<string, Tables["counts"]>();
+function bySubject(counts: LaneCount[], portals: Map<number, string>): Tables["outcomeCounts"][] {
+  const rows = new Map<string, Tables["outcomeCounts"]>();
   for (const { laneId, minute, ...outcomes } of counts) {
     const portal = portals.has(laneId) ? [`portal ${portals.get(laneId)}`] : [];
     for (const subject of ["all", `lane ${laneId}`, ...portal]) {

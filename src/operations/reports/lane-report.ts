@@ -15,7 +15,7 @@ export async function readLaneReport(tx: Transaction, destinationId: string): Pr
   const { breaker, window, pace, lastSuccessAt } = lane.state;
 
   const { backlog } = await db
-    .selectFrom("queue")
+    .selectFrom("deliveryQueue")
     .select((eb) => eb.fn.countAll<number>().as("backlog"))
     .where("laneId", "=", laneId)
     .executeTakeFirstOrThrow();

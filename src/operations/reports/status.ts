@@ -25,7 +25,7 @@ async function sumUpLanes(tx: Transaction) {
 
   const { oldestNew, oldestRetry, ...counts } = await tx.db
     .selectFrom("destinations")
-    .innerJoin("lanes", "lanes.id", "destinations.laneId")
+    .innerJoin("destinationLanes", "destinationLanes.id", "destinations.laneId")
     .select([
       sql<number>`count(*)`.as("total"),
       count("status = 'paused'").as("paused"),
@@ -43,7 +43,7 @@ async function sumUpLanes(tx: Transaction) {
 
 async function countBacklog(tx: Transaction): Promise<number> {
   const { count } = await tx.db
-    .selectFrom("queue")
+    .selectFrom("deliveryQueue")
     .select((eb) => eb.fn.countAll<number>().as("count"))
     .$if(tx.principal.tenant !== null, (query) => query.where(visible(tx, "queue")))
     .executeTakeFirstOrThrow();

@@ -59,7 +59,9 @@ export async function deleteExpired(
     .deleteFrom("deliveries")
     .where(tx.dialect.inList("id", ids))
     .where("finishedAt", "<", before)
-    .where(sql<boolean>`not exists (select 1 from queue where delivery_id = deliveries.id)`)
+    .where(
+      sql<boolean>`not exists (select 1 from delivery_queue where delivery_id = deliveries.id)`,
+    )
     .returning(["id", "eventId"])
     .execute();
   await deleteAttempts(
@@ -90,10 +92,10 @@ export async function deleteOldRecords(tx: Transaction): Promise<void> {
 function oldRecords(now: number) {
   const kinds = [
     { name: "idempotency_keys", columns: "id", time: "expires_at", keptMs: 0 },
-    { name: "portal_links", columns: "id", time: "expires_at", keptMs: 0 },
+    { name: "portal_tokens", columns: "id", time: "expires_at", keptMs: 0 },
     { name: "transitions", columns: "lane_id, id", time: "at", keptMs: RECORDS_KEPT_MS },
-    { name: "counts", columns: "subject, minute", time: "minute", keptMs: RECORDS_KEPT_MS },
-    { name: "replays", columns: "id", time: "finished_at", keptMs: RECORDS_KEPT_MS },
+    { name: "outcome_counts", columns: "subject, minute", time: "minute", keptMs: RECORDS_KEPT_MS },
+    { name: "bulk_replays", columns: "id", time: "finished_at", keptMs: RECORDS_KEPT_MS },
   ];
 
   return kinds.map(({ name, columns, time, keptMs }) => {

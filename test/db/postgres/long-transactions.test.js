@@ -15,7 +15,7 @@ async function startTwoWorkers() {
 test("an open transaction holds up nothing, and its outbox row goes when it commits late", async () => {
   const { gateway, receiver, elsewhere } = await startTwoWorkers();
   await elsewhere("begin isolation level repeatable read");
-  await elsewhere("select count(*) from reknock.queue");
+  await elsewhere("select count(*) from reknock.delivery_queue");
   await insertInOutbox(elsewhere, { payload: '"first in, last out"' });
 
   await insertInOutbox(await connectTo(gateway.database), { payload: '"overtakes"' });
@@ -32,7 +32,7 @@ test("an open transaction holds up nothing, and its outbox row goes when it comm
 test("a lane that is locked elsewhere is passed over, and resumes when it is let go", async () => {
   const { gateway, receiver, elsewhere } = await startTwoWorkers();
   await elsewhere("begin");
-  await elsewhere("select from reknock.lanes for update");
+  await elsewhere("select from reknock.destination_lanes for update");
   const other = await startReceiver();
   await gateway.addDestination(other);
 

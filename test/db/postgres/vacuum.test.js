@@ -5,7 +5,7 @@ import { startGateway } from "../../support/gateway.js";
 import { startReceiver } from "../../support/receiver.js";
 
 const VACUUMS =
-  "select vacuum_count::int as count from pg_stat_user_tables where relname = 'queue'";
+  "select vacuum_count::int as count from pg_stat_user_tables where relname = 'delivery_queue'";
 
 test("a busy worker vacuums the queue itself, and a quiet one does not", async () => {
   const gateway = await startGateway();

@@ -48,8 +48,8 @@ test("setting an encryption key leaves no stray copy of a row in the file", asyn
   await plain.stop();
   // Without `secure_delete`, this connection leaves behind what a move between pages can.
   const query = await connectTo(database);
-  await query("insert into reknock.marks values ('stray', $1)", ["a stray secret".repeat(50)]);
-  await query("delete from reknock.marks where name = 'stray'");
+  await query("insert into reknock.metadata values ('stray', $1)", ["a stray secret".repeat(50)]);
+  await query("delete from reknock.metadata where name = 'stray'");
   await query("detach reknock");
   expect((await storedText(database)).includes("a stray secret")).toBe(true);
 

@@ -1,21 +1,13 @@
-import { ReknockError } from "../model/errors.ts";
+import type { Ddl, MigrationStep } from "./step.ts";
 
-/** The parts of the DDL that an engine spells its own way. */
-export interface Ddl {
-  /** Text that sorts by its bytes. */
-  key: string;
-  bytes: string;
-  /** Never gives the same number twice. */
-  serialPrimaryKey: string;
-  /** Options of a table of small rows that are found by primary key. */
-  narrow: string;
-  /** The same, for one whose rows are rewritten or deleted constantly. */
-  churning: string;
-}
+// Format 1 has been released, so this file never changes. `../tables.ts` has the current names.
 
-/** Numbered by position and forward-only. A migration that has been released never changes. */
-const MIGRATIONS: ((ddl: Ddl) => string)[] = [
-  ({ key, bytes, serialPrimaryKey, narrow, churning }) => `
+export const FORMAT_1: MigrationStep[] = [
+  { description: "Creating the tables", sql: createTables },
+];
+
+function createTables({ key, bytes, serialPrimaryKey, narrow, churning }: Ddl): string {
+  return `
     create table lanes (
       id ${serialPrimaryKey},
       status text not null,
@@ -252,19 +244,5 @@ const MIGRATIONS: ((ddl: Ddl) => string)[] = [
       name ${key} primary key,
       value text not null
     );
-  `,
-];
-
-export const SCHEMA_VERSION = MIGRATIONS.length;
-
-/** The scripts that bring a database at `version` up to date. */
-export function migrationsAfter(version: number, ddl: Ddl): string[] {
-  if (version > SCHEMA_VERSION) {
-    throw new ReknockError(
-      "invalid_configuration",
-      `The database was written by a newer version of Reknock (its format is ${version}; this ` +
-        `version reads up to ${SCHEMA_VERSION}). Upgrade Reknock, or use another --database.`,
-    );
-  }
-  return MIGRATIONS.slice(version).map((migration) => migration(ddl));
+  `;
 }
