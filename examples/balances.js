@@ -1,4 +1,4 @@
-// Adds each payment to its account once, however often it arrives and whenever this process dies.
+// Adds each payment to its account exactly once, despite duplicate requests and crashes.
 // WEBHOOK_SECRET=whsec_… DATABASE=postgres://… node examples/balances.js
 import { createServer } from "node:http";
 import pg from "pg";

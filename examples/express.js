@@ -12,7 +12,7 @@ const receiver = createReceiver({
 
 const app = express();
 
-// Before any body parser, because the signature is of the original bytes.
+// Add this route before any body parser: the signature is checked against the original bytes.
 app.post("/webhooks", receiver.node);
 
 app.use(express.json());

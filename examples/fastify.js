@@ -12,7 +12,7 @@ const receiver = createReceiver({
 
 const app = Fastify();
 
-// Inside this plugin bodies are left unread, because the signature is of the original bytes.
+// This plugin leaves bodies unread, because the signature is checked against the original bytes.
 app.register(async (webhooks) => {
   webhooks.removeAllContentTypeParsers();
   webhooks.addContentTypeParser("*", (_request, _body, done) => done(null));

@@ -13,7 +13,7 @@ const receiver = createReceiver({
 
 const app = new Hono();
 
-// No middleware on this route may read the body, because the signature is of the original bytes.
+// No middleware on this route may read the body: the signature is checked against the raw bytes.
 app.post("/webhooks", (context) => receiver.fetch(context.req.raw));
 
 app.post("/echo", async (context) => context.json(await context.req.json()));

@@ -6,7 +6,7 @@ import { createReceiver, RejectedError, sqliteStore } from "reknock/receiver";
 
 const database = new Database(process.env.DATABASE ?? "orders.db");
 database.pragma("journal_mode = wal");
-// Otherwise a power cut can undo an event that the sender was told is done.
+// Sync every commit to disk, or a power cut can undo an event that was already acknowledged.
 database.pragma("synchronous = full");
 database.exec(`
   create table if not exists orders (
@@ -15,8 +15,8 @@ database.exec(`
     version integer not null
   )`);
 
-// The version is the producer's, from the payload. `webhook-timestamp` would not do: it is the
-// time of the attempt, so a late retry of an old event has the newest one.
+// The producer sets the version in the payload. Do not order by `webhook-timestamp`: that is the
+// time of the attempt, so a late retry of an old event has the newest timestamp.
 const saveIfNewer = database.prepare(`
   insert into orders (id, status, version) values (:id, :status, :version)
   on conflict (id) do update set status = excluded.status, version = excluded.version
@@ -29,7 +29,7 @@ const receiver = createReceiver({
     const { id, status, version } = event.json();
     if (!Number.isInteger(version)) throw new RejectedError("An order needs a version.");
 
-    // An outdated event changes nothing and is still acknowledged, since a retry cannot help it.
+    // An outdated event changes nothing. Acknowledge it anyway, since a retry would not help.
     transaction.add(() => saveIfNewer.run({ id, status, version }));
   },
 });

@@ -9,7 +9,7 @@ export default defineConfig({
     emptyOutDir: true,
     assetsInlineLimit: 0,
     reportCompressedSize: false,
-    // "use client" marks nothing in an app that has no server rendering.
+    // "use client" has no effect without server rendering, so turn off the warning about it.
     rolldownOptions: { checks: { moduleLevelDirective: false } },
     license: { fileName: "licenses.md" },
   },

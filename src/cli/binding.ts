@@ -1,5 +1,6 @@
 import { codeOf, messageOf, quote, ReknockError } from "../model/errors.ts";
 
+/** Throws a server's `listen` error as a message that tells the user which flag to change. */
 export function explainListenError(error: unknown, host: string, port: number): never {
   throw new ReknockError("invalid_configuration", listenProblem(error, host, port));
 }

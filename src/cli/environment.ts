@@ -15,7 +15,7 @@ export function databaseSetting(): Option {
   );
 }
 
-/** Names a wrong value by where it came from: its flag, or its variable. */
+/** Makes validation errors name the flag or environment variable that gave the wrong value. */
 export function wordingOf(command: Command): Wording {
   // A secret has no flag, since other users of a machine can read a command line.
   const isFromEnvironment = (key: string) =>

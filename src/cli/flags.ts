@@ -3,7 +3,7 @@ export function flagName(key: string): string {
   return `--${key.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
 }
 
-/** Moves a leading `--url` or `--json` behind the command's name, where the command reads it. */
+/** Moves a leading `--url` or `--json` after the command's name, where the command reads it. */
 export function withCommandFirst(args: string[]): string[] {
   let at = 0;
   while (/^--(json$|url(=|$))/.test(args[at] ?? "")) at += args[at] === "--url" ? 2 : 1;

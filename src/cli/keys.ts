@@ -69,7 +69,10 @@ function toRow({ id, name, scope, hint, createdAt, revokedAt }: ApiKey): string[
   return [id, name ?? "", scope, hint, createdAt, revokedAt ?? ""];
 }
 
-/** A file in full, so that a run in the wrong folder shows. A URL may hold a password. */
+/**
+ * Names the database in a message. A SQLite path is absolute, so that the user notices a run in the
+ * wrong folder. A PostgreSQL URL is not shown, because it may contain a password.
+ */
 function placeOf(command: Command): string {
   const { database } = configurationOf(command);
   return engineOf(database) === "sqlite" ? printable(resolve(database)) : "PostgreSQL";

@@ -70,6 +70,7 @@ async function listen(flags: Flags): Promise<void> {
   if (!flags.secret) console.log("Pass the destination's --secret to have signatures verified.");
 }
 
+/** Returns a function that picks each response's status, following `--fail` and `--status`. */
 function statusScript({ fail, status }: Flags): (webhookId: string) => number {
   if (fail === undefined) return () => status ?? 200;
 
@@ -95,7 +96,7 @@ function describe({ headers }: IncomingMessage, body: Buffer, signature: string,
     `answered ${status}`,
   ];
 
-  // As text, not parsed, so that no digit of a large number changes.
+  // Print the body as text. Parsing it as JSON would round large numbers.
   const lines = body.toString("utf8", 0, MAX_BYTES_SHOWN).replaceAll("\t", "  ").split(/\r?\n/);
   if (body.length > MAX_BYTES_SHOWN) lines.push(`… ${formatSize(body.length)} in all`);
   return [heading.filter(Boolean).join("  "), ...lines.map((text) => `    ${text}`)]

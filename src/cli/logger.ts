@@ -7,7 +7,7 @@ export async function createLogger(level: string): Promise<Logger> {
     timestamp: pino.stdTimeFunctions.isoTime,
     formatters: { level: (label: string) => ({ level: label }) },
   };
-  // A log that cannot be written, as on a full disk, is no reason to stop delivering.
+  // Ignore errors from writing the log, as on a full disk, so that deliveries continue.
   process.stderr.on("error", () => {});
   return pino(options, process.stderr.isTTY ? await forTerminal() : process.stderr);
 }

@@ -1,6 +1,8 @@
 import { z } from "zod";
 
-/** A flag's text as a number. Text that is not one stays as it is, for `schema` to refuse. */
+/**
+ * Converts a flag's text to a number. Other text is passed on unchanged, for `schema` to reject.
+ */
 export function numberFlag<Schema extends z.ZodType>(schema: Schema) {
   const toNumber = (value: unknown) =>
     typeof value === "string" && /^-?(\d+\.?\d*|\.\d+)$/.test(value) ? Number(value) : value;

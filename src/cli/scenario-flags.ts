@@ -9,7 +9,7 @@ import { leastRequests, type Scenario, spareCapacity } from "../simulator/scenar
 import { flagName } from "./flags.ts";
 import { numberFlag } from "./number-flag.ts";
 
-/** The lane's run is never sampled, so this bounds its time and memory. */
+/** Bounds time and memory: the lane strategy simulates every request, and never a sample. */
 const MAX_REQUESTS = 10_000_000;
 
 const RETRIED = "must be a status that is retried: 408, 429, or 500 to 599";

@@ -63,7 +63,7 @@ const origin = z
   )
   .transform((text) => text.replace(/\/$/, ""));
 
-/** The settings of the server. The rest pass through to the gateway, which checks its own. */
+/** The HTTP server's settings. Other settings pass through, and the gateway validates them. */
 const serverSettings = z.looseObject({
   port: integerOrText(0, 65_535),
   host: line(255),
@@ -82,7 +82,7 @@ const apiKey = z
   .optional();
 
 export function readServeSettings(command: Command) {
-  // To commander a flag's variable is on whenever it is set, even to "false".
+  // Commander treats a boolean flag as on whenever its variable is set, even to "false".
   const flags = command.opts();
   const isDevFromEnvironment = command.getOptionValueSource("dev") === "env";
   const input = isDevFromEnvironment ? { ...flags, dev: process.env.REKNOCK_DEV } : flags;

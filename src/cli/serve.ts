@@ -59,7 +59,7 @@ async function serve(command: Command): Promise<void> {
   logger.info("Stopped");
 }
 
-/** Comes after listening, so that a start which fails cannot use up the key's one showing. */
+/** Call this after listening: the first key is shown only once, so a failed start would lose it. */
 async function welcome(gateway: Runtime, settings: Settings, url: string): Promise<void> {
   if (settings.dev) {
     console.log(devWelcome(url, gateway.keys.addProcessKey()));

@@ -3,7 +3,7 @@ const ECHO_MS = 1000;
 
 const PARENT_CHECK_MS = 250;
 
-/** An npm script, or an npx call, that is only this program in the foreground. */
+/** Matches an npm script or npx call that runs only this program, in the foreground. */
 const OWN_SCRIPT = /^"?(reknock|node dist\/bin\.cjs)\b[^&]*$/;
 
 /** Resolves at the first SIGTERM or SIGINT. A later one ends the process at once. */
@@ -22,8 +22,9 @@ export function stopRequested(): Promise<NodeJS.Signals> {
 }
 
 /**
- * npm passes SIGTERM only to the shell that runs its script, and Debian's dies of it without passing
- * it on. The gateway would be left running unseen, holding its port.
+ * Calls `listener` when the shell that npm started this process from exits. npm passes SIGTERM only
+ * to that shell, and Debian's shell exits without passing it on. The gateway would otherwise keep
+ * running in the background, holding its port.
  */
 function onLosingNpmShell(listener: () => void): void {
   if (!OWN_SCRIPT.test(process.env.npm_lifecycle_script ?? "")) return;

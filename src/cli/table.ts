@@ -1,11 +1,14 @@
 import { printable } from "../model/errors.ts";
 
 export interface TableOptions {
-  /** By column. Those not listed are aligned left. */
+  /** The alignment of each column. Default: left. */
   align?: readonly ("left" | "right")[];
 }
 
-/** Aligned columns under a ruled header, with no newline at the end. Cells are made inert. */
+/**
+ * Formats aligned columns under an underlined header, with no newline at the end. Control
+ * characters in cells are escaped.
+ */
 export function formatTable(
   header: string[],
   cells: string[][],

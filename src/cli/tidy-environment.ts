@@ -1,4 +1,4 @@
-/** Removes what tools leave in the environment without meaning it as a setting. */
+/** Trims the `REKNOCK_` variables, and removes those that a tool set by accident. */
 export function tidyEnvironment(env: NodeJS.ProcessEnv): void {
   for (const name of Object.keys(env).filter((key) => key.startsWith("REKNOCK_"))) {
     // A file saved on Windows leaves a carriage return, and a template leaves empty values.
@@ -7,6 +7,6 @@ export function tidyEnvironment(env: NodeJS.ProcessEnv): void {
     else delete env[name];
   }
 
-  // Kubernetes sets this beside a Service named "reknock".
+  // Kubernetes sets REKNOCK_PORT to a tcp:// URL when there is a Service named "reknock".
   if (env.REKNOCK_PORT?.startsWith("tcp://")) delete env.REKNOCK_PORT;
 }

@@ -3,6 +3,7 @@ import { signedInLink } from "../http/dashboard.ts";
 import { newSecret } from "../signing/standard-webhooks.ts";
 import { DEFAULT_LISTEN_PORT } from "./listen.ts";
 
+/** The getting-started steps that `serve --dev` prints. */
 export function devWelcome(url: string, key: string): string {
   const secret = newSecret();
   const program = fileURLToPath(new URL("../bin.cjs", import.meta.url));

@@ -156,7 +156,7 @@ function readable<Item, Query extends object>(api: Transport, path: string) {
 }
 
 function at(path: string, id: string, action?: string): string {
-  // A URL would resolve these to another route.
+  // An empty id, "." or ".." would make the URL resolve to another route.
   if (/^\.{0,2}$/.test(id)) {
     throw new ApiError(`"${id}" is not an id. Check it.`, { code: "invalid_request" });
   }

@@ -1,9 +1,12 @@
 /** A request that the gateway refused, or that got no usable answer. */
 export class ApiError extends Error {
   override readonly name = "ApiError";
-  /** The problem's `code`, or `unreachable` or `unexpected_answer` if there was no problem to read. */
+  /**
+   * The `code` in the gateway's error response. It is `unreachable` if no response came, and
+   * `unexpected_answer` if the response was not one of Reknock's.
+   */
   readonly code: string;
-  /** Null if no answer came. */
+  /** The HTTP status, or null if no response came. */
   readonly status: number | null;
   readonly retryAfterMs: number | null;
 

@@ -5,7 +5,10 @@ import type { Transport } from "./transport.ts";
 const FIRST_WAIT_MS = 250;
 const MAX_WAIT_MS = 10_000;
 
-/** Every event gets an idempotency key, so repeating a send whose answer was lost adds nothing. */
+/**
+ * The client's `send` and `sendBatch`, with retries. Every event gets an idempotency key, so a
+ * retry after a lost response creates no duplicate.
+ */
 export function sendingOn(transport: Transport, retries = 5) {
   async function persist<Answer>(attempt: () => Promise<Answer>): Promise<Answer> {
     for (let failures = 0; ; failures += 1) {
@@ -54,7 +57,7 @@ export function sendingOn(transport: Transport, retries = 5) {
 
 function isWorthRepeating(error: unknown): error is ApiError {
   if (!(error instanceof ApiError)) return false;
-  // A long wait, such as for a full disk, is the caller's to decide on.
+  // The caller decides whether to accept a long wait, such as the one for a full disk.
   if ((error.retryAfterMs ?? 0) > MAX_WAIT_MS) return false;
 
   const { code, status } = error;
@@ -62,7 +65,7 @@ function isWorthRepeating(error: unknown): error is ApiError {
   return status === 408 || status === 429 || status >= 500;
 }
 
-/** Quoted, and in UTF-8 a byte at a time, since a header holds no wider character. */
+/** Quotes the key and encodes it as UTF-8, one character per byte: headers hold only bytes. */
 function toHeader(key: string): string {
   const quoted = `"${key.replace(/["\\]/g, "\\$&")}"`;
   return String.fromCharCode(...new TextEncoder().encode(quoted));

@@ -8,7 +8,7 @@ export interface ClientOptions {
   apiKey: string;
   /** How many times a failed send is repeated. Default: 5. */
   sendRetries?: number;
-  /** How long to wait for each answer, other than a bulk cancel's or a purge's. Default: 30,000. */
+  /** The timeout of each request, other than a bulk cancel or a purge. Default: 30,000. */
   timeoutMs?: number;
 }
 
@@ -17,10 +17,11 @@ export interface Call {
   json?: unknown;
   body?: string | Uint8Array;
   headers?: Record<string, string>;
-  /** It answers only when work of any size is done, so `timeoutMs` does not apply. */
+  /** The gateway responds only when the whole job is done, so `timeoutMs` does not apply. */
   isBulk?: boolean;
 }
 
+/** Sends authenticated requests to the gateway's API, and turns failures into `ApiError`. */
 export class Transport {
   readonly #base: string;
   readonly #apiKey: string;
@@ -42,7 +43,7 @@ export class Transport {
     const { status, bytes } = await this.#exchange(method, path, call);
     const answer = status === 204 ? undefined : parseJson(bytes);
     if (answer === null) throw this.#unexpected(status);
-    // The server has checked it against the schema that `Answer` comes from.
+    // The server validates its response against the schema that `Result` is derived from.
     return answer as Answer;
   }
 
@@ -69,7 +70,7 @@ export class Transport {
         authorization: `Bearer ${this.#apiKey}`,
         ...(json === undefined ? headers : { "content-type": "application/json" }),
       },
-      // As a Blob, because `fetch` would label a string as text.
+      // Sent as a Blob, because `fetch` would give a string the content type text/plain.
       body: json === undefined ? toBlob(body) : JSON.stringify(json),
       redirect: "manual",
       signal: isBulk ? null : AbortSignal.timeout(this.#timeoutMs),

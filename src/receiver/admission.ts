@@ -5,7 +5,7 @@ import { envelopeOf, isSignedWith, type Key } from "./signature.ts";
 
 type Chunks = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 
-/** A request, whichever kind of server took it. */
+/** A request from either kind of server: `node:http` or Fetch-style. */
 export interface Arrival {
   method: string | undefined;
   headers: RequestHeaders;

@@ -1,4 +1,7 @@
-/** What the sender is told. The status decides what it does next; the text is for its history. */
+/**
+ * The response to a webhook. The status decides whether the sender retries. The text appears in the
+ * sender's delivery history.
+ */
 export interface Answer {
   status: number;
   headers: Record<string, string>;
@@ -13,10 +16,10 @@ export const HANDLED = answer(200, "Handled.");
 
 export const DUPLICATE = answer(200, "Handled before.");
 
-/** Says nothing of the error, whose message may hold anything that the application knows. */
+/** Leaves out the error's message, which may contain the application's private data. */
 export const FAILED = answer(500, "The event could not be handled; see the consumer's log.");
 
-/** A 500, so that the events outlast the mistake. */
+/** A 500, so that the sender keeps retrying the events until the set-up is fixed. */
 export const ALREADY_PARSED = answer(
   500,
   "Something read the request's body before the receiver did, and a signature can be checked " +
@@ -40,7 +43,7 @@ export const WRONG_SIGNATURE = answer(
 
 export const CUT_SHORT = answer(408, "The body did not arrive whole.");
 
-/** A 408 is retried where a 401 is not, and a retry is signed with a fresh timestamp. */
+/** A 408 rather than a 401, because the sender retries a 408, and with a fresh timestamp. */
 export function stale(toleranceSeconds: number): Answer {
   return answer(
     408,
@@ -57,7 +60,7 @@ export function rejected(reason: string): Answer {
   return answer(422, reason);
 }
 
-/** On a 429 or a 503, `Retry-After` would hold back every other event as well. */
+/** A 500, because `Retry-After` on a 429 or a 503 would hold back every other event as well. */
 export function retryAfter(seconds: number, reason: string): Answer {
   return answer(500, reason, { "retry-after": String(seconds) });
 }

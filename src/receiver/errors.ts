@@ -1,4 +1,4 @@
-/** Thrown by a handler to undo its writes and have the event sent again, but not sooner. */
+/** Thrown by a handler to undo its writes and have the event retried after at least `seconds`. */
 export class RetryAfterError extends Error {
   override readonly name = "RetryAfterError";
   readonly seconds: number;

@@ -5,7 +5,7 @@ export type RequestHeaders = Readonly<Record<string, string | undefined>>;
 export interface ReceivedEvent {
   /** The `webhook-id`, which is the same on every attempt and replay. */
   readonly id: string;
-  /** The bytes that were signed, still compressed if they were sent so. */
+  /** The bytes that were signed. A compressed body is not decompressed. */
   readonly body: Uint8Array;
   /** By lower-case name. The signature covers only the id, the timestamp and the body. */
   readonly headers: RequestHeaders;

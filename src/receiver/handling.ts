@@ -8,7 +8,8 @@ const MIN_WAIT_SECONDS = 5;
 
 /** Gives each verified event to the handler, unless it was handled or is being handled. */
 export function handleOnce<Transaction>({ store, handle }: Configuration<Transaction>) {
-  // Known here, so that a duplicate is answered even while the store has no connection to spare.
+  // The events in progress are also tracked in memory, so that a duplicate gets a response even
+  // while the store has no free connection.
   const startTimes = new Map<string, number>();
 
   async function run(event: ReceivedEvent): Promise<Answer> {
@@ -44,8 +45,9 @@ export function handleOnce<Transaction>({ store, handle }: Configuration<Transac
 }
 
 /**
- * Not a 2xx, because the first request may yet fail. `Retry-After` replaces the sender's backoff,
- * so the wait grows with the time taken, or a slow handler would use up the event's attempts.
+ * The response to a duplicate of an event in progress. It is not a 2xx, because the first request
+ * may still fail. `Retry-After` replaces the sender's backoff, so the wait grows with the elapsed
+ * time. A fixed wait would let a slow handler use up the event's attempts.
  */
 function inProgress(elapsedMs: number): Answer {
   const seconds = Math.max(MIN_WAIT_SECONDS, Math.ceil(elapsedMs / 1000));

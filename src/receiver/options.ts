@@ -5,14 +5,18 @@ import type { Store } from "./stores/store.ts";
 
 export interface ReceiverOptions<Transaction> {
   /**
-   * `whsec_…` or a public key, `whpk_…`; or several, of which any may match. `undefined` throws,
-   * so that an environment variable can be passed as it is.
+   * A secret (`whsec_…`), a public key (`whpk_…`), or a list of them, of which any may match. The
+   * type allows `undefined` so that an environment variable can be passed directly, but
+   * `createReceiver` throws if the value is missing.
    */
   secret: string | undefined | readonly (string | undefined)[];
   store: Store<Transaction>;
-  /** The event is done when this returns. If it throws, its writes in `transaction` are undone. */
+  /**
+   * The event is done when the handler returns. If the handler throws, its writes in `transaction`
+   * are undone.
+   */
   handle: (event: ReceivedEvent, transaction: Transaction) => unknown;
-  /** Told of each failure that was not asked for with one of the kit's errors. Default: stderr. */
+  /** Called for each error but `RejectedError` and `RetryAfterError`. Default: print to stderr. */
   onError?: (error: unknown, event?: ReceivedEvent) => unknown;
   /** How far `webhook-timestamp` may be from this clock. Default: 300. */
   toleranceSeconds?: number;

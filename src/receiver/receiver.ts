@@ -6,7 +6,7 @@ import { handleOnce } from "./handling.ts";
 import { configure, printError, type ReceiverOptions } from "./options.ts";
 import { fetchHandler, nodeHandler } from "./servers.ts";
 
-/** Both functions can be passed around on their own, and answer every failure with a status. */
+/** Both functions work unbound, and turn every failure into an HTTP response. */
 export interface Receiver {
   /** For Hono and any other server that has a `Request` and wants a `Response`. */
   fetch: (request: Request) => Promise<Response>;
@@ -14,7 +14,10 @@ export interface Receiver {
   node: (request: IncomingMessage, response: ServerResponse) => Promise<void>;
 }
 
-/** Verifies Standard Webhooks, drops duplicates, and answers so that the sender retries rightly. */
+/**
+ * Creates a request handler that verifies Standard Webhooks signatures, drops duplicates, and
+ * responds with a status that tells the sender whether to retry.
+ */
 export function createReceiver<Transaction>(options: ReceiverOptions<Transaction>): Receiver {
   const configuration = configure(options);
   const handle = handleOnce(configuration);

@@ -3,11 +3,11 @@ import type { Key } from "./signature.ts";
 
 const FORMAT = /^(whsec_|whpk_)?([A-Za-z0-9+/]+={0,2})$/;
 
-/** The specification asks for 24, but the secret is the sender's to choose. */
+/** Standard Webhooks asks for 24 bytes, but the sender chooses the secret, so allow fewer. */
 const MIN_SECRET_BYTES = 16;
 const PUBLIC_KEY_BYTES = 32;
 
-/** Errors name a secret by its place, and never quote it. */
+/** Parses the `secret` option. Errors name a secret by its index, and never include its value. */
 export function parseSecrets(given: unknown): Key[] {
   if (!Array.isArray(given)) return [parseSecret(given, "secret")];
   if (given.length === 0) throw new TypeError("secret is an empty list; give at least one.");

@@ -15,7 +15,9 @@ export function fetchHandler(receive: Receive) {
   };
 }
 
-/** Cancelling the stream of a body that is too large can cut the connection before the answer. */
+/**
+ * Never cancels the stream: for an oversized body, that could cut the connection before the 413.
+ */
 async function* chunksOfRequest(request: Request): AsyncIterable<Uint8Array> {
   if (request.body) yield* request.body.values({ preventCancel: true });
 }
@@ -29,7 +31,7 @@ export function nodeHandler(receive: Receive) {
       chunks: chunksOfMessage(request),
     });
 
-    // A sender that is still writing may not read the answer until the rest has been taken.
+    // Drain the body: a sender that is still writing may not read the response until it finishes.
     request.resume();
 
     // A framework's own timeout may have answered while the handler ran.
@@ -38,7 +40,7 @@ export function nodeHandler(receive: Receive) {
 }
 
 function chunksOfMessage(request: IncomingMessage): Arrival["chunks"] {
-  // Where `express.raw()` leaves the bytes.
+  // `express.raw()` leaves the original bytes in `request.body`.
   if ("body" in request && request.body instanceof Uint8Array) return [request.body];
 
   return request.readableDidRead ? null : request.iterator({ destroyOnReturn: false });

@@ -4,7 +4,7 @@ import type { RequestHeaders } from "./event.ts";
 
 export type Key = { kind: "secret"; secret: string } | { kind: "public-key"; publicKey: KeyObject };
 
-/** What a request says of itself, before any of it is believed. */
+/** The values of a request's signature headers, not yet verified. */
 export interface Envelope {
   id: string;
   /** Unix seconds. */
@@ -12,10 +12,10 @@ export interface Envelope {
   signatures: string;
 }
 
-/** Far beyond any sender's ids, and within what PostgreSQL can index. */
+/** Far longer than any sender's ids, and short enough for PostgreSQL to index. */
 const MAX_ID_LENGTH = 1000;
 
-/** Each costs a pass over the body, and anyone can send a header full of them. */
+/** Each check reads the whole body, and anyone can send a header full of signatures. */
 const MAX_PUBLIC_KEY_SIGNATURES = 5;
 
 export function envelopeOf(headers: RequestHeaders): Envelope | null {
@@ -28,7 +28,7 @@ export function envelopeOf(headers: RequestHeaders): Envelope | null {
   return { id, timestamp: Number(timestamp), signatures };
 }
 
-/** Leaves the timestamp's age aside: a late request is answered differently from a forged one. */
+/** Does not check the timestamp's age: a late request and a forged one get different responses. */
 export function isSignedWith(key: Key, envelope: Envelope, body: Uint8Array): boolean {
   switch (key.kind) {
     case "secret":

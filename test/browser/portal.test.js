@@ -25,7 +25,7 @@ test("a tenant sees and replays its own webhooks, and nobody else's", async () =
   await button(page, "New portal link").click();
   await confirm(page, "Create", { Tenant: "ours" });
 
-  // In the same tab, so that anything left over from the admin key would show.
+  // Open the link in the same tab, so that any data left over from the admin key would show.
   await page.goto(await page.getByText("#token=").textContent());
   await expectText(page, "Link expires");
   expect(page.url()).toBe(`${gateway.url}/#/`);

@@ -13,7 +13,7 @@ import { useToken } from "./token.ts";
 
 export function App() {
   const token = useToken();
-  // Keyed, so that nothing read with one token is ever shown to the next.
+  // The `key` resets all state, so that data read with one token is never shown to the next.
   return token === null ? <SignIn /> : <WithToken key={token} token={token} />;
 }
 
@@ -54,7 +54,7 @@ function SignedIn({ token }: { token: string }) {
   );
 }
 
-/** Null for a token that no header could carry. */
+/** Returns null if the token has characters that an HTTP header cannot carry. */
 function connect(token: string) {
   try {
     return createClient({ url: GATEWAY_URL, apiKey: token });

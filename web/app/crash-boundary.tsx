@@ -1,7 +1,10 @@
 import { Component, type ReactNode } from "react";
 import { Empty } from "../ui/states.tsx";
 
-/** The usual cause is an upgrade of the gateway, after which this tab's lazy files are gone. */
+/**
+ * Offers a reload when a page throws. The usual cause is an upgrade of the gateway, which removes
+ * the lazily loaded files that this tab still refers to.
+ */
 export class CrashBoundary extends Component<{ children: ReactNode }> {
   override state = { hasCrashed: false };
 

@@ -1,8 +1,9 @@
 import { useSyncExternalStore } from "react";
 import { useSearchParams } from "wouter";
 
-// The whole route, filters included, lives in the fragment: `#/deliveries?status=dead`. wouter's
-// own hash hook would put the filters in the real query, where they outlive their page.
+// The whole route, filters included, is kept in the URL fragment: `#/deliveries?status=dead`.
+// wouter's own hash hook would put the filters in the real query string, where they would remain
+// after navigating to another page.
 
 function subscribe(listener: () => void): () => void {
   addEventListener("hashchange", listener);

@@ -13,7 +13,10 @@ import { useSession } from "./session.ts";
 
 const REFRESH_MS = 2000;
 
-/** A slow query rests this many times as long as it ran, so an open tab cannot load the database. */
+/**
+ * A slow query waits this many times its own duration before it runs again, so that an open tab
+ * cannot overload the database.
+ */
 const REST_FACTOR = 20;
 
 export function newQueryClient(onUnauthorized: (message: string) => void): QueryClient {
@@ -24,7 +27,7 @@ export function newQueryClient(onUnauthorized: (message: string) => void): Query
     queryCache: new QueryCache({ onError }),
     mutationCache: new MutationCache({ onError }),
     defaultOptions: {
-      // The gateway may be on this machine, so being offline says nothing about it.
+      // Ignore the browser's offline state: the gateway may be on this machine.
       queries: { networkMode: "always", retry: (count, error) => count < 1 && !isRefusal(error) },
       mutations: { networkMode: "always" },
     },
@@ -52,12 +55,12 @@ export function useLive<Data>(queryKey: QueryKey, read: () => Promise<Data>, isH
   });
 }
 
-/** For what does not change under the reader, such as a payload. No action reads it again. */
+/** A query for data that does not change, such as a payload. Actions do not refetch it. */
 export function useOnce<Data>(queryKey: QueryKey, read: () => Promise<Data>) {
   return useQuery({ queryKey, queryFn: read, staleTime: "static", gcTime: 0 });
 }
 
-/** A change, after which everything on the page is read again. */
+/** A mutation that refetches the page's queries when it succeeds. */
 export function useAction<Result, Input = void>(
   act: (input: Input) => Promise<Result>,
   onDone?: (result: Result) => void,

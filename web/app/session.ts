@@ -5,14 +5,17 @@ import type { Caller } from "../../src/model/principal.ts";
 /** Where the gateway is, with any path prefix that a proxy adds. */
 export const GATEWAY_URL = new URL(".", location.href).href.replace(/\/$/, "");
 
-/** The server enforces these. The app reads them only to hide what would be refused. */
+/**
+ * The signed-in caller's API client and permissions. The server enforces the permissions, and the
+ * app reads them only to hide what would be refused.
+ */
 export interface Session {
   api: Client;
   caller: Caller;
   isAdmin: boolean;
-  /** It sees every tenant: an admin key or a read key. */
+  /** The caller sees every tenant: an admin key or a read key. */
   isOperator: boolean;
-  /** It may manage destinations and replay: an admin key or a portal token. */
+  /** The caller may manage destinations and replay: an admin key or a portal token. */
   canChange: boolean;
 }
 

@@ -9,13 +9,14 @@ import { useStatus } from "./queries.ts";
 import { useSession } from "./session.ts";
 import { setToken } from "./token.ts";
 
+/** The layout around every page: the sidebar with its navigation, and the main area. */
 export function Shell({ children }: { children: ReactNode }) {
   const { caller, isOperator, isAdmin } = useSession();
   const [path] = useLocation();
   const deadLetters = sum(Object.values(useStatus().data?.deadLetters ?? {}));
   const main = useRef<HTMLElement>(null);
 
-  // As after a page load, a keyboard starts at the top of the new page.
+  // After navigating, move the keyboard focus to the top of the new page, as a page load would.
   useEffect(() => {
     if (path) main.current?.focus({ preventScroll: true });
     scrollTo(0, 0);

@@ -6,7 +6,7 @@ export interface Outage {
   to: number;
 }
 
-/** The spans in which a breaker was not closed, from its transitions, newest first. */
+/** The periods in which a breaker was not closed. `transitions` must be newest first. */
 export function outagesOf(transitions: Transition[], ongoingSince: string | null): Outage[] {
   const outages: Outage[] = [];
   let from: number | null = null;

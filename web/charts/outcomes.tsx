@@ -25,6 +25,7 @@ interface Props {
   outages?: Outage[];
 }
 
+/** A card that charts delivered, retried and dead counts over a chosen time range. */
 export function Outcomes({ destinationId, outages = [] }: Props) {
   const { api } = useSession();
   const [{ range }, change] = useFilters(["range"]);

@@ -6,7 +6,7 @@ import { useDarkScheme } from "../ui/scheme.ts";
 export type PlotOptions = Omit<uPlot.Options, "width" | "height">;
 
 interface Props {
-  /** What it shows, for those who cannot see it. */
+  /** Describes the chart for screen readers. */
   label: string;
   /** The chart is rebuilt when this changes, so keep it stable. */
   options: PlotOptions;
@@ -43,7 +43,7 @@ export function Plot({ label, options, data }: Props) {
   return <div ref={frame} className="plot" role="img" aria-label={label} />;
 }
 
-/** A colour of the theme, read at each drawing because a canvas cannot follow a CSS variable. */
+/** A theme colour, read at each redraw because a canvas cannot use a CSS variable. */
 export function colour(name: string): () => string {
   return () => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
 }
@@ -58,7 +58,7 @@ export function axis(own: uPlot.Axis): uPlot.Axis {
   };
 }
 
-/** Steps between an axis's ticks that are never fractions. */
+/** Whole-number steps between axis ticks, so that no tick is a fraction. */
 export const WHOLE_STEPS = [1, 10, 100, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8].flatMap((power) =>
   [1, 2, 5].map((step) => step * power),
 );

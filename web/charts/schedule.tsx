@@ -29,9 +29,10 @@ const OPTIONS: PlotOptions = {
   bands: [{ series: [1, 2], fill: colour("accent-soft") }],
 };
 
-/** The range of the wait before each attempt, and what they add up to. */
+/** Charts the shortest and longest wait before each attempt, and states the total time. */
 export function Schedule({ attempts }: Pick<RetryPolicy, "attempts">) {
-  // The later ones happen only if every wait is drawn short, and would dwarf the rest.
+  // Leave out attempts that a typical delivery never reaches. They happen only if jitter makes
+  // every wait short, and they would dominate the chart.
   const retries = attempts
     .slice(1)
     .filter(({ typicalMs }, index) => index === 0 || typicalMs !== null);

@@ -10,7 +10,7 @@ import { Loaded } from "../ui/states.tsx";
 
 export type DeadFilter = Omit<DeliveryFilter, "status"> & { ids?: string[] };
 
-/** Something to be done to many dead letters, once it is confirmed. */
+/** A replay or discard of many dead letters, waiting for confirmation. */
 export interface Bulk {
   verb: "Replay" | "Discard";
   filter: DeadFilter;
@@ -86,7 +86,10 @@ export function BulkDialog({ bulk, onClose }: Closable & { bulk: Bulk }) {
   );
 }
 
-/** Ends the filter at the gateway's present, so that nothing which dies after the count is taken. */
+/**
+ * Counts the matches. Caps the filter's `until` at the gateway's current time, so that the action
+ * leaves out deliveries that become dead letters after the count.
+ */
 async function countFirst(api: Client, bulk: Bulk) {
   const { time } = await api.reports.status();
   const { until = time } = bulk.filter;

@@ -13,7 +13,7 @@ export function DeadLettersPage() {
   const { api } = useSession();
   const { status: _always, ...filter } = useDeliveryFilter();
   const summary = useLive(["causes", filter], () => api.deliveries.deadLetterSummary(filter));
-  // Held here, since the row that asked for it may go while the dialog is open.
+  // The page holds this state, because the row that opened the dialog may disappear meanwhile.
   const [bulk, setBulk] = useState<Bulk | null>(null);
   const isFiltered = Object.keys(filter).length > 0;
 

@@ -11,7 +11,7 @@ import { type Asking, BulkButtons } from "./bulk.tsx";
 
 const CAUSE: Column<Delivery> = { title: "Cause", kind: "wide", cell: describeCause };
 
-/** Dead letters one by one, to pick from. A selection lasts across pages. */
+/** A list of dead letters with checkboxes. The selection is kept across pages. */
 export function Letters({ filter, onAsk }: Asking) {
   const { api, canChange } = useSession();
   const [ids, setIds] = useState<string[]>([]);

@@ -18,7 +18,7 @@ const STATUSES = {
 };
 
 export function useDeliveryFilter(): DeliveryFilter {
-  // Anything may be in an address. The server checks it, and its refusal is shown.
+  // The URL may hold any values. The server validates them, and the page shows its error.
   return useFilters(NAMES)[0] as DeliveryFilter;
 }
 

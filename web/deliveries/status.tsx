@@ -14,7 +14,7 @@ export function describeCause({
   reason,
   lastStatusCode,
 }: Pick<Delivery, "reason" | "lastStatusCode">) {
-  // The list of reasons may grow.
+  // A newer gateway may report a reason that is not listed here. Show that reason as it is.
   const words = (reason && REASONS[reason]) ?? reason;
   return `${words} (${lastStatusCode ?? "no answer"})`;
 }

@@ -7,14 +7,15 @@ import { useDraft } from "../ui/use-draft.ts";
 import { draftOf, toInput, toPatch } from "./draft.ts";
 
 interface Props extends Closable {
-  /** The one to edit. Without it, one is created. */
+  /** The destination to edit. If omitted, the dialog creates a destination. */
   destination?: Destination;
   onCreated?: (destination: Destination) => void;
 }
 
 export function DestinationDialog({ destination, onClose, onCreated }: Props) {
   const { api, isAdmin } = useSession();
-  // The page's copy is live, and a change made elsewhere must not look like one made here.
+  // Keep the initial value. The `destination` prop refreshes, and a change made elsewhere must not
+  // look like an edit in this form.
   const [original] = useState(destination);
   const [draft, bind] = useDraft(draftOf(original));
 

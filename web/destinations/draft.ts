@@ -1,7 +1,7 @@
 import type { Destination, DestinationInput, DestinationPatch } from "../../src/client/index.ts";
 import { splitList } from "../ui/format.ts";
 
-/** A destination as its form holds it. */
+/** The text of each field in the destination form. */
 export type Draft = Record<
   "url" | "description" | "tenant" | "eventTypes" | "sources" | "headers",
   string
@@ -30,7 +30,10 @@ export function toInput(draft: Draft): DestinationInput {
   };
 }
 
-/** Only what was changed: a portal token that sent back the operator's URL would be setting it. */
+/**
+ * Includes only the changed fields. If a portal token sent back a URL that the operator had set,
+ * the server would treat it as the tenant setting that URL.
+ */
 export function toPatch(draft: Draft, destination: Destination): DestinationPatch {
   const before = draftOf(destination);
   const ifChanged = <Value>(name: keyof Draft, value: Value) =>

@@ -23,7 +23,10 @@ export function History({ transitions }: { transitions: Transition[] }) {
   );
 }
 
-/** An outage's probes would bury its start, so only the latest is kept. Newest first. */
+/**
+ * Drops an outage's probes, except the latest, because they would push the start of the outage off
+ * the list. `transitions` is newest first.
+ */
 function withoutProbes(transitions: Transition[]): Transition[] {
   const changes = transitions.filter(({ type }) => type !== "breaker-half-opened");
   const isFailedProbe = (index: number) =>

@@ -11,7 +11,10 @@ export function nameOf({ description, url }: Destination): string {
   return description.trim() || url.replace(/^https?:\/\//, "");
 }
 
-/** Lists carry only the id. Rows of the same destination share one request for its name. */
+/**
+ * Links to a destination by name. Lists hold only the id, so the name is fetched, in one request
+ * for all rows of the same destination.
+ */
 export function DestinationLink({ id }: { id: string }) {
   const { api } = useSession();
   const { data, error } = useQuery({

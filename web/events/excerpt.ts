@@ -3,7 +3,7 @@ import { indentJson } from "./indent-json.ts";
 export interface Excerpt {
   text: string;
   isBinary: boolean;
-  /** How many of the payload's bytes it shows. */
+  /** How many of the payload's bytes `text` shows. */
   size: number;
 }
 
@@ -11,7 +11,7 @@ const MAX_TEXT_BYTES = 64 * 1024;
 const MAX_BINARY_BYTES = 512;
 const BYTES_PER_LINE = 16;
 
-/** As much of a payload as a page can lay out at once. */
+/** The start of a payload as text or hex, short enough for the page to render at once. */
 export function excerptOf(bytes: Uint8Array, isJson: boolean): Excerpt {
   const start = bytes.subarray(0, MAX_TEXT_BYTES);
   const text = asText(start, start.length < bytes.length);
@@ -25,7 +25,7 @@ export function excerptOf(bytes: Uint8Array, isJson: boolean): Excerpt {
 function asText(bytes: Uint8Array, isCut: boolean): string | null {
   if (bytes.includes(0)) return null;
   try {
-    // As a stream, so that a character that the cut divides is no error.
+    // Streaming mode accepts a multi-byte character that is cut off at the end.
     return new TextDecoder("utf-8", { fatal: true }).decode(bytes, { stream: isCut });
   } catch {
     return null;

@@ -1,4 +1,4 @@
-/** A string (perhaps cut short), an empty container, a mark, or a bare word such as a number. */
+/** A string (perhaps truncated), an empty container, punctuation, or a literal such as a number. */
 const TOKEN = /"(?:[^"\\]|\\.)*"?|\{\s*\}|\[\s*\]|[{}[\],:]|[^\s"{}[\],:]+/gs;
 
 /** Without a limit, a payload of nothing but brackets would grow with the square of its size. */

@@ -70,7 +70,7 @@ function Preview({ event, bytes }: { event: Event; bytes: Uint8Array }) {
         )}
       </div>
       {bytes.length > 0 && (
-        // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: keyboard users must be able to scroll
         <pre className="payload" tabIndex={0}>
           {excerpt.text}
         </pre>

@@ -7,7 +7,7 @@ import { nameOf } from "../destinations/identity.tsx";
 import { type Closable, FormDialog } from "../ui/dialog.tsx";
 import { TextField } from "../ui/fields.tsx";
 
-/** Suggests the tenant's newest destinations, and takes the id of any other. */
+/** Sends an event to a destination. Suggests the tenant's newest ones, and accepts any other id. */
 export function RouteDialog({ event: { id, tenant }, onClose }: Closable & { event: Event }) {
   const { api } = useSession();
   const [, navigate] = useLocation();

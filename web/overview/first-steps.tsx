@@ -8,6 +8,7 @@ import { Opener } from "../ui/dialog.tsx";
 import { Card } from "../ui/page.tsx";
 import { Empty } from "../ui/states.tsx";
 
+/** The getting-started steps that the overview shows until there is a delivery. */
 export function FirstSteps() {
   const { api, canChange, isAdmin } = useSession();
   const newest = useLive(["newest destination"], () => api.destinations.list({ limit: 1 }));

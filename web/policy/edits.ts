@@ -62,7 +62,10 @@ function isNewPreset(saved: EffectiveSettings, texts: Edits["texts"]): boolean {
   return Boolean(preset) && preset !== saved.retry.preset;
 }
 
-/** The API answers with effective values. Those that the preset does not explain were set. */
+/**
+ * The retry fields that the destination sets itself. The API returns effective values, so these are
+ * the fields that differ from the preset's values.
+ */
 function ownRetry({ retry }: EffectiveSettings): Patch {
   const differences = (given: Settings["retry"]) => {
     const explained = effectiveSettings({ retry: given }).retry;

@@ -3,12 +3,12 @@ import { JITTERS } from "../../src/policy/rules.ts";
 import { splitList } from "../ui/format.ts";
 
 export interface PolicyField {
-  /** Where it is in a destination, such as `retry.base`. */
+  /** The field's path in a destination, such as `retry.base`. */
   path: string;
   label: string;
   hint?: string;
   choices?: readonly string[];
-  /** From the text that was typed. Default: the text itself. */
+  /** Converts the typed text to the field's value. Default: the text itself. */
   parse?: (text: string) => unknown;
 }
 

@@ -12,7 +12,7 @@ import {
 
 interface Props {
   edits: Edits;
-  /** What is in force with the edits, shown in every field that has not been touched. */
+  /** The effective settings after the edits. Fields that were not edited show these values. */
   settings: EffectiveSettings;
   problems: Record<string, string>;
   onChange: (edits: Edits) => void;
@@ -22,7 +22,7 @@ const CURVE = ["retry.base", "retry.factor", "retry.cap"];
 
 export function PolicyForm({ edits, settings, problems, onChange }: Props) {
   function type(path: string, text: string): void {
-    // As on the server, choosing a preset starts the retry fields afresh.
+    // As on the server, choosing a preset resets the other retry fields.
     const kept = Object.entries(edits.texts).filter(
       ([other]) => path !== "retry.preset" || !other.startsWith("retry."),
     );

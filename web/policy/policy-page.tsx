@@ -29,7 +29,7 @@ function Editor({ saved }: { saved: Destination }) {
     () => navigate(back),
   );
 
-  // A half-typed value leaves the last good drawing in place.
+  // While a value is invalid, keep showing the last valid settings.
   const result = preview(saved, edits);
   const drawn = useRef<EffectiveSettings>(saved);
   if (result.kind === "valid") drawn.current = result.settings;

@@ -16,7 +16,7 @@ export default function ReferencePage() {
   const isDark = useDarkScheme();
 
   useEffect(() => {
-    // The library's dark theme hangs on this class.
+    // This class turns on Swagger UI's dark theme.
     document.documentElement.classList.toggle("dark-mode", isDark);
     return () => document.documentElement.classList.remove("dark-mode");
   }, [isDark]);

@@ -6,7 +6,7 @@ declare global {
   var SwaggerUIBundle: SwaggerUi | undefined;
 }
 
-/** Loads the library's own prebuilt file, which spares every build from bundling 1.8 MB. */
+/** Loads Swagger UI's prebuilt script, so that the build does not have to bundle its 1.8 MB. */
 export async function loadSwaggerUi(): Promise<SwaggerUi> {
   if (!globalThis.SwaggerUIBundle) {
     await new Promise((settle) => {

@@ -25,7 +25,7 @@ export function NewSourceDialog({ onClose }: Closable) {
     tenant: "",
     header: "",
   });
-  // The select offers nothing else.
+  // The cast is safe: the select offers only provider names.
   const provider = draft.provider as ProviderName;
 
   const create = () =>

@@ -9,7 +9,7 @@ interface Props<Result> {
   onDone?: (result: Result) => void;
 }
 
-/** For a change that needs no confirmation. */
+/** A button that runs an action without confirmation, and shows any error in a dialog. */
 export function ActionButton<Result>({ label, className, act, onDone }: Props<Result>) {
   const action = useAction(act, onDone);
 

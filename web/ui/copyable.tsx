@@ -12,7 +12,7 @@ export function Copyable({ text }: { text: string }) {
       setCopied(true);
       setTimeout(() => setCopied(false), CONFIRM_MS);
     } catch {
-      // Plain HTTP and most frames have no clipboard, so leave it ready for Ctrl-C.
+      // Plain HTTP and most frames have no clipboard API, so select the text for Ctrl-C.
       if (code.current) getSelection()?.selectAllChildren(code.current);
     }
   }

@@ -6,7 +6,7 @@ export interface Closable {
   onClose: () => void;
 }
 
-/** Modal for as long as it is rendered. The browser keeps focus inside, and closes it on Escape. */
+/** A modal dialog, open while it is rendered. The browser traps focus and handles Escape. */
 export function Dialog({
   title,
   onClose,
@@ -15,7 +15,7 @@ export function Dialog({
   const titleId = useId();
   const dialog = useRef<HTMLDialogElement>(null);
 
-  // Closing it before React removes it is what gives the focus back.
+  // Close the dialog before React removes it, so that the browser restores the previous focus.
   useLayoutEffect(() => {
     const element = dialog.current;
     element?.showModal();
@@ -34,12 +34,12 @@ export function Dialog({
 
 interface FormDialogProps<Result> extends Closable {
   title: string;
-  /** The label of the button that submits it. */
+  /** The label of the submit button. */
   verb: string;
   isDangerous?: boolean;
   isReady?: boolean;
   submit: () => Promise<Result>;
-  /** Default: it closes. */
+  /** Called when `submit` succeeds. Default: `onClose`. */
   onDone?: (result: Result) => void;
   children: ReactNode;
 }

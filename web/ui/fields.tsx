@@ -42,7 +42,7 @@ export function LinesField({ value, onChange, ...field }: Labelled) {
   );
 }
 
-/** Each value with its label. */
+/** Maps each option's value to its label. */
 export type Options = Record<string, string>;
 
 export function SelectField({

@@ -7,7 +7,7 @@ interface FilterProps {
   onChange: (value: string) => void;
 }
 
-/** Applies on Enter or on leaving it, since half an id matches nothing. */
+/** Applies on Enter or on blur, not on each keystroke, since a partial id matches nothing. */
 export function TextFilter({ label, value = "", onChange }: FilterProps) {
   const [text, setText] = useState(value);
   useEffect(() => setText(value), [value]);
@@ -35,7 +35,7 @@ export function ChoiceFilter(props: FilterProps & { options: Record<string, stri
   return <Select aria-label={label} value={value} {...rest} />;
 }
 
-/** Shows local time, and keeps an instant in UTC. */
+/** Shows local time, and stores the value in UTC. */
 export function TimeFilter({ label, value, onChange }: FilterProps) {
   return (
     <label className="inline">

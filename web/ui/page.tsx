@@ -40,7 +40,7 @@ export function Page({ title, parent, badge, lead, actions, children }: PageProp
 interface CardProps {
   title: string;
   actions?: ReactNode;
-  /** For a table, which brings its own padding. */
+  /** Removes the card's padding, for content such as a table that has its own. */
   isFlush?: boolean;
   children: ReactNode;
 }
@@ -57,7 +57,7 @@ export function Card({ title, actions, isFlush = false, children }: CardProps) {
   );
 }
 
-/** Names and their values. One with no value is left out. */
+/** A list of labels and values. Entries with no value are left out. */
 export function Facts({ of, isStacked }: { of: Record<string, ReactNode>; isStacked?: boolean }) {
   const given = Object.entries(of).filter(([, value]) => value || value === 0);
   return (

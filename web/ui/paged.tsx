@@ -4,17 +4,17 @@ import { useLive } from "../app/queries.ts";
 import { Loaded } from "./states.tsx";
 
 interface Props<Item> {
-  /** Names the list and its filters. When it changes, the list returns to its first page. */
+  /** Identifies the list and its filters. A new key returns the list to its first page. */
   name: unknown[];
   read: (page: { limit: number; cursor?: string }) => Promise<Page<Item>>;
   limit?: number;
   empty: ReactNode;
-  /** Stops new items from pushing the others down. */
+  /** Pauses refreshing, so that new items do not push the others down. */
   isHeld?: boolean;
   children: (items: Item[]) => ReactNode;
 }
 
-/** A live list, a page at a time, so that it costs the same however long it is. */
+/** A self-refreshing list that fetches one page at a time, so a long list costs no more. */
 export function Paged<Item>(props: Props<Item>) {
   return <Pages key={JSON.stringify(props.name)} {...props} />;
 }
@@ -30,7 +30,7 @@ function Pages<Item>({ name, read, limit = 25, empty, isHeld, children }: Props<
   );
   const next = page.data?.nextCursor;
 
-  // A busy list holds still under the pointer or the keyboard, so that a row can be picked.
+  // A list with more pages stops refreshing while hovered or focused, so that a row can be picked.
   const aim = () => setAimedAt(Boolean(next));
   const leave = () => setAimedAt(false);
 

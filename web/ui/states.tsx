@@ -6,7 +6,7 @@ interface LoadedProps<Data> {
   children: (data: Data) => ReactNode;
 }
 
-/** A query's data once it is there. If a refresh fails, the last data stays under the problem. */
+/** Renders a query's data once loaded. If a refresh fails, the last data stays below the error. */
 export function Loaded<Data>({ query, children }: LoadedProps<Data>) {
   return (
     <>

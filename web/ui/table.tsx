@@ -9,7 +9,7 @@ export interface Column<Item> {
   kind?: "wide" | "number" | "wide number" | "actions" | "check";
 }
 
-/** A column that a caller may not see is `false`. */
+/** An entry is `false` for a column that is hidden from this user. */
 export type Columns<Item> = (Column<Item> | false)[];
 
 interface Props<Item> {

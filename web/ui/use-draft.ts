@@ -1,6 +1,6 @@
 import { useState } from "react";
 
-/** A form's texts, and a function that gives a field the props for one of them. */
+/** Holds a form's text values. `bind(name)` returns the `value` and `onChange` props of a field. */
 export function useDraft<Name extends string>(initial: Record<Name, string>) {
   const [draft, setDraft] = useState(initial);
   const bind = (name: Name) => ({

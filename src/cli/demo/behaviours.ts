@@ -17,7 +17,7 @@ export function flaky(): Behaviour {
   return () => (Math.random() < 1 / 4 ? refusal(500, "deadlock detected") : ACCEPTED);
 }
 
-/** Only first attempts, as if the bug were fixed by the time of a replay. */
+/** Rejects only first attempts, so that a replay succeeds as if the bug had been fixed. */
 export function rejecting(): Behaviour {
   return (attempt) =>
     attempt === 1 && Math.random() < 1 / 3 ? refusal(422, "unknown tax code") : ACCEPTED;
@@ -28,7 +28,7 @@ export function rateLimited(clock: DemoClock): Behaviour {
   let taken = 0;
 
   return () => {
-    // While the clock leaps, half a minute of traffic arrives at once.
+    // No limit while the history is generated: each clock step sends 30 s of traffic at once.
     if (clock.liveMs < 0) return ACCEPTED;
 
     if (clock.now() >= windowEndsAt) {
@@ -43,7 +43,7 @@ export function rateLimited(clock: DemoClock): Behaviour {
   };
 }
 
-/** Down for the last seven minutes of the past, and then for the first minute of every five. */
+/** Down for the last seven minutes of the history, then for the first minute of every five. */
 export function down(clock: DemoClock): Behaviour {
   return () => {
     const minute = clock.liveMs / MINUTE_MS;

@@ -3,12 +3,13 @@ import { down, flaky, healthy, rateLimited, rejecting } from "./behaviours.ts";
 import type { DemoClock } from "./clock.ts";
 import type { Behaviour } from "./receiver.ts";
 
+/** One of the demo's destinations, with the behaviour of its receiver and its traffic. */
 export interface Role {
   id: string;
   story: string;
   destination: Omit<DestinationInput, "url"> & { tenant: string; eventTypes: string[] };
   behaviour: (clock: DemoClock) => Behaviour;
-  /** Its events a second, on average. */
+  /** The average rate of events sent to this destination. */
   rate: number;
 }
 

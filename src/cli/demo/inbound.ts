@@ -2,7 +2,7 @@ import { createHmac, randomUUID } from "node:crypto";
 import type { Runtime } from "../../gateway/gateway.ts";
 import { PORTAL_TENANT } from "./cast.ts";
 
-/** A source that has had one request with the right signature, and one with a wrong one. */
+/** Creates a source, and sends it one correctly signed request and one wrongly signed request. */
 export async function addShopSource({ sources }: Runtime, url: string): Promise<void> {
   const secret = randomUUID();
   const { id } = await sources.create({

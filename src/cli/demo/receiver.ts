@@ -12,7 +12,9 @@ export interface Answer {
 
 export type Behaviour = (attempt: number) => Answer;
 
-/** Listens on loopback for as long as the process has other work. Resolves with its URL. */
+/**
+ * Starts a receiver on loopback and returns its URL. The server does not keep the process alive.
+ */
 export async function startReceiver(behaviour: Behaviour): Promise<string> {
   const server = createServer((request, response) => {
     request.resume().on("end", () => {

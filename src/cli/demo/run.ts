@@ -40,7 +40,7 @@ async function perform(database: string, port: number, signal: AbortSignal): Pro
     allowNetwork: [HOST],
     minFreeDisk: "0B",
     retention: "1h",
-    // Longer than a leap of the clock, so that no lease expires in one.
+    // The timeout is longer than one clock step, so that no lease expires during a step.
     destinationDefaults: { timeout: "1m" },
   });
   const gateway = await startRuntime(configuration, { clock: clock.now, pollIntervalMs: 100 });

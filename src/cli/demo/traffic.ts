@@ -10,6 +10,7 @@ const LEAP_MS = 30_000;
 const PAUSE_MS = 40;
 const TICK_MS = 500;
 
+/** Generates the history: sends events and advances the clock until it reaches the present. */
 export async function sendPast(gateway: Gateway, clock: DemoClock, signal: AbortSignal) {
   while (clock.liveMs < 0 && !signal.aborted) {
     await sendFor(gateway, LEAP_MS);
@@ -29,26 +30,26 @@ export async function sendLive(gateway: Gateway, signal: AbortSignal): Promise<v
   }
 }
 
-/** Whether the healthy receiver has yet to get its events, as on a slow machine. */
+/** Whether the healthy destination still has pending deliveries, as happens on a slow machine. */
 async function isBusy({ destinations }: Gateway): Promise<boolean> {
   return (await destinations.lane(HEALTHY_ID)).backlog > 0;
 }
 
-/** Sends as many events as happen in that much time. */
+/** Sends each destination the events for `ms` milliseconds of traffic. */
 async function sendFor({ events, destinations }: Gateway, ms: number): Promise<void> {
   async function sendTo(role: Role): Promise<void> {
     const batch = eventsOf(role, ms);
     if (batch.length === 0) return;
 
-    // A visitor may have pointed it at a server that never asked for made-up events.
+    // The user may have changed the URL to a real server, which must not get made-up events.
     const { url } = await destinations.get(role.id);
     if (new URL(url).hostname === HOST) await events.sendBatch(batch);
   }
-  // Or deleted it, which is no reason to stop the others.
+  // The user may have deleted a destination. Keep sending to the others.
   await Promise.allSettled(CAST.map(sendTo));
 }
 
-/** Each names its destination, so that none goes to a URL that a visitor adds. */
+/** Each event names its destination, so that none goes to a destination that the user adds. */
 function eventsOf({ id, rate, destination }: Role, ms: number): EventInput[] {
   const { tenant, eventTypes } = destination;
   const expected = rate * (ms / 1000) * (0.6 + Math.random() * 0.8);

@@ -6,7 +6,7 @@ import { endWhenOutputCloses, note, print, printJson } from "./output.ts";
 
 const DEFAULT_URL = "http://127.0.0.1:8080";
 
-/** About three seconds of trying: enough for a restart, and quick to report a wrong URL. */
+/** About three seconds of retries: enough for a gateway restart, yet a wrong URL fails quickly. */
 const SEND_RETRIES = 4;
 
 const FOOTER = `
@@ -15,11 +15,11 @@ The key is read from REKNOCK_API_KEY.
 Exit codes: 0 done, 1 bad input, 2 not confirmed, 3 gateway unavailable,
 4 key refused, 5 no such id, 6 not all done, 130 interrupted.`;
 
-/** One run of a command. */
+/** What a remote command's handler receives. */
 export interface Call<Flags = object> {
   client: Client;
   flags: Flags & { json?: boolean };
-  /** Prints `value` for a script, or `lines` for a person. */
+  /** Prints `value` as JSON with `--json`, and `lines` otherwise. */
   answer(value: unknown, lines: string[]): Promise<void>;
 }
 
@@ -34,7 +34,10 @@ export function remoteCommand(name: string, description: string, examples: strin
     .addHelpText("afterAll", examples + FOOTER);
 }
 
-/** An action that gets a client, and whose failure becomes one line and an exit code. */
+/**
+ * Wraps a handler as a commander action. The handler gets an API client, and its errors become a
+ * one-line message and an exit code.
+ */
 export function remote<Flags>(handle: (call: Call<Flags>, ...args: string[]) => Promise<void>) {
   return async function (this: Command): Promise<void> {
     const flags = this.optsWithGlobals<Flags & { url: string; json?: boolean }>();

@@ -16,7 +16,7 @@ export function withConfirmationFlags(command: Command): Command {
   return withYesFlag(command).option("--dry-run", "only count, and change nothing");
 }
 
-/** Returns only if `action`, such as "replay 3 dead letters", is agreed to. */
+/** Asks the user to confirm `action`, such as "replay 3 dead letters". Throws unless confirmed. */
 export async function confirm({ yes }: ConfirmationFlags, action: string): Promise<void> {
   if (yes) return;
   if (!process.stdin.isTTY) {

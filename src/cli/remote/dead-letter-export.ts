@@ -7,7 +7,7 @@ import { counted, figure } from "./format.ts";
 import { note, print } from "./output.ts";
 import { Progress } from "./progress.ts";
 
-/** Also the most payloads that are in memory. */
+/** How many dead letters are fetched at once, and so the most payloads held in memory. */
 const READ_AHEAD = 8;
 
 const CSV_FIELDS = [
@@ -58,7 +58,7 @@ async function toJsonLines(client: Client, letters: Delivery[]): Promise<string[
   return (await Promise.all(records)).flatMap((record) => (record ? JSON.stringify(record) : []));
 }
 
-/** The payload is a string, not nested JSON, so that no reader rounds its numbers. */
+/** The payload is exported as a string, not nested JSON, so that no parser rounds its numbers. */
 async function withEvent({ events }: Client, letter: Delivery) {
   const { source, contentType, contentEncoding, orderingKey } = await events.get(letter.eventId);
   const bytes = Buffer.from(await events.payload(letter.eventId));

@@ -6,7 +6,7 @@ import { type FilterFlags, toFilter } from "./filter.ts";
 import { type Columns, counted, excerpt, table } from "./format.ts";
 import { print, printJson } from "./output.ts";
 
-/** One cause over all its destinations. `destinationId` is the one that it hit hardest. */
+/** One cause, summed over destinations. `destinationId` is the one with the most dead letters. */
 type SharedCause = Cause & { destinations: number; example?: string };
 
 /** Each example costs two requests. */

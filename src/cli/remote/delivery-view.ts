@@ -31,7 +31,7 @@ export function describeDelivery(delivery: DeliveryDetail): string[] {
   return [...heading, ...delivery.attempts.flatMap(describeAttempt)];
 }
 
-/** What the receiver said, or why it said nothing. */
+/** The attempt's error if it has one, and otherwise the receiver's response body. */
 export function saidIn({ error, responseBody }: Attempt): string {
   return error ? `${error.kind}: ${error.message}` : (responseBody ?? "");
 }
@@ -42,7 +42,7 @@ function describeAttempt(attempt: Attempt): string[] {
   const location = responseHeaders?.location;
   const said = saidIn(attempt).trim().replaceAll("\t", "  ");
 
-  // The margin keeps a receiver's text from passing for ours.
+  // Prefix each line, so that the receiver's text cannot be mistaken for this command's output.
   const quoted = said ? said.split(/\r?\n/).map((line) => `  | ${line}`) : [];
   return [
     "",

@@ -8,7 +8,10 @@ import { readSecret } from "./input.ts";
 import { note, print, printJson } from "./output.ts";
 import { POLL_MS } from "./polling.ts";
 
-/** How long a test waits for its turn. Once its request has started, it waits for the answer. */
+/**
+ * How long `test` waits for its delivery to leave the queue. Once the request has started, the
+ * command waits for the response, however long that takes.
+ */
 const TURN_PATIENCE_MS = 10_000;
 
 export function addDestinationActions(group: Command): Command {

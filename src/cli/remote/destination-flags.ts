@@ -36,7 +36,7 @@ export function withDestinationFlags(command: Command): Command {
     .option("--settings <json>", "any other fields, as the API takes them", toObject);
 }
 
-/** Only the fields that were given. A flag wins over the same field in `--settings`. */
+/** Returns only the fields that were given. A flag overrides the same field in `--settings`. */
 export async function toFields(flags: DestinationFlags): Promise<Fields> {
   const { settings = {}, preset, maxAttempts, maxAge, concurrency, perSecond } = flags;
   const fields = {
@@ -52,7 +52,7 @@ export async function toFields(flags: DestinationFlags): Promise<Fields> {
   return merge<Fields>(settings, fields) ?? {};
 }
 
-/** With no changes, `base` stays as it is: also missing, or the null that restores a default. */
+/** With no changes, returns `base` as it is, even undefined or the null that restores a default. */
 function merge<Value extends object>(base: Value | undefined, changes: Value): Value | undefined {
   const given = Object.entries(changes).filter(([, value]) => value !== undefined);
   return given.length > 0 ? Object.assign({}, base, Object.fromEntries(given)) : base;

@@ -20,7 +20,7 @@ export class Failure extends Error {
   }
 }
 
-/** Anything but a failure that a user can act on is a fault of ours, and is thrown on. */
+/** Converts an error that the user can act on. Any other error is a bug, and is rethrown. */
 export function toFailure(error: unknown): Failure {
   if (error instanceof Failure) return error;
   if (!(error instanceof ApiError)) throw error;

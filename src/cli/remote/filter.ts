@@ -53,7 +53,10 @@ export function toFilter(flags: FilterFlags): Omit<DeliveryFilter, "status"> {
   };
 }
 
-/** Closes a filter at the gateway's present, so that nothing joins between a count and a yes. */
+/**
+ * Caps the filter's `until` at the gateway's current time, so that nothing new can match between
+ * the count and the user's confirmation.
+ */
 export async function upToNow<Filter extends { until?: string }>(client: Client, filter: Filter) {
   const end = Date.parse((await client.reports.status()).time) + 1;
   const staysOpen = filter.until === undefined || Date.parse(filter.until) > end;

@@ -17,7 +17,7 @@ export function table<Item>(columns: Columns<Item>, items: Item[]): string[] {
   return formatTable(Object.keys(columns), cells, { align }).split("\n");
 }
 
-/** One labelled value a line, without those that are empty. */
+/** Formats one label and value per line, and leaves out empty values. */
 export function facts(values: Record<string, Cell>): string[] {
   const given = Object.entries(values).filter(([, value]) => value !== null && value !== "");
   const width = Math.max(...given.map(([label]) => label.length));
@@ -39,7 +39,7 @@ export function counted(count: number, noun: string): string {
   return `${figure(count)} ${count === 1 ? noun : `${noun.replace(/y$/, "ie")}s`}`;
 }
 
-/** To the second, in a form that `--since` takes back. */
+/** Drops the fraction of a second. The result is still valid input for `--since`. */
 export function moment(time: string | null): string | null {
   return time?.replace(/\.\d+Z$/, "Z") ?? null;
 }

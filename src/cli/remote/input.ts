@@ -7,7 +7,7 @@ import { note } from "./output.ts";
 
 export const STANDARD_INPUT = "-";
 
-/** The bytes of a file, or of standard input, as they come. */
+/** Streams the bytes of a file, or of standard input. */
 export async function* chunksOf(file: string): AsyncGenerator<Buffer> {
   try {
     yield* file === STANDARD_INPUT
@@ -18,7 +18,10 @@ export async function* chunksOf(file: string): AsyncGenerator<Buffer> {
   }
 }
 
-/** The value of `--secret`. Standard input keeps it out of `ps` and the shell's history. */
+/**
+ * Reads `--secret`. With "-", the secret comes from standard input, which keeps it out of `ps` and
+ * the shell's history.
+ */
 export async function readSecret(flag: string | undefined): Promise<string | undefined> {
   if (flag !== STANDARD_INPUT) return flag;
 

@@ -1,7 +1,7 @@
 import { MEGABYTE } from "../../model/size.ts";
 
 export interface Line {
-  /** From 1, as an editor counts. */
+  /** The line number, starting at 1. */
   number: number;
   bytes: Buffer;
 }
@@ -11,8 +11,8 @@ const MAX_LINES = 1000;
 const MAX_BYTES = 4 * MEGABYTE;
 
 /**
- * The lines that are not blank, in batches that fit one request. A batch never waits for more
- * input, so the lines of a slow pipe go as they come.
+ * Yields the non-blank lines, in batches that fit one request. A batch never waits for more input,
+ * so lines from a slow pipe are sent as they arrive.
  */
 export async function* batchesOfLines(chunks: AsyncIterable<Buffer>): AsyncGenerator<Line[]> {
   let number = 0;
@@ -35,7 +35,7 @@ export async function* batchesOfLines(chunks: AsyncIterable<Buffer>): AsyncGener
   }
 }
 
-/** For each chunk, the lines that it completes. They stay bytes, so that none can be altered. */
+/** Yields the lines that each chunk completes, as bytes, because decoding could alter them. */
 async function* splitLines(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer[]> {
   let unfinished: Buffer[] = [];
   for await (const chunk of chunks) {
@@ -52,7 +52,7 @@ async function* splitLines(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer
   yield [Buffer.concat(unfinished)];
 }
 
-/** A byte order mark and a carriage return belong to the file, not to the payload. */
+/** Strips a byte order mark and a final carriage return, which are not part of the payload. */
 function withoutFraming(line: Buffer): Buffer {
   const start = line.toString("utf8", 0, 3) === "\ufeff" ? 3 : 0;
   return line.subarray(start, line.at(-1) === 0x0d ? -1 : undefined);

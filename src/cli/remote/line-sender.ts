@@ -5,13 +5,13 @@ import { Failure, isUnavailable } from "./failure.ts";
 import { counted } from "./format.ts";
 import type { Line } from "./json-lines.ts";
 
-/** What every line's event has in common. */
+/** The event fields that are the same for every line. */
 export type Envelope = Omit<BatchEvent, "body">;
 
-/** The gateway's refusals that one line can be to blame for. */
+/** The API error codes that a single bad line can cause. */
 const BAD_LINE_CODES = ["invalid_payload", "too_large", "idempotency_mismatch"];
 
-/** Sends lines in their order, stops at the first bad one, and knows how far it got. */
+/** Sends lines as events in order, stops at the first bad line, and tracks its progress. */
 export class LineSender {
   readonly sent = { events: 0, deliveries: 0, unrouted: 0 };
   readonly #client: Client;
@@ -20,7 +20,7 @@ export class LineSender {
   readonly #firstLine: number;
   /** Every line before this one has been sent. */
   #nextLine: number;
-  /** The last line of a request that has had no answer. */
+  /** The last line of a request that has had no response, and so may or may not be stored. */
   #doubtfulLine: number | null = null;
 
   constructor(client: Client, envelope: Envelope, firstLine: number) {
@@ -35,7 +35,7 @@ export class LineSender {
     return this.#nextLine;
   }
 
-  /** A batch is all or nothing, so a refused one is halved until the line to blame is alone. */
+  /** A batch is all or nothing, so a rejected batch is halved until the bad line is found. */
   async send(lines: Line[]): Promise<void> {
     const [first] = lines;
     if (!first) return;
@@ -54,7 +54,7 @@ export class LineSender {
     }
   }
 
-  /** What was sent and what was not, and how to go on without sending anything twice. */
+  /** Says which lines were sent, and how to resume without sending any twice. */
   account(): string {
     const next = this.#nextLine;
     const { events } = this.sent;
@@ -87,7 +87,10 @@ export class LineSender {
     }
   }
 
-  /** Alone, a line may be as large as any payload, and its refusal does not speak of a batch. */
+  /**
+   * A single line is not sent as a batch, so that it may be as large as any payload and its error
+   * message does not mention a batch.
+   */
   async #request(events: BatchEvent[]): Promise<Receipt[]> {
     const [only] = events;
     if (only && events.length === 1) return [await this.#client.events.send(only)];

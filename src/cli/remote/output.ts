@@ -2,20 +2,21 @@ import { once } from "node:events";
 import { codeOf, printable } from "../../model/errors.ts";
 import { EXIT } from "./failure.ts";
 
-// Every line leaves through here and is made inert, so no stored text can drive the terminal.
+// Every line is printed through this file, which escapes control characters so that stored text
+// cannot send commands to the terminal.
 
-/** Writes results, and waits while the reader is behind. */
+/** Writes to standard output, and waits if its buffer is full. */
 export async function print(lines: string[]): Promise<void> {
   const text = lines.map((line) => `${printable(line)}\n`).join("");
   if (!process.stdout.write(text)) await once(process.stdout, "drain");
 }
 
-/** What `print` spells out are JSON's own escapes, so a parser still reads the same value. */
+/** The escapes that `print` adds are valid in JSON, so a parser still reads the same value. */
 export function printJson(value: unknown): Promise<void> {
   return print([JSON.stringify(value)]);
 }
 
-/** Tells the person something, apart from the results that a script may be reading. */
+/** Writes to standard error, apart from the results that a script may be reading. */
 export function note(line: string): void {
   console.error(printable(line));
 }
@@ -23,7 +24,7 @@ export function note(line: string): void {
 export function endWhenOutputCloses(): void {
   process.stderr.on("error", () => {});
   process.stdout.on("error", (error) => {
-    // A reader such as `head` has had all that it wants.
+    // A reader such as `head` has closed the pipe, which is not an error.
     if (codeOf(error) === "EPIPE") process.exit();
 
     note(`error: Cannot write the output (${codeOf(error)}). Check where it goes.`);
@@ -31,7 +32,7 @@ export function endWhenOutputCloses(): void {
   });
 }
 
-/** Runs `work`. If Ctrl-C or SIGTERM ends it, says how things were left. */
+/** Runs `work`. On Ctrl-C or SIGTERM, prints the message from `getMessage` and exits. */
 export async function withLastWords<Result>(
   lastWords: () => string,
   work: () => Promise<Result>,

@@ -6,7 +6,7 @@ export const POLL_MS = 250;
 
 const PATIENCE_MS = 60_000;
 
-/** Repeats a read through an outage as short as a restart. */
+/** Retries a read for up to a minute while the gateway is unavailable, as during a restart. */
 export async function patiently<Answer>(read: () => Promise<Answer>): Promise<Answer> {
   const deadline = performance.now() + PATIENCE_MS;
   for (let failures = 0; ; failures += 1) {

@@ -3,7 +3,7 @@ import { note } from "./output.ts";
 const BAR_WIDTH = 24;
 const LOG_EVERY_MS = 5000;
 
-/** One line that is redrawn on a terminal. A log gets a new line every few seconds instead. */
+/** A progress line that is redrawn on a terminal. Elsewhere, prints a line every few seconds. */
 export class Progress {
   #loggedAt = performance.now();
 

@@ -8,6 +8,9 @@ import { type Envelope, LineSender } from "./line-sender.ts";
 import { note, printJson, withLastWords } from "./output.ts";
 import { Progress } from "./progress.ts";
 
+/**
+ * Runs `send --lines`: sends each line of a JSON Lines file as an event, and reports the result.
+ */
 export async function sendLines(
   { client, flags, answer }: Call<{ fromLine?: number }>,
   envelope: Envelope,
@@ -38,7 +41,7 @@ export async function sendLines(
 }
 
 async function sendFile(sender: LineSender, file: string, firstLine: number): Promise<void> {
-  // A pipe has no size, and so gets a count without a bar.
+  // The size of a pipe is unknown, so its progress shows a count without a bar.
   const size = (await stat(file).catch(() => null))?.size;
   const progress = new Progress();
   let passedBytes = 0;

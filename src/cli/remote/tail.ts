@@ -19,7 +19,7 @@ Examples:
 
 const LOOK_EVERY_MS = 500;
 
-/** A change is stamped before it commits, so each look covers the end of the one before. */
+/** Polls overlap by this much, because a change gets its timestamp before it is committed. */
 const OVERLAP_MS = 2000;
 
 const MAX_PER_LOOK = 1000;
@@ -57,7 +57,7 @@ async function tail({ client, flags }: Call<FilterFlags & { status?: DeliverySta
   }
 }
 
-/** Oldest first: those that have failed and wait for another try, and those finished lately. */
+/** Returns recently finished deliveries and those that are waiting for a retry, oldest first. */
 async function look(client: Client, filter: DeliveryFilter) {
   const pending = await pendingOf(client, filter);
   const { data, nextCursor } = await client.deliveries.list({ ...filter, limit: MAX_PER_LOOK });
@@ -65,7 +65,10 @@ async function look(client: Client, filter: DeliveryFilter) {
   return { deliveries: [...finished, ...pending].reverse(), isCut: nextCursor !== null };
 }
 
-/** A retry changes no time that `since` compares, so the newest are watched whatever their age. */
+/**
+ * Returns the newest pending deliveries that have been attempted. Ignores `since`, because a retry
+ * does not update any timestamp that `since` filters on.
+ */
 async function pendingOf(client: Client, { since: _, ...filter }: DeliveryFilter) {
   if (filter.status && filter.status !== "pending") return [];
 

@@ -1,9 +1,9 @@
 import { InvalidArgumentError } from "commander";
 import { parseDuration } from "../../model/duration.ts";
 
-// Readers of a flag's text. The gateway checks the rest.
+// Parsers for flag values. They check the syntax, and the gateway validates the rest.
 
-/** A duration counts back from now. */
+/** Accepts a date, a time, or a duration, which means that long ago. */
 export function toTime(text: string): string {
   if (/^\d{4}-\d\d-\d\d(T.+(Z|[+-]\d\d:\d\d))?$/.test(text)) return text;
 
@@ -32,12 +32,12 @@ export function toStatusCode(text: string): number | "none" {
   throw new InvalidArgumentError('Give a status such as 503, or "none" for no answer.');
 }
 
-/** For a flag that is repeated, or given a list with commas. */
+/** Collects the values of a flag that is repeated or given a comma-separated list. */
 export function toList(text: string, earlier: string[] = []): string[] {
   return [...earlier, ...text.split(/[,\s]+/).filter(Boolean)];
 }
 
-/** For a filter, where keeping only the last of two values would act on the wrong things. */
+/** Rejects a repeated flag. A filter that kept only the last value would match the wrong items. */
 export function once<Value>(read: (text: string) => Value) {
   return (text: string, earlier: Value | undefined): Value => {
     if (earlier === undefined) return read(text);
@@ -50,7 +50,7 @@ export function toObject(text: string): object {
     const value: unknown = JSON.parse(text);
     if (value instanceof Object && !Array.isArray(value)) return value;
   } catch {
-    // Refused below, like JSON that is no object.
+    // Invalid JSON gets the same error, below, as JSON that is not an object.
   }
   throw new InvalidArgumentError(`Give a JSON object in single quotes: '{"timeout":"30s"}'.`);
 }

@@ -1,6 +1,6 @@
 /**
- * Looks before it creates, so that a role with no right to create can use a table made for it.
- * Of requests that find no table together, one creates it and the others wait for that.
+ * Checks for the table first, so that a role that may not create tables can use an existing one. If
+ * concurrent requests find no table, one creates it and the others wait.
  */
 export const CREATE = `
   do $$ begin
@@ -18,8 +18,9 @@ export const CREATE = `
   end $$`;
 
 /**
- * The primary key is what makes an effect happen once. The lock only spares a duplicate from
- * waiting on the first request's uncommitted row, and goes with its transaction or connection.
+ * Records an event's id. The primary key is what guarantees that the event takes effect once. The
+ * advisory lock only keeps a duplicate from waiting on the first request's uncommitted row. The
+ * lock is released when its transaction or connection ends.
  */
 export const RECORD = `
   with lock as (

@@ -2,7 +2,7 @@ import { requireThat } from "../option-checks.ts";
 import { CREATE, PRUNE, RECORD } from "./postgres-statements.ts";
 import { configureStore, type Outcome, type Store, type StoreOptions } from "./store.ts";
 
-/** As much of a pg `PoolClient` as the store uses. */
+/** The part of a pg `PoolClient` that the store uses. */
 export interface PostgresClient {
   query(
     text: string,
@@ -13,15 +13,15 @@ export interface PostgresClient {
   release(destroy?: boolean): void;
 }
 
-/** As much of a pg `Pool` as the store uses. */
+/** The part of a pg `Pool` that the store uses. */
 export interface PostgresPool<Client> {
   readonly totalCount: number;
   connect(): Promise<Client>;
-  /** Unused. TypeScript pairs overloads from the last, and needs this one to infer `Client`. */
+  /** Unused. TypeScript matches overloads from the last, and needs this one to infer `Client`. */
   connect(callback: never): void;
 }
 
-/** Far fewer than one pruning removes, so the table shrinks without a timer. */
+/** One pruning can delete far more rows than this many requests add, so no timer is needed. */
 const REQUESTS_PER_PRUNING = 100;
 
 /**
@@ -40,7 +40,10 @@ export function postgresStore<Client extends PostgresClient>(
   let hasTable = false;
   let requests = 0;
 
-  /** Outside the event's transaction, so that its locks do not last as long as a handler. */
+  /**
+   * Creates and prunes the table. Runs outside the event's transaction, so that the locks it takes
+   * are not held while the handler runs.
+   */
   async function maintain(client: Client): Promise<void> {
     if (!hasTable) await client.query(CREATE);
     hasTable = true;

@@ -2,7 +2,7 @@ import { isAsyncFunction, isPromise } from "node:util/types";
 import { requireThat } from "../option-checks.ts";
 import { configureStore, type Outcome, type Store, type StoreOptions } from "./store.ts";
 
-/** As much of a better-sqlite3 `Database` as the store uses. */
+/** The part of a better-sqlite3 `Database` that the store uses. */
 export interface SqliteConnection {
   readonly inTransaction: boolean;
   exec(sql: string): unknown;
@@ -14,9 +14,9 @@ export interface SqliteConnection {
 }
 
 /**
- * A transaction left open across an `await` would take in whatever else the application wrote on
- * that connection meanwhile, and block every other connection. So a handler lists its writes, and
- * they run in one synchronous step after it has returned.
+ * Collects a handler's writes, which run in one synchronous transaction after the handler returns.
+ * A transaction left open across an `await` would include whatever else the application wrote on
+ * that connection meanwhile, and would block every other connection.
  */
 export interface SqliteTransaction {
   /** `write` may read, write and throw, but not `await`. */
@@ -41,7 +41,7 @@ const RECORD = `
   insert into reknock_received (scope, id, expires_at) values (:scope, :id, :expiresAt)
   on conflict (scope, id) do update set expires_at = :expiresAt where expires_at <= :now`;
 
-/** Each new record takes several expired ones away, so the table shrinks without a timer. */
+/** Each insert also deletes several expired records, so the table shrinks without a timer. */
 const PRUNE = `
   delete from reknock_received where (scope, id) in (
     select scope, id from reknock_received where expires_at <= :now limit 20
@@ -69,7 +69,7 @@ export function sqliteStore(
   function apply(id: string, writes: Write[]): Outcome {
     const now = Date.now();
 
-    // Another process may have handled the event while this one's handler ran.
+    // Another process may have handled the event while the handler ran in this process.
     if (record.run({ scope, id, now, expiresAt: now + retentionMs }).changes === 0) {
       return "duplicate";
     }
@@ -119,7 +119,7 @@ async function collectWrites(
 }
 
 function refusePromise(promise: Promise<unknown>): TypeError {
-  // Nothing awaits it, so its failure would end the process.
+  // Nothing awaits the promise, so an unhandled rejection would end the process.
   promise.catch(() => {});
   return new TypeError(NOT_SYNCHRONOUS);
 }

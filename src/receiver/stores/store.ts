@@ -5,16 +5,17 @@ export type Outcome = "handled" | "duplicate" | "in-progress";
 /** Remembers which events have been handled. */
 export interface Store<Transaction> {
   /**
-   * Runs `work` and records `id`, unless it is recorded already or someone else is at work on it.
-   * If `work` throws, nothing is recorded and the error is passed on.
+   * Runs `work` and records `id`, unless the id is already recorded or is being handled elsewhere.
+   * If `work` throws, nothing is recorded and the error is rethrown.
    */
   once(id: string, work: (transaction: Transaction) => Promise<void>): Promise<Outcome>;
 }
 
 export interface StoreOptions {
   /**
-   * Keeps apart the records of receivers that share a database. One event has the same id at
-   * every destination, so without it the second would take it for a duplicate. Default: `default`.
+   * Separates the records of receivers that share a database. An event has the same id at every
+   * destination, so a second receiver in the same scope would drop the event as a duplicate.
+   * Default: `default`.
    */
   scope?: string;
   /** How long an id is remembered. Default: 7 days, twice the longest retry preset. */

@@ -30,7 +30,7 @@ export function withBrowser() {
   };
 }
 
-/** What no page may do in any test: throw, break its security policy, or leave this machine. */
+/** Collects what no page may do: uncaught errors, CSP violations and requests to other hosts. */
 async function watchForFaults(page) {
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.message));
@@ -60,14 +60,14 @@ export const button = (within, name) => within.getByRole("button", { name, exact
 export const link = (within, name) => within.getByRole("link", { name, exact: true });
 export const card = (page, name) => page.getByRole("region", { name, exact: true });
 
-/** Waits until the text is on show. */
+/** Waits until the text is visible. */
 export async function expectText(within, text) {
   const match = within.getByText(text).filter({ visible: true }).first();
   await match.waitFor();
   expect(await match.textContent()).toMatch(text);
 }
 
-/** Fills the open dialog's fields by their labels, submits it, and waits for it to go. */
+/** Fills the open dialog's fields by their labels, submits, and waits for the dialog to close. */
 export async function confirm(page, verb, fields = {}) {
   const dialog = page.getByRole("dialog").filter({ has: button(page, verb) });
   for (const [label, value] of Object.entries(fields)) {

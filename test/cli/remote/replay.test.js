@@ -4,7 +4,7 @@ import { sharedGateway } from "./shared-gateway.js";
 const gateway = sharedGateway();
 const { reknock, json, withDeadLetters } = gateway;
 
-/** Makes the program take its piped input for a terminal's. */
+/** Makes the program treat its piped input as a terminal. */
 const AS_TERMINAL = { NODE_OPTIONS: "--import=data:text/javascript,process.stdin.isTTY=true" };
 
 test("a replay that is agreed to sends only the chosen cause again", async () => {

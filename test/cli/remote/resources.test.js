@@ -80,7 +80,7 @@ test("tail prints each step of a delivery that is retried, cancelled and replaye
   await json(`deliveries replay ${id}`);
   await tail.printed(/succeeded/);
 
-  // A look may also catch the replay while it is pending.
+  // A poll may also see the replayed delivery while it is pending.
   const steps = tail.stdout.match(/\w+ +\d{3}(?= )/g).map((step) => step.replace(/ +/, " "));
   expect(steps.slice(0, 3)).toEqual(["pending 500", "pending 502", "cancelled 502"]);
   expect(steps.at(-1)).toBe("succeeded 200");

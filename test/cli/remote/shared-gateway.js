@@ -10,7 +10,7 @@ import { clientOf, eventually, KEY } from "../../support/client.js";
 import { launch } from "../../support/program.js";
 import { startReceiver } from "../../support/receiver.js";
 
-/** One gateway for a whole file. Its tests keep apart by having a tenant each. */
+/** One gateway for a whole test file. Each test uses its own tenant for isolation. */
 export function sharedGateway(options = {}) {
   const gateway = { start, reknock, json, newTenant, withDeadLetters };
   let stop;

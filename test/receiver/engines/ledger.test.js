@@ -17,7 +17,7 @@ const PATIENCE_MS = 600_000;
 const ACCOUNTS = 50;
 const BATCH = 100;
 
-// Starting a process again costs more than many events, so a short run has fewer deaths.
+// A restart takes longer than many events do, so a short run has fewer kills.
 const GATEWAY_KILLS = Math.ceil(EVENTS / 4000);
 const CONSUMER_KILLS = Math.ceil(EVENTS / 2500);
 const CONSUMER_DEATHS = Array(Math.ceil(EVENTS / 5000))
@@ -48,7 +48,7 @@ function balancesOf(payments) {
   return [...totals].sort(([a], [b]) => a - b).map(([account, cents]) => ({ account, cents }));
 }
 
-/** One event's number from each of `count` equal stretches of the first nine tenths of the run. */
+/** Picks one event number from each of `count` equal parts of the first 90% of the run. */
 function spread(count, random) {
   const stretch = (EVENTS * 0.9) / count;
   return Array.from({ length: count }, (_, index) => Math.floor((index + random()) * stretch));
@@ -115,7 +115,7 @@ test(
       balancesOf(payments),
     );
 
-    // The faults were real, and nothing died of anything else.
+    // Check that the faults were injected, and that no process exited for another reason.
     const consumerDeaths = consumers.flatMap(({ deaths }) => deaths);
     expect(gateway.deaths).toEqual(Array(GATEWAY_KILLS).fill("SIGKILL"));
     expect(new Set(consumerDeaths)).toEqual(new Set(["SIGKILL"]));

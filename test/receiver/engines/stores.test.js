@@ -8,7 +8,7 @@ import { newConsumer, newGate, startScript } from "../support/consumer.js";
 import { connectToLedger, newLedger, payment } from "../support/new-ledger.js";
 import { DUPLICATE, HANDLED, IN_PROGRESS, post } from "../support/sender.js";
 
-/** A consumer that books each payment, and then does `after`. */
+/** A consumer that records each payment in the ledger, and then calls `after`. */
 function bookkeeper(ledger, { after = () => {}, ...options } = {}) {
   return newConsumer({
     store: ledger.store(options),

@@ -6,7 +6,9 @@ import { createReceiver, memoryStore } from "../../../src/receiver/index.ts";
 import { launch } from "../../support/program.js";
 import { answerOf, SECRET, signed } from "./sender.js";
 
-/** A receiver that notes what reaches its handler and `onError`. */
+/**
+ * A receiver that records the events that reach its handler and the errors that reach `onError`.
+ */
 export function newConsumer({ handle = () => {}, ...options } = {}) {
   const events = [];
   const errors = [];
@@ -50,7 +52,7 @@ export async function serve(listener) {
 export async function startScript(path, env = {}) {
   const script = fileURLToPath(new URL(`../../../${path}`, import.meta.url));
 
-  // As the wrapper, the script is what runs, and it has no use for the arguments after it.
+  // Passed as the wrapper, the script runs in place of the CLI, and ignores the later arguments.
   const program = launch([], {
     wrapper: [process.execPath, script],
     env: { WEBHOOK_SECRET: SECRET, PORT: "0", ...env },

@@ -11,7 +11,7 @@ const receiver = createReceiver({
   async handle(event, transaction) {
     const fault = event.headers["x-fault"];
 
-    // Stands for a handler's own I/O, during which a duplicate can arrive.
+    // Simulates a handler's own I/O, during which a duplicate can arrive.
     await new Promise((resolve) => setTimeout(resolve, 1));
     await ledger.book(transaction, event.json(), () => {
       if (fault === "die-midway") die();

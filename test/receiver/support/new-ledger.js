@@ -9,7 +9,7 @@ export async function newLedger() {
   return ledger;
 }
 
-/** A connection of its own, as another process would have. */
+/** Opens a separate connection to a ledger, as another process would. */
 export function connectToLedger(database) {
   const ledger = openLedger(database);
   onTestFinished(() => ledger.close());
@@ -21,7 +21,7 @@ export function connectToLedger(database) {
   return { ...ledger, database, numbers };
 }
 
-/** The message that books `number` cents to account 1. */
+/** A webhook message that pays `number` cents into account 1. */
 export function payment(number, headers) {
   const body = JSON.stringify({ number, account: 1, cents: number });
   return { id: `msg_${number}`, body, headers };

@@ -7,7 +7,7 @@ export function supervise(start) {
   async function launch() {
     const started = await start();
 
-    // These hooks run last first, so this one comes before the one that stops the process.
+    // These hooks run in reverse order, so this one runs before the hook that stops the process.
     let isWanted = true;
     onTestFinished(() => {
       isWanted = false;

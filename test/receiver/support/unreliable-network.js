@@ -8,8 +8,8 @@ import { serve } from "./consumer.js";
 const FAULT_RATES = { "lose-acknowledgement": 0.05, duplicate: 0.05, "throw-midway": 0.02 };
 
 /**
- * Stands between the gateway and the consumers. The seed picks the fault of each event's each
- * request; `plannedFaults` overrides that for the first request of some events, by number.
+ * A proxy between the gateway and the consumers that injects faults. The seed picks the fault for
+ * each request. `plannedFaults` maps an event's number to the fault for its first request.
  */
 export async function startUnreliableNetwork({ consumers, seed, plannedFaults }) {
   const agent = new Agent();
@@ -49,7 +49,7 @@ export async function startUnreliableNetwork({ consumers, seed, plannedFaults })
     count("requests");
     if (fault) count(fault);
 
-    // The gateway hears the quickest copy, so a duplicate acknowledged too early would be a loss.
+    // The gateway gets the first response, so acknowledging a duplicate too early loses the event.
     const headers = { ...request.headers, "x-fault": fault };
     const answer = await Promise.any(targets.map((target) => forward(target, headers, body)));
     if (fault === "lose-acknowledgement") return response.destroy();
@@ -58,7 +58,7 @@ export async function startUnreliableNetwork({ consumers, seed, plannedFaults })
     response.writeHead(answer.status).end(answer.text);
   }
 
-  /** Resolves once so many different events have come through. */
+  /** Resolves once `events` distinct events have passed through. */
   async function seen(events) {
     while (requestCounts.size < events) await once(news, "request");
   }
