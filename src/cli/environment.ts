@@ -16,7 +16,7 @@ export function databaseSetting(): Option {
 }
 
 /** Makes validation errors name the flag or environment variable that gave the wrong value. */
-export function wordingOf(command: Command): Wording {
+export function errorWordingOf(command: Command): Wording {
   // A secret has no flag, since other users of a machine can read a command line.
   const isFromEnvironment = (key: string) =>
     key === "encryptionKey" || command.getOptionValueSource(key) === "env";

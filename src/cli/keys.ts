@@ -7,7 +7,7 @@ import { type Configuration, configure } from "../gateway/options.ts";
 import { printable } from "../model/errors.ts";
 import { type ApiKey, keyInput } from "../model/key.ts";
 import { parse } from "../model/validation.ts";
-import { databaseSetting, wordingOf } from "./environment.ts";
+import { databaseSetting, errorWordingOf } from "./environment.ts";
 import { formatTable } from "./table.ts";
 
 const EXAMPLES = `
@@ -39,13 +39,13 @@ export function keysCommand(): Command {
 
 async function create(command: Command): Promise<void> {
   const { name, scope, json } = command.opts();
-  const input = parse(keyInput, { name, scope }, wordingOf(command));
+  const input = parse(keyInput, { name, scope }, errorWordingOf(command));
   const created = await withKeys(command, false, (keys) => keys.create(input));
   if (json) return console.log(JSON.stringify(created));
 
   // Only the key goes to standard output, so that a script can capture it.
   const what = `${created.id} with the scope ${created.scope}`;
-  console.error(`Created ${what} in ${placeOf(command)}. The key is shown only once:`);
+  console.error(`Created ${what} in ${describeDatabase(command)}. The key is shown only once:`);
   console.log(created.key);
 }
 
@@ -73,13 +73,13 @@ function toRow({ id, name, scope, hint, createdAt, revokedAt }: ApiKey): string[
  * Names the database in a message. A SQLite path is absolute, so that the user notices a run in the
  * wrong folder. A PostgreSQL URL is not shown, because it may contain a password.
  */
-function placeOf(command: Command): string {
+function describeDatabase(command: Command): string {
   const { database } = configurationOf(command);
   return engineOf(database) === "sqlite" ? printable(resolve(database)) : "PostgreSQL";
 }
 
 function configurationOf(command: Command): Configuration {
-  return configure({ database: command.opts().database }, wordingOf(command));
+  return configure({ database: command.opts().database }, errorWordingOf(command));
 }
 
 async function withKeys<Result>(

@@ -10,8 +10,8 @@ import { formatSize } from "../model/size.ts";
 import { headerValue, secret } from "../model/target-fields.ts";
 import { parse } from "../model/validation.ts";
 import { verify } from "../signing/standard-webhooks.ts";
-import { explainListenError } from "./binding.ts";
-import { wordingOf } from "./environment.ts";
+import { errorWordingOf } from "./environment.ts";
+import { explainListenError } from "./listen-error.ts";
 
 export const DEFAULT_LISTEN_PORT = 9000;
 
@@ -44,11 +44,13 @@ export function listenCommand(): Command {
     .option("--status <code>", "the status to fail with (default: 500); without --fail, always")
     .option("--retry-after <value>", "a Retry-After header to send with failures")
     .addHelpText("after", EXAMPLES)
-    .action((flags, command: Command) => listen(parse(flagsSchema, flags, wordingOf(command))));
+    .action((flags, command: Command) =>
+      listen(parse(flagsSchema, flags, errorWordingOf(command))),
+    );
 }
 
 async function listen(flags: Flags): Promise<void> {
-  const nextStatus = statusScript(flags);
+  const nextStatus = createStatusPicker(flags);
 
   const server = createServer(async (request, response) => {
     const body = await buffer(request).catch(() => null);
@@ -71,7 +73,7 @@ async function listen(flags: Flags): Promise<void> {
 }
 
 /** Returns a function that picks each response's status, following `--fail` and `--status`. */
-function statusScript({ fail, status }: Flags): (webhookId: string) => number {
+function createStatusPicker({ fail, status }: Flags): (webhookId: string) => number {
   if (fail === undefined) return () => status ?? 200;
 
   const failures = new Map<string, number>();

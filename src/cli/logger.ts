@@ -9,10 +9,10 @@ export async function createLogger(level: string): Promise<Logger> {
   };
   // Ignore errors from writing the log, as on a full disk, so that deliveries continue.
   process.stderr.on("error", () => {});
-  return pino(options, process.stderr.isTTY ? await forTerminal() : process.stderr);
+  return pino(options, process.stderr.isTTY ? await createPrettyStream() : process.stderr);
 }
 
-async function forTerminal(): Promise<DestinationStream> {
+async function createPrettyStream(): Promise<DestinationStream> {
   const { prettyFactory } = await import("pino-pretty");
   const format = prettyFactory({
     ignore: "pid,hostname,eventId,status",

@@ -1,8 +1,8 @@
 import { Command } from "commander";
 import { ReknockError } from "../model/errors.ts";
 import { VERSION } from "../model/version.ts";
+import { cleanEnvironment } from "./clean-environment.ts";
 import { withCommandFirst } from "./flags.ts";
-import { tidyEnvironment } from "./tidy-environment.ts";
 
 type Loaders = Record<string, () => Promise<Command>>;
 
@@ -37,11 +37,11 @@ const GROUPS = {
   "On a running gateway (--url or REKNOCK_URL, and REKNOCK_API_KEY):": REMOTE,
 };
 
-tidyEnvironment(process.env);
+cleanEnvironment(process.env);
 
 const args = withCommandFirst(process.argv.slice(2));
-const [named = ""] = args;
-const isKnown = Object.hasOwn({ ...LOCAL, ...REMOTE }, named);
+const [commandName = ""] = args;
+const isKnown = Object.hasOwn({ ...LOCAL, ...REMOTE }, commandName);
 
 const program = new Command("reknock")
   .description("A webhook gateway that stores, signs, retries and replays.")
@@ -50,7 +50,7 @@ const program = new Command("reknock")
 for (const [heading, loaders] of Object.entries(GROUPS)) {
   program.commandsGroup(heading);
   for (const [name, load] of Object.entries(loaders)) {
-    if (name === named || !isKnown) program.addCommand(await load());
+    if (name === commandName || !isKnown) program.addCommand(await load());
   }
 }
 

@@ -32,12 +32,12 @@ function formatSchedule(rules: RetryRules): string {
   const table = formatTable(HEADER, rows.map(formatRow), { align: HEADER.map(() => "right") });
 
   const endings =
-    ending(shortest, rules) === ending(longest, rules)
-      ? [`It ${ending(typical, rules)}.`]
+    describeEnding(shortest, rules) === describeEnding(longest, rules)
+      ? [`It ${describeEnding(typical, rules)}.`]
       : [
-          `With the shortest waits, it ${ending(shortest, rules)}.`,
-          `With typical waits, it ${ending(typical, rules)}.`,
-          `With the longest waits, it ${ending(longest, rules)}.`,
+          `With the shortest waits, it ${describeEnding(shortest, rules)}.`,
+          `With typical waits, it ${describeEnding(typical, rules)}.`,
+          `With the longest waits, it ${describeEnding(longest, rules)}.`,
         ];
   return [table, "", ...endings].join("\n");
 }
@@ -47,17 +47,18 @@ function formatRow({ attempt, wait, earliestMs, typicalMs, latestMs }: Timetable
     String(attempt),
     wait ? formatRange(wait.minMs, wait.maxMs) : "-",
     formatRange(earliestMs, latestMs),
-    typicalMs === null ? "expired" : span(typicalMs),
+    typicalMs === null ? "expired" : formatSpan(typicalMs),
   ];
 }
 
-function ending({ attemptsAtMs, endedBy }: Course, { maxAgeMs }: RetryRules): string {
-  const last = `ends with attempt ${attemptsAtMs.length}, at ${span(attemptsAtMs.at(-1) ?? 0)}`;
+function describeEnding({ attemptsAtMs, endedBy }: Course, { maxAgeMs }: RetryRules): string {
+  const lastAt = formatSpan(attemptsAtMs.at(-1) ?? 0);
+  const last = `ends with attempt ${attemptsAtMs.length}, at ${lastAt}`;
   if (endedBy === "attempts") return `${last}: maxAttempts is reached`;
   if (maxAgeMs === null) return `${last}: the next would be over a year away`;
-  return `${last}: the next would fall after maxAge (${span(maxAgeMs)})`;
+  return `${last}: the next would fall after maxAge (${formatSpan(maxAgeMs)})`;
 }
 
-function span(ms: number): string {
+function formatSpan(ms: number): string {
   return ms === 0 ? "0s" : formatDuration(ms);
 }

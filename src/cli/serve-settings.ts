@@ -6,7 +6,7 @@ import { messageOf, printable, ReknockError } from "../model/errors.ts";
 import { booleanOrText, integerOrText, line } from "../model/fields.ts";
 import { url } from "../model/target-fields.ts";
 import { parse } from "../model/validation.ts";
-import { databaseSetting, setting, wordingOf } from "./environment.ts";
+import { databaseSetting, errorWordingOf, setting } from "./environment.ts";
 
 const LOG_LEVELS = ["debug", "info", "warn", "error", "silent"] as const;
 const LOOPBACK = ["127.0.0.0/8", "::1/128"];
@@ -90,10 +90,10 @@ export function readServeSettings(command: Command) {
   const { port, host, dev, publicUrl, frameOrigins, logLevel, ...gateway } = parse(
     serverSettings,
     input,
-    wordingOf(command),
+    errorWordingOf(command),
   );
   if (dev) {
-    assertFitForDev(host, gateway.role);
+    assertDevAllowed(host, gateway.role);
     gateway.allowNetwork.push(...LOOPBACK);
   }
 
@@ -109,7 +109,7 @@ export function readServeSettings(command: Command) {
   };
 }
 
-function assertFitForDev(host: string, role: unknown): void {
+function assertDevAllowed(host: string, role: unknown): void {
   const isLoopback = isIP(host)
     ? ipaddr.process(host).range() === "loopback"
     : host === "localhost";

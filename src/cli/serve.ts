@@ -3,11 +3,11 @@ import { type Runtime, startRuntime } from "../gateway/gateway.ts";
 import { configure } from "../gateway/options.ts";
 import { urlOf } from "../http/own-url.ts";
 import { buildServer } from "../http/server.ts";
-import { explainListenError } from "./binding.ts";
-import { wordingOf } from "./environment.ts";
+import { errorWordingOf } from "./environment.ts";
+import { explainListenError } from "./listen-error.ts";
 import { createLogger } from "./logger.ts";
 import { addServeSettings, readServeSettings } from "./serve-settings.ts";
-import { stopRequested } from "./signals.ts";
+import { waitForStopSignal } from "./signals.ts";
 import { devWelcome, firstKeyNotice } from "./welcome.ts";
 
 type Settings = ReturnType<typeof readServeSettings>;
@@ -32,9 +32,9 @@ async function serve(command: Command): Promise<void> {
   const settings = readServeSettings(command);
   const { host, port, publicUrl, frameOrigins } = settings;
   const logger = await createLogger(settings.logLevel);
-  const configuration = configure({ ...settings.gateway, logger }, wordingOf(command));
+  const configuration = configure({ ...settings.gateway, logger }, errorWordingOf(command));
 
-  const stopping = stopRequested();
+  const stopping = waitForStopSignal();
   const gateway = await startRuntime(configuration);
   const server = await buildServer(gateway, {
     logger: logger.child({}, { level: settings.logLevel === "silent" ? "silent" : "error" }),
@@ -46,7 +46,7 @@ async function serve(command: Command): Promise<void> {
   try {
     await server.listen({ host, port }).catch((error) => explainListenError(error, host, port));
     const url = urlOf(server.server);
-    await welcome(gateway, settings, publicUrl ?? url);
+    await printWelcome(gateway, settings, publicUrl ?? url);
     logger.info({ url, role: configuration.role }, "Reknock is ready");
 
     const signal = await stopping;
@@ -60,7 +60,7 @@ async function serve(command: Command): Promise<void> {
 }
 
 /** Call this after listening: the first key is shown only once, so a failed start would lose it. */
-async function welcome(gateway: Runtime, settings: Settings, url: string): Promise<void> {
+async function printWelcome(gateway: Runtime, settings: Settings, url: string): Promise<void> {
   if (settings.dev) {
     console.log(devWelcome(url, gateway.keys.addProcessKey()));
   } else if (!settings.apiKey && gateway.configuration.role !== "worker") {

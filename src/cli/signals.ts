@@ -1,5 +1,5 @@
 /** One Ctrl-C under npm arrives twice: from the terminal, and passed on by npm. */
-const ECHO_MS = 1000;
+const DUPLICATE_SIGNAL_WINDOW_MS = 1000;
 
 const PARENT_CHECK_MS = 250;
 
@@ -7,17 +7,17 @@ const PARENT_CHECK_MS = 250;
 const OWN_SCRIPT = /^"?(reknock|node dist\/bin\.cjs)\b[^&]*$/;
 
 /** Resolves at the first SIGTERM or SIGINT. A later one ends the process at once. */
-export function stopRequested(): Promise<NodeJS.Signals> {
+export function waitForStopSignal(): Promise<NodeJS.Signals> {
   return new Promise((resolve) => {
     let firstAt: number | undefined;
 
     function onSignal(signal: NodeJS.Signals): void {
       firstAt ??= performance.now();
-      if (performance.now() - firstAt > ECHO_MS) process.exit(1);
+      if (performance.now() - firstAt > DUPLICATE_SIGNAL_WINDOW_MS) process.exit(1);
       resolve(signal);
     }
     process.on("SIGTERM", onSignal).on("SIGINT", onSignal);
-    onLosingNpmShell(() => resolve("SIGTERM"));
+    onNpmShellExit(() => resolve("SIGTERM"));
   });
 }
 
@@ -26,7 +26,7 @@ export function stopRequested(): Promise<NodeJS.Signals> {
  * to that shell, and Debian's shell exits without passing it on. The gateway would otherwise keep
  * running in the background, holding its port.
  */
-function onLosingNpmShell(listener: () => void): void {
+function onNpmShellExit(listener: () => void): void {
   if (!OWN_SCRIPT.test(process.env.npm_lifecycle_script ?? "")) return;
 
   const shell = process.ppid;

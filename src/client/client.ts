@@ -11,7 +11,7 @@ import type { RetryPolicy } from "../model/retry-policy.ts";
 import type * as source from "../model/source.ts";
 import type { CountQuery, Counts, LaneReport, Status } from "../model/status.ts";
 import { ApiError } from "./errors.ts";
-import { sendingOn } from "./sending.ts";
+import { sendMethods } from "./sending.ts";
 import { type ClientOptions, Transport } from "./transport.ts";
 
 export type Client = ReturnType<typeof createClient>;
@@ -20,16 +20,17 @@ export type Client = ReturnType<typeof createClient>;
 export function createClient(options: ClientOptions) {
   const api = new Transport(options);
   return {
-    events: { ...sendingOn(api, options.sendRetries), ...eventsOn(api) },
-    destinations: destinationsOn(api),
-    deliveries: deliveriesOn(api),
-    replays: replaysOn(api),
-    sources: sourcesOn(api),
-    portalLinks: portalLinksOn(api),
+    events: { ...sendMethods(api, options.sendRetries), ...eventMethods(api) },
+    destinations: destinationMethods(api),
+    deliveries: deliveryMethods(api),
+    replays: replayMethods(api),
+    sources: sourceMethods(api),
+    portalLinks: portalLinkMethods(api),
     reports: {
       status: () => api.json<Status>("GET", "/status"),
       counts: (query?: CountQuery, destinationId?: string) => {
-        const base = destinationId === undefined ? "" : at("/destinations", destinationId);
+        const base =
+          destinationId === undefined ? "" : resourcePath("/destinations", destinationId);
         return api.json<Counts>("GET", `${base}/counts`, { query });
       },
     },
@@ -38,58 +39,67 @@ export function createClient(options: ClientOptions) {
   };
 }
 
-function eventsOn(api: Transport) {
+function eventMethods(api: Transport) {
   const path = "/events";
   return {
-    ...readable<event.Event, z.input<typeof event.eventQuery>>(api, path),
-    payload: (id: string) => api.bytes(at(path, id, "payload")),
+    ...readMethods<event.Event, z.input<typeof event.eventQuery>>(api, path),
+    payload: (id: string) => api.bytes(resourcePath(path, id, "payload")),
     deliver: (id: string, destinationId: string) =>
-      api.json<delivery.Delivery>("POST", at(path, id, "deliveries"), { json: { destinationId } }),
+      api.json<delivery.Delivery>("POST", resourcePath(path, id, "deliveries"), {
+        json: { destinationId },
+      }),
     purge: (json: PurgeInput) => api.json<Purge>("POST", `${path}/purge`, { json, isBulk: true }),
   };
 }
 
-function destinationsOn(api: Transport) {
+function destinationMethods(api: Transport) {
   type Destination = destination.Destination;
   const path = "/destinations";
   const action = (name: string) => (id: string) =>
-    api.json<Destination>("POST", at(path, id, name));
+    api.json<Destination>("POST", resourcePath(path, id, name));
 
   return {
-    ...readable<Destination, z.input<typeof destination.destinationQuery>>(api, path),
+    ...readMethods<Destination, z.input<typeof destination.destinationQuery>>(api, path),
     create: (json: destination.DestinationInput) =>
       api.json<destination.CreatedDestination>("POST", path, { json }),
     put: (id: string, json: destination.DestinationInput) =>
-      api.json<Destination | destination.CreatedDestination>("PUT", at(path, id), { json }),
+      api.json<Destination | destination.CreatedDestination>("PUT", resourcePath(path, id), {
+        json,
+      }),
     update: (id: string, json: destination.DestinationPatch) =>
-      api.json<Destination>("PATCH", at(path, id), { json }),
-    delete: (id: string) => api.json<void>("DELETE", at(path, id)),
+      api.json<Destination>("PATCH", resourcePath(path, id), { json }),
+    delete: (id: string) => api.json<void>("DELETE", resourcePath(path, id)),
     pause: action("pause"),
     resume: action("resume"),
     retry: action("retry"),
-    test: (id: string) => api.json<event.Receipt>("POST", at(path, id, "test")),
-    secret: (id: string) => api.json<{ secret: string }>("GET", at(path, id, "secret")),
+    test: (id: string) => api.json<event.Receipt>("POST", resourcePath(path, id, "test")),
+    secret: (id: string) => api.json<{ secret: string }>("GET", resourcePath(path, id, "secret")),
     rotateSecret: (id: string, json: z.input<typeof destination.rotationInput> = {}) =>
-      api.json<{ secret: string }>("POST", at(path, id, "rotate-secret"), { json }),
-    lane: (id: string) => api.json<LaneReport>("GET", at(path, id, "lane")),
+      api.json<{ secret: string }>("POST", resourcePath(path, id, "rotate-secret"), { json }),
+    lane: (id: string) => api.json<LaneReport>("GET", resourcePath(path, id, "lane")),
     transitions: (id: string, query?: z.input<typeof pageQuery>) =>
-      api.json<Page<destination.Transition>>("GET", at(path, id, "transitions"), { query }),
-    retryPolicy: (id: string) => api.json<RetryPolicy>("GET", at(path, id, "retry-policy")),
+      api.json<Page<destination.Transition>>("GET", resourcePath(path, id, "transitions"), {
+        query,
+      }),
+    retryPolicy: (id: string) =>
+      api.json<RetryPolicy>("GET", resourcePath(path, id, "retry-policy")),
     async retryPolicyMarkdown(id: string): Promise<string> {
       const query = { format: "markdown" };
-      return new TextDecoder().decode(await api.bytes(at(path, id, "retry-policy"), { query }));
+      return new TextDecoder().decode(
+        await api.bytes(resourcePath(path, id, "retry-policy"), { query }),
+      );
     },
   };
 }
 
-function deliveriesOn(api: Transport) {
+function deliveryMethods(api: Transport) {
   const path = "/deliveries";
   const action = (name: string) => (id: string) =>
-    api.json<delivery.Delivery>("POST", at(path, id, name));
+    api.json<delivery.Delivery>("POST", resourcePath(path, id, name));
 
   return {
-    ...listable<delivery.Delivery, z.input<typeof delivery.deliveryQuery>>(api, path),
-    get: (id: string) => api.json<delivery.DeliveryDetail>("GET", at(path, id)),
+    ...listMethods<delivery.Delivery, z.input<typeof delivery.deliveryQuery>>(api, path),
+    get: (id: string) => api.json<delivery.DeliveryDetail>("GET", resourcePath(path, id)),
     replay: action("replay"),
     retry: action("retry"),
     cancel: action("cancel"),
@@ -100,7 +110,7 @@ function deliveriesOn(api: Transport) {
   };
 }
 
-function replaysOn(api: Transport) {
+function replayMethods(api: Transport) {
   const path = "/replays";
 
   function create(json: ReplayInput & { dryRun: true }): Promise<delivery.Total>;
@@ -110,38 +120,39 @@ function replaysOn(api: Transport) {
   }
 
   return {
-    ...readable<Replay, z.input<typeof replayQuery>>(api, path),
+    ...readMethods<Replay, z.input<typeof replayQuery>>(api, path),
     create,
-    cancel: (id: string) => api.json<Replay>("POST", at(path, id, "cancel")),
+    cancel: (id: string) => api.json<Replay>("POST", resourcePath(path, id, "cancel")),
   };
 }
 
-function sourcesOn(api: Transport) {
+function sourceMethods(api: Transport) {
   type Source = source.Source;
   const path = "/sources";
   return {
-    ...readable<Source, z.input<typeof source.sourceQuery>>(api, path),
+    ...readMethods<Source, z.input<typeof source.sourceQuery>>(api, path),
     create: (json: source.SourceInput) => api.json<Source>("POST", path, { json }),
-    put: (id: string, json: source.SourceInput) => api.json<Source>("PUT", at(path, id), { json }),
+    put: (id: string, json: source.SourceInput) =>
+      api.json<Source>("PUT", resourcePath(path, id), { json }),
     update: (id: string, json: source.SourcePatch) =>
-      api.json<Source>("PATCH", at(path, id), { json }),
+      api.json<Source>("PATCH", resourcePath(path, id), { json }),
     rotateSecret: (id: string, json: z.input<typeof source.sourceRotationInput>) =>
-      api.json<Source>("POST", at(path, id, "rotate-secret"), { json }),
-    delete: (id: string) => api.json<void>("DELETE", at(path, id)),
+      api.json<Source>("POST", resourcePath(path, id, "rotate-secret"), { json }),
+    delete: (id: string) => api.json<void>("DELETE", resourcePath(path, id)),
   };
 }
 
-function portalLinksOn(api: Transport) {
+function portalLinkMethods(api: Transport) {
   const path = "/portal-links";
   return {
-    ...listable<portal.PortalLink, z.input<typeof portal.portalLinkQuery>>(api, path),
+    ...listMethods<portal.PortalLink, z.input<typeof portal.portalLinkQuery>>(api, path),
     create: (json: portal.PortalLinkInput) =>
       api.json<portal.CreatedPortalLink>("POST", path, { json }),
-    revoke: (id: string) => api.json<void>("DELETE", at(path, id)),
+    revoke: (id: string) => api.json<void>("DELETE", resourcePath(path, id)),
   };
 }
 
-function listable<Item, Query extends object>(api: Transport, path: string) {
+function listMethods<Item, Query extends object>(api: Transport, path: string) {
   return {
     /** One page, newest first. */
     list: (query?: Query) => api.json<Page<Item>>("GET", path, { query }),
@@ -150,12 +161,12 @@ function listable<Item, Query extends object>(api: Transport, path: string) {
   };
 }
 
-function readable<Item, Query extends object>(api: Transport, path: string) {
-  const get = (id: string) => api.json<Item>("GET", at(path, id));
-  return { ...listable<Item, Query>(api, path), get };
+function readMethods<Item, Query extends object>(api: Transport, path: string) {
+  const get = (id: string) => api.json<Item>("GET", resourcePath(path, id));
+  return { ...listMethods<Item, Query>(api, path), get };
 }
 
-function at(path: string, id: string, action?: string): string {
+function resourcePath(path: string, id: string, action?: string): string {
   // An empty id, "." or ".." would make the URL resolve to another route.
   if (/^\.{0,2}$/.test(id)) {
     throw new ApiError(`"${id}" is not an id. Check it.`, { code: "invalid_request" });

@@ -2,7 +2,7 @@
 export class ApiError extends Error {
   override readonly name = "ApiError";
   /**
-   * The `code` in the gateway's error response. It is `unreachable` if no response came, and
+   * The `code` in the gateway's error response. It is `unreachableError` if no response came, and
    * `unexpected_answer` if the response was not one of Reknock's.
    */
   readonly code: string;

@@ -9,13 +9,13 @@ const MAX_WAIT_MS = 10_000;
  * The client's `send` and `sendBatch`, with retries. Every event gets an idempotency key, so a
  * retry after a lost response creates no duplicate.
  */
-export function sendingOn(transport: Transport, retries = 5) {
-  async function persist<Answer>(attempt: () => Promise<Answer>): Promise<Answer> {
+export function sendMethods(transport: Transport, retries = 5) {
+  async function withRetries<Result>(attempt: () => Promise<Result>): Promise<Result> {
     for (let failures = 0; ; failures += 1) {
       try {
         return await attempt();
       } catch (error) {
-        if (!isWorthRepeating(error) || failures >= retries) throw error;
+        if (!isRetryable(error) || failures >= retries) throw error;
         const backoffMs = FIRST_WAIT_MS * 2 ** failures * (0.5 + Math.random() / 2);
         const waitMs = Math.max(error.retryAfterMs ?? 0, Math.min(backoffMs, MAX_WAIT_MS));
         await new Promise((resolve) => setTimeout(resolve, waitMs));
@@ -38,7 +38,7 @@ export function sendingOn(transport: Transport, retries = 5) {
       };
       if (contentType !== null) headers["content-type"] = contentType ?? "application/json";
       if (contentEncoding) headers["content-encoding"] = contentEncoding;
-      return persist(() => transport.json("POST", "/events", { query, body, headers }));
+      return withRetries(() => transport.json("POST", "/events", { query, body, headers }));
     },
 
     /** Up to 1,000 events, all or nothing. */
@@ -47,7 +47,7 @@ export function sendingOn(transport: Transport, retries = 5) {
         ...event,
         idempotencyKey: event.idempotencyKey ?? crypto.randomUUID(),
       }));
-      const { data } = await persist(() =>
+      const { data } = await withRetries(() =>
         transport.json<{ data: Receipt[] }>("POST", "/events/batch", { json: { events: keyed } }),
       );
       return data;
@@ -55,7 +55,7 @@ export function sendingOn(transport: Transport, retries = 5) {
   };
 }
 
-function isWorthRepeating(error: unknown): error is ApiError {
+function isRetryable(error: unknown): error is ApiError {
   if (!(error instanceof ApiError)) return false;
   // The caller decides whether to accept a long wait, such as the one for a full disk.
   if ((error.retryAfterMs ?? 0) > MAX_WAIT_MS) return false;

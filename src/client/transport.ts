@@ -12,7 +12,7 @@ export interface ClientOptions {
   timeoutMs?: number;
 }
 
-export interface Call {
+export interface RequestOptions {
   query?: object;
   json?: unknown;
   body?: string | Uint8Array;
@@ -39,16 +39,16 @@ export class Transport {
     this.#timeoutMs = timeoutMs;
   }
 
-  async json<Answer>(method: string, path: string, call: Call = {}): Promise<Answer> {
-    const { status, bytes } = await this.#exchange(method, path, call);
-    const answer = status === 204 ? undefined : parseJson(bytes);
-    if (answer === null) throw this.#unexpected(status);
+  async json<Result>(method: string, path: string, options: RequestOptions = {}): Promise<Result> {
+    const { status, bytes } = await this.#request(method, path, options);
+    const result = status === 204 ? undefined : parseJson(bytes);
+    if (result === null) throw this.#unexpectedResponseError(status);
     // The server validates its response against the schema that `Result` is derived from.
-    return answer as Answer;
+    return result as Result;
   }
 
-  async bytes(path: string, call: Call = {}): Promise<Uint8Array> {
-    return (await this.#exchange("GET", path, call)).bytes;
+  async bytes(path: string, options: RequestOptions = {}): Promise<Uint8Array> {
+    return (await this.#request("GET", path, options)).bytes;
   }
 
   /** Every item of a list, a page at a time. */
@@ -62,9 +62,13 @@ export class Transport {
     }
   }
 
-  async #exchange(method: string, path: string, { query, json, body, headers, isBulk }: Call) {
-    assertSendable(headers);
-    const request = new Request(`${this.#base}/v1${path}${toSearch(query)}`, {
+  async #request(
+    method: string,
+    path: string,
+    { query, json, body, headers, isBulk }: RequestOptions,
+  ) {
+    assertValidHeaders(headers);
+    const request = new Request(`${this.#base}/v1${path}${toQueryString(query)}`, {
       method,
       headers: {
         authorization: `Bearer ${this.#apiKey}`,
@@ -76,27 +80,30 @@ export class Transport {
       signal: isBulk ? null : AbortSignal.timeout(this.#timeoutMs),
     });
 
-    const fail = (cause: unknown) => Promise.reject(this.#unreachable(cause));
+    const fail = (cause: unknown) => Promise.reject(this.#unreachableError(cause));
     const response = await fetch(request).catch(fail);
     const bytes = new Uint8Array(await response.arrayBuffer().catch(fail));
-    if (!response.ok) throw this.#refusal(response, bytes);
+    if (!response.ok) throw this.#toApiError(response, bytes);
     return { status: response.status, bytes };
   }
 
-  #refusal({ status, headers }: Response, bytes: Uint8Array): ApiError {
+  #toApiError({ status, headers }: Response, bytes: Uint8Array): ApiError {
     const { code, detail } = Object(parseJson(bytes));
-    if (typeof code !== "string" || typeof detail !== "string") return this.#unexpected(status);
+    if (typeof code !== "string" || typeof detail !== "string")
+      return this.#unexpectedResponseError(status);
 
     const retryAfterMs = Number(headers.get("retry-after")) * 1000 || undefined;
     return new ApiError(detail, { code, status, retryAfterMs });
   }
 
-  #unexpected(status: number): ApiError {
-    const message = `${this.#base} answered ${status}, and not as Reknock does. Check the URL, and any proxy on the way.`;
+  #unexpectedResponseError(status: number): ApiError {
+    const message =
+      `${this.#base} answered ${status}, and not as Reknock does. ` +
+      "Check the URL, and any proxy on the way.";
     return new ApiError(message, { code: "unexpected_answer", status });
   }
 
-  #unreachable(cause: unknown): ApiError {
+  #unreachableError(cause: unknown): ApiError {
     const { code, message } = Object(Object(cause).cause ?? cause);
     const why = typeof code === "string" ? code : message;
     const text = `Cannot reach Reknock at ${this.#base} (${why}). Check that it runs, and the URL.`;
@@ -104,7 +111,7 @@ export class Transport {
   }
 }
 
-function assertSendable(headers: Call["headers"] = {}): void {
+function assertValidHeaders(headers: RequestOptions["headers"] = {}): void {
   for (const [name, value] of Object.entries(headers)) {
     if (/^[\x20-\x7e\x80-\xff]*$/.test(value)) continue;
     const message = `The ${name} has a character that a header cannot carry. Remove it.`;
@@ -112,7 +119,7 @@ function assertSendable(headers: Call["headers"] = {}): void {
   }
 }
 
-function toSearch(query: object = {}): string {
+function toQueryString(query: object = {}): string {
   const given = Object.entries(query).filter(([, value]) => value !== undefined);
   const search = new URLSearchParams(
     given.map(([name, value]): [string, string] => [name, String(value ?? "none")]),
@@ -120,7 +127,7 @@ function toSearch(query: object = {}): string {
   return given.length > 0 ? `?${search}` : "";
 }
 
-function toBlob(body: Call["body"]): Blob | undefined {
+function toBlob(body: RequestOptions["body"]): Blob | undefined {
   if (body === undefined) return undefined;
   return new Blob([typeof body === "string" ? body : new Uint8Array(body)]);
 }

@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { promisify } from "node:util";
 import { expect, onTestFailed, onTestFinished, test } from "vitest";
-import { tidyEnvironment } from "../../src/cli/tidy-environment.ts";
+import { cleanEnvironment } from "../../src/cli/clean-environment.ts";
 import { eventually } from "../support/client.js";
 import { temporaryFolder } from "../support/databases.js";
 import { QUICK, startProcess } from "../support/gateway.js";
@@ -48,7 +48,7 @@ test.runIf(hasCurl)(
 test("the REKNOCK_PORT that Kubernetes sets is ignored, and a real one is kept", () => {
   const [injected, chosen] = [{ REKNOCK_PORT: "tcp://127.0.0.1:80" }, { REKNOCK_PORT: "80" }];
 
-  for (const env of [injected, chosen]) tidyEnvironment(env);
+  for (const env of [injected, chosen]) cleanEnvironment(env);
 
   expect([injected, chosen]).toEqual([{}, { REKNOCK_PORT: "80" }]);
 });

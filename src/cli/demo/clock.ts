@@ -15,7 +15,7 @@ export class DemoClock {
     return this.#presentSince === null ? -this.#behindMs : Date.now() - this.#presentSince;
   }
 
-  leap(ms: number): void {
+  advance(ms: number): void {
     this.#behindMs = Math.max(0, this.#behindMs - ms);
     if (this.#behindMs === 0) this.#presentSince ??= Date.now();
   }

@@ -1,9 +1,9 @@
 import { createHmac, randomUUID } from "node:crypto";
 import type { Runtime } from "../../gateway/gateway.ts";
-import { PORTAL_TENANT } from "./cast.ts";
+import { PORTAL_TENANT } from "./destinations.ts";
 
 /** Creates a source, and sends it one correctly signed request and one wrongly signed request. */
-export async function addShopSource({ sources }: Runtime, url: string): Promise<void> {
+export async function addDemoSource({ sources }: Runtime, url: string): Promise<void> {
   const secret = randomUUID();
   const { id } = await sources.create({
     name: "Storefront repository",

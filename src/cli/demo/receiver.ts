@@ -4,13 +4,13 @@ import { urlOf } from "../../http/own-url.ts";
 
 export const HOST = "127.0.0.1";
 
-export interface Answer {
+export interface DemoResponse {
   status: number;
   body: object;
   headers?: Record<string, string>;
 }
 
-export type Behaviour = (attempt: number) => Answer;
+export type Behaviour = (attempt: number) => DemoResponse;
 
 /**
  * Starts a receiver on loopback and returns its URL. The server does not keep the process alive.

@@ -9,31 +9,31 @@ import { urlOf } from "../../http/own-url.ts";
 import { buildServer } from "../../http/server.ts";
 import { integerOrText } from "../../model/fields.ts";
 import { parse } from "../../model/validation.ts";
-import { explainListenError } from "../binding.ts";
 import { flagName } from "../flags.ts";
-import { stopRequested } from "../signals.ts";
-import { CAST, PORTAL_TENANT } from "./cast.ts";
+import { explainListenError } from "../listen-error.ts";
+import { waitForStopSignal } from "../signals.ts";
 import { DemoClock } from "./clock.ts";
-import { addShopSource } from "./inbound.ts";
+import { DEMO_DESTINATIONS, PORTAL_TENANT } from "./destinations.ts";
+import { addDemoSource } from "./inbound.ts";
 import { HOST, startReceiver } from "./receiver.ts";
-import { sendLive, sendPast } from "./traffic.ts";
+import { sendHistory, sendLive } from "./traffic.ts";
 
 const demoFlags = z.object({ port: integerOrText(0, 65_535).default(0) });
 
 export async function runDemo(flags: unknown): Promise<void> {
   const { port } = parse(demoFlags, flags, { rename: flagName });
   const stopping = new AbortController();
-  void stopRequested().then(() => stopping.abort());
+  void waitForStopSignal().then(() => stopping.abort());
 
   const folder = mkdtempSync(join(tmpdir(), "reknock-demo-"));
   try {
-    await perform(join(folder, "demo.db"), port, stopping.signal);
+    await runDemoGateway(join(folder, "demo.db"), port, stopping.signal);
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }
 }
 
-async function perform(database: string, port: number, signal: AbortSignal): Promise<void> {
+async function runDemoGateway(database: string, port: number, signal: AbortSignal): Promise<void> {
   const clock = new DemoClock();
   const configuration = configure({
     database,
@@ -53,15 +53,15 @@ async function perform(database: string, port: number, signal: AbortSignal): Pro
     const url = urlOf(server.server);
     console.log("Playing the last half hour at speed, so that there is a history to look at...");
 
-    for (const { id, destination, behaviour } of CAST) {
+    for (const { id, destination, behaviour } of DEMO_DESTINATIONS) {
       const receiverUrl = await startReceiver(behaviour(clock));
       await gateway.destinations.put(id, { ...destination, url: receiverUrl });
     }
-    await sendPast(gateway, clock, signal);
+    await sendHistory(gateway, clock, signal);
     if (signal.aborted) return;
 
-    await addShopSource(gateway, url);
-    console.log(await welcome(gateway, url));
+    await addDemoSource(gateway, url);
+    console.log(await welcomeMessage(gateway, url));
     await sendLive(gateway, signal);
   } finally {
     gateway.stopClaiming();
@@ -70,9 +70,9 @@ async function perform(database: string, port: number, signal: AbortSignal): Pro
   }
 }
 
-async function welcome(gateway: Runtime, url: string): Promise<string> {
+async function welcomeMessage(gateway: Runtime, url: string): Promise<string> {
   const { token } = await gateway.portalLinks.create({ tenant: PORTAL_TENANT, expiresIn: "1d" });
-  const receivers = CAST.map(({ id, story }) => `   ${id.padEnd(11)}${story}`);
+  const receivers = DEMO_DESTINATIONS.map(({ id, summary }) => `   ${id.padEnd(11)}${summary}`);
 
   return `
 Events are flowing to five receivers on this machine:

@@ -2,65 +2,68 @@ import { randomInt } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Gateway } from "../../gateway/gateway.ts";
 import type { EventInput } from "../../model/event.ts";
-import { CAST, HEALTHY_ID, type Role } from "./cast.ts";
 import type { DemoClock } from "./clock.ts";
+import { DEMO_DESTINATIONS, type DemoDestination, HEALTHY_ID } from "./destinations.ts";
 import { HOST } from "./receiver.ts";
 
-const LEAP_MS = 30_000;
-const PAUSE_MS = 40;
+const CLOCK_STEP_MS = 30_000;
+const BACKLOG_POLL_MS = 40;
 const TICK_MS = 500;
 
 /** Generates the history: sends events and advances the clock until it reaches the present. */
-export async function sendPast(gateway: Gateway, clock: DemoClock, signal: AbortSignal) {
+export async function sendHistory(gateway: Gateway, clock: DemoClock, signal: AbortSignal) {
   while (clock.liveMs < 0 && !signal.aborted) {
-    await sendFor(gateway, LEAP_MS);
-    do await sleep(PAUSE_MS);
-    while (!signal.aborted && (await isBusy(gateway)));
-    clock.leap(LEAP_MS);
+    await sendTraffic(gateway, CLOCK_STEP_MS);
+    do await sleep(BACKLOG_POLL_MS);
+    while (!signal.aborted && (await hasBacklog(gateway)));
+    clock.advance(CLOCK_STEP_MS);
   }
 
   const unrouted = ["subscription.renewed", "subscription.cancelled"];
-  await gateway.events.sendBatch(unrouted.map((type) => eventOf(type, "agency")));
+  await gateway.events.sendBatch(unrouted.map((type) => randomEvent(type, "agency")));
 }
 
 export async function sendLive(gateway: Gateway, signal: AbortSignal): Promise<void> {
   while (!signal.aborted) {
-    await sendFor(gateway, TICK_MS);
+    await sendTraffic(gateway, TICK_MS);
     await sleep(TICK_MS);
   }
 }
 
 /** Whether the healthy destination still has pending deliveries, as happens on a slow machine. */
-async function isBusy({ destinations }: Gateway): Promise<boolean> {
+async function hasBacklog({ destinations }: Gateway): Promise<boolean> {
   return (await destinations.lane(HEALTHY_ID)).backlog > 0;
 }
 
 /** Sends each destination the events for `ms` milliseconds of traffic. */
-async function sendFor({ events, destinations }: Gateway, ms: number): Promise<void> {
-  async function sendTo(role: Role): Promise<void> {
-    const batch = eventsOf(role, ms);
+async function sendTraffic({ events, destinations }: Gateway, ms: number): Promise<void> {
+  async function sendTo(demoDestination: DemoDestination): Promise<void> {
+    const batch = randomEvents(demoDestination, ms);
     if (batch.length === 0) return;
 
     // The user may have changed the URL to a real server, which must not get made-up events.
-    const { url } = await destinations.get(role.id);
+    const { url } = await destinations.get(demoDestination.id);
     if (new URL(url).hostname === HOST) await events.sendBatch(batch);
   }
   // The user may have deleted a destination. Keep sending to the others.
-  await Promise.allSettled(CAST.map(sendTo));
+  await Promise.allSettled(DEMO_DESTINATIONS.map(sendTo));
 }
 
 /** Each event names its destination, so that none goes to a destination that the user adds. */
-function eventsOf({ id, rate, destination }: Role, ms: number): EventInput[] {
+function randomEvents(
+  { id, eventsPerSecond, destination }: DemoDestination,
+  ms: number,
+): EventInput[] {
   const { tenant, eventTypes } = destination;
-  const expected = rate * (ms / 1000) * (0.6 + Math.random() * 0.8);
+  const expected = eventsPerSecond * (ms / 1000) * (0.6 + Math.random() * 0.8);
 
   return Array.from({ length: Math.floor(expected + Math.random()) }, () => ({
-    ...eventOf(eventTypes[randomInt(eventTypes.length)] ?? "ping", tenant),
+    ...randomEvent(eventTypes[randomInt(eventTypes.length)] ?? "ping", tenant),
     destinationId: id,
   }));
 }
 
-function eventOf(type: string, tenant: string): EventInput {
+function randomEvent(type: string, tenant: string): EventInput {
   const data = {
     id: `${type.split(".")[0]}_${randomInt(100_000, 999_999)}`,
     amount: randomInt(500, 90_000),

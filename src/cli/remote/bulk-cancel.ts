@@ -1,8 +1,8 @@
-import { remote } from "./command.ts";
+import { remoteAction } from "./command.ts";
 import { type ConfirmationFlags, confirm } from "./confirmation.ts";
-import { type FilterFlags, toFilter, upToNow } from "./filter.ts";
-import { counted } from "./format.ts";
-import { withLastWords } from "./output.ts";
+import { type FilterFlags, limitToNow, toFilter } from "./filter.ts";
+import { pluralize } from "./format.ts";
+import { withInterruptMessage } from "./output.ts";
 
 const WORDS = {
   dead: { verb: "discard", done: "Discarded", noun: "dead letter" },
@@ -13,18 +13,18 @@ const WORDS = {
 export function cancelMatches(status: keyof typeof WORDS) {
   const { verb, done, noun } = WORDS[status];
 
-  return remote<FilterFlags & ConfirmationFlags>(async ({ client, flags, answer }) => {
-    const filter = await upToNow(client, { ...toFilter(flags), status });
+  return remoteAction<FilterFlags & ConfirmationFlags>(async ({ client, flags, printResult }) => {
+    const filter = await limitToNow(client, { ...toFilter(flags), status });
     const matches = await client.deliveries.cancelMany({ filter, dryRun: true });
-    const action = `${verb} ${counted(matches.total, noun)}`;
-    if (matches.total === 0) return answer(matches, ["Nothing matches."]);
-    if (flags.dryRun) return answer(matches, [`This would ${action}.`]);
+    const action = `${verb} ${pluralize(matches.total, noun)}`;
+    if (matches.total === 0) return printResult(matches, ["Nothing matches."]);
+    if (flags.dryRun) return printResult(matches, [`This would ${action}.`]);
 
     await confirm(flags, action);
-    const cancelled = await withLastWords(
+    const cancelled = await withInterruptMessage(
       () => `Stopped waiting. The gateway goes on to ${verb} them.`,
       () => client.deliveries.cancelMany({ filter }),
     );
-    await answer(cancelled, [`${done} ${counted(cancelled.total, noun)}.`]);
+    await printResult(cancelled, [`${done} ${pluralize(cancelled.total, noun)}.`]);
   });
 }

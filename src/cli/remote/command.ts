@@ -1,8 +1,8 @@
 import { Command, Option } from "commander";
 import { type Client, createClient } from "../../client/index.ts";
 import { messageOf } from "../../model/errors.ts";
-import { EXIT, Failure, toFailure } from "./failure.ts";
-import { endWhenOutputCloses, note, print, printJson } from "./output.ts";
+import { CommandError, EXIT, toCommandError } from "./errors.ts";
+import { exitWhenOutputCloses, print, printJson, printNote } from "./output.ts";
 
 const DEFAULT_URL = "http://127.0.0.1:8080";
 
@@ -16,11 +16,11 @@ Exit codes: 0 done, 1 bad input, 2 not confirmed, 3 gateway unavailable,
 4 key refused, 5 no such id, 6 not all done, 130 interrupted.`;
 
 /** What a remote command's handler receives. */
-export interface Call<Flags = object> {
+export interface CommandContext<Flags = object> {
   client: Client;
   flags: Flags & { json?: boolean };
   /** Prints `value` as JSON with `--json`, and `lines` otherwise. */
-  answer(value: unknown, lines: string[]): Promise<void>;
+  printResult(value: unknown, lines: string[]): Promise<void>;
 }
 
 /** A command that talks to a gateway. Its subcommands share its flags and examples. */
@@ -38,17 +38,20 @@ export function remoteCommand(name: string, description: string, examples: strin
  * Wraps a handler as a commander action. The handler gets an API client, and its errors become a
  * one-line message and an exit code.
  */
-export function remote<Flags>(handle: (call: Call<Flags>, ...args: string[]) => Promise<void>) {
+export function remoteAction<Flags>(
+  handle: (context: CommandContext<Flags>, ...args: string[]) => Promise<void>,
+) {
   return async function (this: Command): Promise<void> {
     const flags = this.optsWithGlobals<Flags & { url: string; json?: boolean }>();
-    const answer: Call["answer"] = (value, lines) => (flags.json ? printJson(value) : print(lines));
-    endWhenOutputCloses();
+    const printResult: CommandContext["printResult"] = (value, lines) =>
+      flags.json ? printJson(value) : print(lines);
+    exitWhenOutputCloses();
 
     try {
-      await handle({ client: connect(flags.url), flags, answer }, ...this.args);
+      await handle({ client: connect(flags.url), flags, printResult }, ...this.args);
     } catch (error) {
-      const { message, exitCode } = toFailure(error);
-      note(`error: ${message}`);
+      const { message, exitCode } = toCommandError(error);
+      printNote(`error: ${message}`);
       process.exitCode = exitCode;
     }
   };
@@ -57,7 +60,7 @@ export function remote<Flags>(handle: (call: Call<Flags>, ...args: string[]) => 
 function connect(url: string): Client {
   const apiKey = process.env.REKNOCK_API_KEY;
   if (!apiKey) {
-    throw new Failure(
+    throw new CommandError(
       "REKNOCK_API_KEY is not set. Set it to the key that `reknock serve` printed, " +
         "or make one with `reknock keys create`.",
       EXIT.unauthorized,
@@ -68,6 +71,6 @@ function connect(url: string): Client {
     return createClient({ url, apiKey, sendRetries: SEND_RETRIES });
   } catch (error) {
     const message = messageOf(error).replace(/^url/, "--url or REKNOCK_URL");
-    throw new Failure(message.replace(/^apiKey/, "REKNOCK_API_KEY"));
+    throw new CommandError(message.replace(/^apiKey/, "REKNOCK_API_KEY"));
   }
 }

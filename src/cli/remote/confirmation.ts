@@ -1,7 +1,7 @@
 import { createInterface } from "node:readline";
 import type { Command } from "commander";
 import { printable } from "../../model/errors.ts";
-import { EXIT, Failure } from "./failure.ts";
+import { CommandError, EXIT } from "./errors.ts";
 
 export interface ConfirmationFlags {
   yes?: boolean;
@@ -21,12 +21,12 @@ export async function confirm({ yes }: ConfirmationFlags, action: string): Promi
   if (yes) return;
   if (!process.stdin.isTTY) {
     const message = `This would ${action}, and there is no terminal to ask on. Add --yes to do it.`;
-    throw new Failure(message, EXIT.unconfirmed);
+    throw new CommandError(message, EXIT.unconfirmed);
   }
 
   process.stderr.write(printable(`This will ${action}. Go on? [y/N] `));
   if (!/^y(es)?$/i.test(await readReply())) {
-    throw new Failure("Not confirmed, so nothing was changed.", EXIT.unconfirmed);
+    throw new CommandError("Not confirmed, so nothing was changed.", EXIT.unconfirmed);
   }
 }
 

@@ -1,9 +1,9 @@
 import type { Client } from "../../client/index.ts";
 import type { Cause, DeliveryFilter } from "../../model/delivery.ts";
-import type { Call } from "./command.ts";
-import { saidIn } from "./delivery-view.ts";
+import type { CommandContext } from "./command.ts";
+import { responseTextOf } from "./delivery-view.ts";
 import { type FilterFlags, toFilter } from "./filter.ts";
-import { type Columns, counted, excerpt, table } from "./format.ts";
+import { type Columns, pluralize, table, truncate } from "./format.ts";
 import { print, printJson } from "./output.ts";
 
 /** One cause, summed over destinations. `destinationId` is the one with the most dead letters. */
@@ -26,14 +26,14 @@ const BY_DESTINATION: Columns<Cause> = {
 const BY_CAUSE: Columns<SharedCause> = {
   ...CAUSE_COLUMNS,
   Destinations: ({ destinations, destinationId }) =>
-    destinations === 1 ? destinationId : counted(destinations, "destination"),
-  "For example": ({ example }) => excerpt(example ?? ""),
+    destinations === 1 ? destinationId : pluralize(destinations, "destination"),
+  "For example": ({ example }) => truncate(example ?? ""),
 };
 
 export async function summarise({
   client,
   flags,
-}: Call<FilterFlags & { byDestination?: boolean }>): Promise<void> {
+}: CommandContext<FilterFlags & { byDestination?: boolean }>): Promise<void> {
   const filter = toFilter(flags);
   const causes = await client.deliveries.deadLetterSummary(filter);
   if (flags.json) return printJson(causes);
@@ -64,11 +64,11 @@ async function exampleOf(client: Client, filter: DeliveryFilter, cause: Cause): 
   const query = { ...filter, destinationId, reason, lastStatusCode, limit: 1 };
   const [newest] = (await client.deliveries.list({ ...query, status: "dead" })).data;
   const attempt = newest && (await client.deliveries.get(newest.id)).attempts.at(-1);
-  return attempt ? saidIn(attempt) : "(never attempted)";
+  return attempt ? responseTextOf(attempt) : "(never attempted)";
 }
 
 function totalOf(causes: Cause[]): string {
-  const letters = causes.reduce((sum, { count }) => sum + count, 0);
+  const deadLetters = causes.reduce((sum, { count }) => sum + count, 0);
   const destinations = new Set(causes.map(({ destinationId }) => destinationId)).size;
-  return `${counted(letters, "dead letter")} at ${counted(destinations, "destination")}.`;
+  return `${pluralize(deadLetters, "dead letter")} at ${pluralize(destinations, "destination")}.`;
 }

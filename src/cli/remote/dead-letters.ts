@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { cancelMatches } from "./bulk-cancel.ts";
-import { type Call, remote, remoteCommand } from "./command.ts";
+import { type CommandContext, remoteAction, remoteCommand } from "./command.ts";
 import { withConfirmationFlags } from "./confirmation.ts";
 import { exportDeadLetters } from "./dead-letter-export.ts";
 import { summarise } from "./dead-letter-summary.ts";
@@ -23,21 +23,22 @@ export function deadLettersCommand(): Command {
 
   subcommand("summary", "count them by cause, with what a receiver said")
     .option("--by-destination", "one row for each destination and cause")
-    .action(remote(summarise));
-  subcommand("list", "list them, newest first").addOption(limitFlag()).action(remote(list));
+    .action(remoteAction(summarise));
+  subcommand("list", "list them, newest first").addOption(limitFlag()).action(remoteAction(list));
   subcommand("export", "print them all as JSON Lines, with their payloads")
     .option("--csv", "print CSV for a spreadsheet instead, without payloads")
-    .action(remote(exportDeadLetters));
+    .action(remoteAction(exportDeadLetters));
   withConfirmationFlags(subcommand("discard", "mark those that match as cancelled")).action(
     cancelMatches("dead"),
   );
   return group;
 }
 
-function list(call: Call<FilterFlags & ListFlags>): Promise<void> {
+function list(context: CommandContext<FilterFlags & ListFlags>): Promise<void> {
   return printList(
-    call,
-    (page) => call.client.deliveries.iterate({ ...toFilter(call.flags), status: "dead", ...page }),
+    context,
+    (page) =>
+      context.client.deliveries.iterate({ ...toFilter(context.flags), status: "dead", ...page }),
     DELIVERY_COLUMNS,
     "No dead letters match.",
   );

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { DeliveryStatus } from "../../model/delivery.ts";
 import { cancelMatches } from "./bulk-cancel.ts";
-import { type Call, remote, remoteCommand } from "./command.ts";
+import { type CommandContext, remoteAction, remoteCommand } from "./command.ts";
 import { withConfirmationFlags } from "./confirmation.ts";
 import { DELIVERY_COLUMNS, describeDelivery } from "./delivery-view.ts";
 import { type FilterFlags, statusFlag, toFilter, withFilterFlags } from "./filter.ts";
@@ -22,8 +22,8 @@ export function deliveriesCommand(): Command {
   withFilterFlags(subcommand("list", "list deliveries, newest first"))
     .addOption(statusFlag(["pending", "succeeded", "dead", "cancelled"]))
     .addOption(limitFlag())
-    .action(remote(list));
-  subcommand("show <id>", "show every attempt, and what it waits for").action(remote(show));
+    .action(remoteAction(list));
+  subcommand("show <id>", "show every attempt, and what it waits for").action(remoteAction(show));
   subcommand("replay <id>", "start a finished one again").action(change("replay", "Replaying"));
   subcommand("retry <id>", "end the backoff of a pending one").action(change("retry", "Retrying"));
   subcommand("cancel <id>", "stop a pending one, or discard a dead one").action(
@@ -35,23 +35,25 @@ export function deliveriesCommand(): Command {
   return group;
 }
 
-function list(call: Call<FilterFlags & ListFlags & { status?: DeliveryStatus }>): Promise<void> {
-  const filter = { ...toFilter(call.flags), status: call.flags.status };
+function list(
+  context: CommandContext<FilterFlags & ListFlags & { status?: DeliveryStatus }>,
+): Promise<void> {
+  const filter = { ...toFilter(context.flags), status: context.flags.status };
   return printList(
-    call,
-    (page) => call.client.deliveries.iterate({ ...filter, ...page }),
+    context,
+    (page) => context.client.deliveries.iterate({ ...filter, ...page }),
     DELIVERY_COLUMNS,
     "No deliveries match.",
   );
 }
 
-async function show({ client, answer }: Call, id: string): Promise<void> {
+async function show({ client, printResult }: CommandContext, id: string): Promise<void> {
   const delivery = await client.deliveries.get(id);
-  await answer(delivery, describeDelivery(delivery));
+  await printResult(delivery, describeDelivery(delivery));
 }
 
 function change(name: "replay" | "retry" | "cancel", done: string) {
-  return remote(async ({ client, answer }, id) => {
-    await answer(await client.deliveries[name](id), [`${done} ${id}.`]);
+  return remoteAction(async ({ client, printResult }, id) => {
+    await printResult(await client.deliveries[name](id), [`${done} ${id}.`]);
   });
 }

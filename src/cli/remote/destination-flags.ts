@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from "commander";
 import type { DestinationInput } from "../../client/index.ts";
+import { toCount, toList, toObject, toRate } from "./flag-parsers.ts";
 import { readSecret } from "./input.ts";
-import { toCount, toList, toObject, toRate } from "./values.ts";
 
 type Fields = Omit<DestinationInput, "url">;
 

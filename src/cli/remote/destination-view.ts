@@ -1,18 +1,18 @@
 import type { Destination } from "../../client/index.ts";
 import type { LaneReport } from "../../model/status.ts";
-import { type Columns, excerpt, facts, moment, pairs } from "./format.ts";
+import { type Columns, formatFields, formatPairs, formatTimestamp, truncate } from "./format.ts";
 
 export const DESTINATION_COLUMNS: Columns<Destination> = {
   Id: ({ id }) => id,
-  Tenant: ({ tenant }) => excerpt(tenant, 30),
+  Tenant: ({ tenant }) => truncate(tenant, 30),
   State: stateOf,
-  URL: ({ url }) => excerpt(url),
-  Description: ({ description }) => excerpt(description, 40),
+  URL: ({ url }) => truncate(url),
+  Description: ({ description }) => truncate(description, 40),
 };
 
 export function describeDestination(destination: Destination, lane?: LaneReport): string[] {
   const { breaker, retry } = destination;
-  return facts({
+  return formatFields({
     Id: destination.id,
     URL: destination.url,
     Tenant: destination.tenant,
@@ -20,19 +20,19 @@ export function describeDestination(destination: Destination, lane?: LaneReport)
     State: stateOf(destination),
     Now: lane?.message ?? null,
     Backlog: lane?.backlog ?? null,
-    "Last success": moment(lane?.lastSuccessAt ?? null),
+    "Last success": formatTimestamp(lane?.lastSuccessAt ?? null),
     Sources: destination.sources.join(", "),
     "Event types": destination.eventTypes.join(", "),
     Headers: Object.keys(destination.headers).join(", "),
     Timeout: destination.timeout,
-    Retry: pairs(retry),
-    Breaker: breaker ? pairs(breaker) : "off",
-    Limits: pairs(destination.limits),
+    Retry: formatPairs(retry),
+    Breaker: breaker ? formatPairs(breaker) : "off",
+    Limits: formatPairs(destination.limits),
   });
 }
 
 function stateOf({ status, health }: Destination): string {
   if (status !== "active") return status;
   if (health.breaker !== "closed") return `breaker ${health.breaker}`;
-  return health.heldUntil ? `held until ${moment(health.heldUntil)}` : status;
+  return health.heldUntil ? `held until ${formatTimestamp(health.heldUntil)}` : status;
 }

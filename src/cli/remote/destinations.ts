@@ -1,13 +1,13 @@
 import type { Command } from "commander";
 import type { DestinationStatus } from "../../model/destination.ts";
-import { type Call, remote, remoteCommand } from "./command.ts";
+import { type CommandContext, remoteAction, remoteCommand } from "./command.ts";
 import { type ConfirmationFlags, confirm, withYesFlag } from "./confirmation.ts";
 import { addDestinationActions } from "./destination-actions.ts";
 import { type DestinationFlags, toFields, withDestinationFlags } from "./destination-flags.ts";
 import { DESTINATION_COLUMNS, describeDestination } from "./destination-view.ts";
-import { Failure } from "./failure.ts";
+import { CommandError } from "./errors.ts";
 import { statusFlag } from "./filter.ts";
-import { counted } from "./format.ts";
+import { pluralize } from "./format.ts";
 import { type ListFlags, limitFlag, printList } from "./listing.ts";
 
 const EXAMPLES = `
@@ -36,33 +36,37 @@ export function destinationsCommand(): Command {
     .option("--troubled", "only those disabled, held, or with a breaker that is not closed")
     .option("--search <text>", "part of an id, host, tenant or description")
     .addOption(limitFlag())
-    .action(remote(list));
+    .action(remoteAction(list));
   withDestinationFlags(subcommand("create <receiver-url>", "add one, and print its secret"))
     .option("--tenant <name>", "whose it is")
     .option("--id <id>", "an id of your own; a destination that has it is replaced")
-    .action(remote(create));
-  subcommand("show <id>", "show its settings, and what it is doing").action(remote(show));
+    .action(remoteAction(create));
+  subcommand("show <id>", "show its settings, and what it is doing").action(remoteAction(show));
   withDestinationFlags(subcommand("update <id>", "change the settings that are given"))
     .option("--to <receiver-url>", "its new URL (--url is the gateway's)")
-    .action(remote(update));
+    .action(remoteAction(update));
   withYesFlag(subcommand("delete <id>", "delete it, and cancel its backlog")).action(
-    remote(remove),
+    remoteAction(remove),
   );
   return addDestinationActions(group);
 }
 
-function list(call: Call<QueryFlags>): Promise<void> {
-  const { tenant, status, troubled, search } = call.flags;
+function list(context: CommandContext<QueryFlags>): Promise<void> {
+  const { tenant, status, troubled, search } = context.flags;
   return printList(
-    call,
-    (page) => call.client.destinations.iterate({ tenant, status, troubled, search, ...page }),
+    context,
+    (page) => context.client.destinations.iterate({ tenant, status, troubled, search, ...page }),
     DESTINATION_COLUMNS,
     "No destinations match. Add one with `reknock destinations create URL`.",
   );
 }
 
 async function create(
-  { client, flags, answer }: Call<DestinationFlags & { tenant?: string; id?: string }>,
+  {
+    client,
+    flags,
+    printResult,
+  }: CommandContext<DestinationFlags & { tenant?: string; id?: string }>,
   url: string,
 ): Promise<void> {
   const fields = await toFields(flags);
@@ -71,7 +75,7 @@ async function create(
     ? client.destinations.create(input)
     : client.destinations.put(flags.id, input));
 
-  await answer(
+  await printResult(
     saved,
     "secret" in saved
       ? [`Created ${saved.id} for ${saved.url}`, `Its signing secret is ${saved.secret}`]
@@ -79,26 +83,34 @@ async function create(
   );
 }
 
-async function show({ client, answer }: Call, id: string): Promise<void> {
+async function show({ client, printResult }: CommandContext, id: string): Promise<void> {
   const destination = await client.destinations.get(id);
   const lane = await client.destinations.lane(id);
-  await answer({ ...destination, lane }, describeDestination(destination, lane));
+  await printResult({ ...destination, lane }, describeDestination(destination, lane));
 }
 
-async function update(call: Call<DestinationFlags & { to?: string }>, id: string): Promise<void> {
-  const { to } = call.flags;
-  const patch = { ...(await toFields(call.flags)), ...(to !== undefined && { url: to }) };
+async function update(
+  context: CommandContext<DestinationFlags & { to?: string }>,
+  id: string,
+): Promise<void> {
+  const { to } = context.flags;
+  const patch = { ...(await toFields(context.flags)), ...(to !== undefined && { url: to }) };
   if (Object.keys(patch).length === 0) {
-    throw new Failure("Nothing to change. Give a setting; a new URL goes in --to, not in --url.");
+    throw new CommandError(
+      "Nothing to change. Give a setting; a new URL goes in --to, not in --url.",
+    );
   }
 
-  const destination = await call.client.destinations.update(id, patch);
-  await call.answer(destination, describeDestination(destination));
+  const destination = await context.client.destinations.update(id, patch);
+  await context.printResult(destination, describeDestination(destination));
 }
 
-async function remove({ client, flags, answer }: Call<ConfirmationFlags>, id: string) {
+async function remove(
+  { client, flags, printResult }: CommandContext<ConfirmationFlags>,
+  id: string,
+) {
   const { backlog } = await client.destinations.lane(id);
-  await confirm(flags, `delete ${id} and cancel its ${counted(backlog, "pending delivery")}`);
+  await confirm(flags, `delete ${id} and cancel its ${pluralize(backlog, "pending delivery")}`);
   await client.destinations.delete(id);
-  await answer({ id, deleted: true }, [`Deleted ${id}. Its history is kept.`]);
+  await printResult({ id, deleted: true }, [`Deleted ${id}. Its history is kept.`]);
 }

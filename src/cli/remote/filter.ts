@@ -2,7 +2,7 @@ import { type Command, Option } from "commander";
 import type { Client } from "../../client/index.ts";
 import type { DeliveryFilter } from "../../model/delivery.ts";
 import { DEAD_REASONS, type DeadReason } from "../../policy/decision.ts";
-import { once, toStatusCode, toTime } from "./values.ts";
+import { singleValue, toStatusCode, toTime } from "./flag-parsers.ts";
 
 export interface FilterFlags {
   tenant?: string;
@@ -15,24 +15,24 @@ export interface FilterFlags {
   until?: string;
 }
 
-export function withSubjectFlags(command: Command): Command {
+export function withBasicFilterFlags(command: Command): Command {
   return command
-    .option("--tenant <name>", "only this tenant's", once(String))
-    .option("--destination <id>", "only this destination's", once(String))
-    .option("--event <id>", "only this event's", once(String))
-    .option("--type <type>", "only of this event type", once(String));
+    .option("--tenant <name>", "only this tenant's", singleValue(String))
+    .option("--destination <id>", "only this destination's", singleValue(String))
+    .option("--event <id>", "only this event's", singleValue(String))
+    .option("--type <type>", "only of this event type", singleValue(String));
 }
 
 export function withTimeFlags(command: Command): Command {
   return command
-    .option("--since <time>", "from this long ago (2h), date or time", once(toTime))
-    .option("--until <time>", "before this long ago, date or time", once(toTime));
+    .option("--since <time>", "from this long ago (2h), date or time", singleValue(toTime))
+    .option("--until <time>", "before this long ago, date or time", singleValue(toTime));
 }
 
 export function withFilterFlags(command: Command): Command {
-  withSubjectFlags(command)
-    .option("--reason <reason>", `why it is dead: ${DEAD_REASONS.join(", ")}`, once(String))
-    .option("--status-code <code>", 'the last answer, or "none"', once(toStatusCode));
+  withBasicFilterFlags(command)
+    .option("--reason <reason>", `why it is dead: ${DEAD_REASONS.join(", ")}`, singleValue(String))
+    .option("--status-code <code>", 'the last answer, or "none"', singleValue(toStatusCode));
   return withTimeFlags(command);
 }
 
@@ -57,7 +57,10 @@ export function toFilter(flags: FilterFlags): Omit<DeliveryFilter, "status"> {
  * Caps the filter's `until` at the gateway's current time, so that nothing new can match between
  * the count and the user's confirmation.
  */
-export async function upToNow<Filter extends { until?: string }>(client: Client, filter: Filter) {
+export async function limitToNow<Filter extends { until?: string }>(
+  client: Client,
+  filter: Filter,
+) {
   const end = Date.parse((await client.reports.status()).time) + 1;
   const staysOpen = filter.until === undefined || Date.parse(filter.until) > end;
   return staysOpen ? { ...filter, until: new Date(end).toISOString() } : filter;

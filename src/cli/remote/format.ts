@@ -18,38 +18,38 @@ export function table<Item>(columns: Columns<Item>, items: Item[]): string[] {
 }
 
 /** Formats one label and value per line, and leaves out empty values. */
-export function facts(values: Record<string, Cell>): string[] {
+export function formatFields(values: Record<string, Cell>): string[] {
   const given = Object.entries(values).filter(([, value]) => value !== null && value !== "");
   const width = Math.max(...given.map(([label]) => label.length));
   return given.map(([label, value]) => `${label.padEnd(width)}  ${toText(value)}`);
 }
 
-export function pairs(values: object): string {
+export function formatPairs(values: object): string {
   return Object.entries(values)
     .filter(([, value]) => value !== null && String(value) !== "")
     .map(([name, value]) => `${name}=${value}`)
     .join(" ");
 }
 
-export function figure(count: number): string {
+export function formatCount(count: number): string {
   return count.toLocaleString("en");
 }
 
-export function counted(count: number, noun: string): string {
-  return `${figure(count)} ${count === 1 ? noun : `${noun.replace(/y$/, "ie")}s`}`;
+export function pluralize(count: number, noun: string): string {
+  return `${formatCount(count)} ${count === 1 ? noun : `${noun.replace(/y$/, "ie")}s`}`;
 }
 
 /** Drops the fraction of a second. The result is still valid input for `--since`. */
-export function moment(time: string | null): string | null {
+export function formatTimestamp(time: string | null): string | null {
   return time?.replace(/\.\d+Z$/, "Z") ?? null;
 }
 
 /** The start of a text, on one line. */
-export function excerpt(text: string, length = 60): string {
+export function truncate(text: string, length = 60): string {
   const line = text.replace(/\s+/g, " ").trim();
   return line.length > length ? `${line.slice(0, length).toWellFormed()}…` : line;
 }
 
 function toText(cell: Cell): string {
-  return typeof cell === "number" ? figure(cell) : (cell ?? "-");
+  return typeof cell === "number" ? formatCount(cell) : (cell ?? "-");
 }

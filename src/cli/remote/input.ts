@@ -2,8 +2,8 @@ import { createReadStream } from "node:fs";
 import { text } from "node:stream/consumers";
 import { codeOf, quote } from "../../model/errors.ts";
 import { MEGABYTE } from "../../model/size.ts";
-import { Failure } from "./failure.ts";
-import { note } from "./output.ts";
+import { CommandError } from "./errors.ts";
+import { printNote } from "./output.ts";
 
 export const STANDARD_INPUT = "-";
 
@@ -14,7 +14,7 @@ export async function* chunksOf(file: string): AsyncGenerator<Buffer> {
       ? process.stdin
       : createReadStream(file, { highWaterMark: MEGABYTE });
   } catch (error) {
-    throw new Failure(`Cannot read ${quote(file)} (${codeOf(error)}). Give a readable file.`);
+    throw new CommandError(`Cannot read ${quote(file)} (${codeOf(error)}). Give a readable file.`);
   }
 }
 
@@ -25,6 +25,6 @@ export async function* chunksOf(file: string): AsyncGenerator<Buffer> {
 export async function readSecret(flag: string | undefined): Promise<string | undefined> {
   if (flag !== STANDARD_INPUT) return flag;
 
-  if (process.stdin.isTTY) note("Paste the secret, then press Enter and Ctrl-D.");
+  if (process.stdin.isTTY) printNote("Paste the secret, then press Enter and Ctrl-D.");
   return (await text(process.stdin)).trim();
 }

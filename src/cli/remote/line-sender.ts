@@ -1,12 +1,12 @@
 import { isUtf8 } from "node:buffer";
 import { ApiError, type Client, type Receipt } from "../../client/index.ts";
 import type { BatchEvent } from "../../model/event.ts";
-import { Failure, isUnavailable } from "./failure.ts";
-import { counted } from "./format.ts";
+import { CommandError, isUnavailable } from "./errors.ts";
+import { pluralize } from "./format.ts";
 import type { Line } from "./json-lines.ts";
 
 /** The event fields that are the same for every line. */
-export type Envelope = Omit<BatchEvent, "body">;
+export type CommonFields = Omit<BatchEvent, "body">;
 
 /** The API error codes that a single bad line can cause. */
 const BAD_LINE_CODES = ["invalid_payload", "too_large", "idempotency_mismatch"];
@@ -15,18 +15,18 @@ const BAD_LINE_CODES = ["invalid_payload", "too_large", "idempotency_mismatch"];
 export class LineSender {
   readonly sent = { events: 0, deliveries: 0, unrouted: 0 };
   readonly #client: Client;
-  readonly #envelope: Envelope;
+  readonly #commonFields: CommonFields;
   readonly #key: string;
   readonly #firstLine: number;
   /** Every line before this one has been sent. */
   #nextLine: number;
   /** The last line of a request that has had no response, and so may or may not be stored. */
-  #doubtfulLine: number | null = null;
+  #unconfirmedLine: number | null = null;
 
-  constructor(client: Client, envelope: Envelope, firstLine: number) {
+  constructor(client: Client, commonFields: CommonFields, firstLine: number) {
     this.#client = client;
-    this.#envelope = envelope;
-    this.#key = envelope.idempotencyKey ?? crypto.randomUUID();
+    this.#commonFields = commonFields;
+    this.#key = commonFields.idempotencyKey ?? crypto.randomUUID();
     this.#firstLine = firstLine;
     this.#nextLine = firstLine;
   }
@@ -45,8 +45,8 @@ export class LineSender {
       await this.#store(lines);
     } catch (error) {
       if (isUnavailable(error)) throw error;
-      this.#doubtfulLine = null;
-      if (lines.length === 1) throw blame(first, error);
+      this.#unconfirmedLine = null;
+      if (lines.length === 1) throw toLineError(first, error);
 
       const half = Math.ceil(lines.length / 2);
       await this.send(lines.slice(0, half));
@@ -55,14 +55,15 @@ export class LineSender {
   }
 
   /** Says which lines were sent, and how to resume without sending any twice. */
-  account(): string {
+  describeProgress(): string {
     const next = this.#nextLine;
     const { events } = this.sent;
-    const sent = `Sent ${counted(events, "event")} from ${range(this.#firstLine, next - 1)}`;
+    const sent = `Sent ${pluralize(events, "event")} from ${range(this.#firstLine, next - 1)}`;
 
-    if (this.#doubtfulLine !== null) {
+    if (this.#unconfirmedLine !== null) {
       return (
-        `${events > 0 ? `${sent}. ` : ""}No answer confirmed ${range(next, this.#doubtfulLine)}, ` +
+        `${events > 0 ? `${sent}. ` : ""}` +
+        `No answer confirmed ${range(next, this.#unconfirmedLine)}, ` +
         "and nothing later was sent. To go on with no duplicates, repeat with " +
         `--from-line ${next} --idempotency-key ${this.#key}`
       );
@@ -75,9 +76,9 @@ export class LineSender {
     const events = lines.map((line) => this.#toEvent(line));
     const lastLine = lines.at(-1)?.number ?? this.#nextLine;
 
-    this.#doubtfulLine = lastLine;
+    this.#unconfirmedLine = lastLine;
     const receipts = await this.#request(events);
-    this.#doubtfulLine = null;
+    this.#unconfirmedLine = null;
     this.#nextLine = lastLine + 1;
 
     for (const { deliveries } of receipts) {
@@ -98,14 +99,19 @@ export class LineSender {
   }
 
   #toEvent({ number, bytes }: Line): BatchEvent {
-    if (!isUtf8(bytes)) throw new Failure(`Line ${number} is not UTF-8. Save the file as UTF-8.`);
-    return { ...this.#envelope, body: bytes.toString(), idempotencyKey: `${this.#key}:${number}` };
+    if (!isUtf8(bytes))
+      throw new CommandError(`Line ${number} is not UTF-8. Save the file as UTF-8.`);
+    return {
+      ...this.#commonFields,
+      body: bytes.toString(),
+      idempotencyKey: `${this.#key}:${number}`,
+    };
   }
 }
 
-function blame({ number }: Line, error: unknown): unknown {
-  const isToBlame = error instanceof ApiError && BAD_LINE_CODES.includes(error.code);
-  return isToBlame ? new Failure(`Line ${number}: ${error.message}`) : error;
+function toLineError({ number }: Line, error: unknown): unknown {
+  const isLineError = error instanceof ApiError && BAD_LINE_CODES.includes(error.code);
+  return isLineError ? new CommandError(`Line ${number}: ${error.message}`) : error;
 }
 
 function range(first: number, last: number): string {

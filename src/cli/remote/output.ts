@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { codeOf, printable } from "../../model/errors.ts";
-import { EXIT } from "./failure.ts";
+import { EXIT } from "./errors.ts";
 
 // Every line is printed through this file, which escapes control characters so that stored text
 // cannot send commands to the terminal.
@@ -17,29 +17,29 @@ export function printJson(value: unknown): Promise<void> {
 }
 
 /** Writes to standard error, apart from the results that a script may be reading. */
-export function note(line: string): void {
+export function printNote(line: string): void {
   console.error(printable(line));
 }
 
-export function endWhenOutputCloses(): void {
+export function exitWhenOutputCloses(): void {
   process.stderr.on("error", () => {});
   process.stdout.on("error", (error) => {
     // A reader such as `head` has closed the pipe, which is not an error.
     if (codeOf(error) === "EPIPE") process.exit();
 
-    note(`error: Cannot write the output (${codeOf(error)}). Check where it goes.`);
+    printNote(`error: Cannot write the output (${codeOf(error)}). Check where it goes.`);
     process.exit(EXIT.refused);
   });
 }
 
 /** Runs `work`. On Ctrl-C or SIGTERM, prints the message from `getMessage` and exits. */
-export async function withLastWords<Result>(
-  lastWords: () => string,
+export async function withInterruptMessage<Result>(
+  getMessage: () => string,
   work: () => Promise<Result>,
 ): Promise<Result> {
   function interrupt(): never {
-    if (process.stderr.isTTY) note("");
-    note(lastWords());
+    if (process.stderr.isTTY) printNote("");
+    printNote(getMessage());
     process.exit(EXIT.interrupted);
   }
 

@@ -1,20 +1,20 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { isUnavailable } from "./failure.ts";
-import { note } from "./output.ts";
+import { isUnavailable } from "./errors.ts";
+import { printNote } from "./output.ts";
 
 export const POLL_MS = 250;
 
-const PATIENCE_MS = 60_000;
+const RETRY_TIMEOUT_MS = 60_000;
 
 /** Retries a read for up to a minute while the gateway is unavailable, as during a restart. */
-export async function patiently<Answer>(read: () => Promise<Answer>): Promise<Answer> {
-  const deadline = performance.now() + PATIENCE_MS;
+export async function retryWhileUnavailable<Result>(read: () => Promise<Result>): Promise<Result> {
+  const deadline = performance.now() + RETRY_TIMEOUT_MS;
   for (let failures = 0; ; failures += 1) {
     try {
       return await read();
     } catch (error) {
       if (!isUnavailable(error) || performance.now() > deadline) throw error;
-      if (failures === 0) note(`${error.message} Trying again for a minute.`);
+      if (failures === 0) printNote(`${error.message} Trying again for a minute.`);
       await sleep(POLL_MS * 2);
     }
   }

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import type { PortalLink } from "../../model/portal-link.ts";
-import { type Call, remote, remoteCommand } from "./command.ts";
-import { type Columns, moment } from "./format.ts";
+import { type CommandContext, remoteAction, remoteCommand } from "./command.ts";
+import { type Columns, formatTimestamp } from "./format.ts";
 import { type ListFlags, limitFlag, printList } from "./listing.ts";
-import { note } from "./output.ts";
+import { printNote } from "./output.ts";
 
 const EXAMPLES = `
 Examples:
@@ -14,7 +14,7 @@ Examples:
 const COLUMNS: Columns<PortalLink> = {
   Id: ({ id }) => id,
   Tenant: ({ tenant }) => tenant,
-  Expires: ({ expiresAt }) => moment(expiresAt),
+  Expires: ({ expiresAt }) => formatTimestamp(expiresAt),
 };
 
 export function portalLinkCommand(): Command {
@@ -25,36 +25,40 @@ export function portalLinkCommand(): Command {
     .description("print a new link")
     .requiredOption("--tenant <name>", "whose destinations and history it opens")
     .option("--expires-in <duration>", "how long it works", "1h")
-    .action(remote(create));
+    .action(remoteAction(create));
   group
     .command("list")
     .description("list the links that have not expired")
     .option("--tenant <name>", "only this tenant's")
     .addOption(limitFlag())
-    .action(remote(list));
-  group.command("revoke <id>").description("make a link stop working").action(remote(revoke));
+    .action(remoteAction(list));
+  group.command("revoke <id>").description("make a link stop working").action(remoteAction(revoke));
   return group;
 }
 
-async function create({ client, flags, answer }: Call<{ tenant: string; expiresIn: string }>) {
+async function create({
+  client,
+  flags,
+  printResult,
+}: CommandContext<{ tenant: string; expiresIn: string }>) {
   const link = await client.portalLinks.create({
     tenant: flags.tenant,
     expiresIn: flags.expiresIn,
   });
-  note(`Created ${link.id}, which works until ${moment(link.expiresAt)}.`);
-  await answer(link, [link.url]);
+  printNote(`Created ${link.id}, which works until ${formatTimestamp(link.expiresAt)}.`);
+  await printResult(link, [link.url]);
 }
 
-function list(call: Call<ListFlags & { tenant?: string }>): Promise<void> {
+function list(context: CommandContext<ListFlags & { tenant?: string }>): Promise<void> {
   return printList(
-    call,
-    (page) => call.client.portalLinks.iterate({ tenant: call.flags.tenant, ...page }),
+    context,
+    (page) => context.client.portalLinks.iterate({ tenant: context.flags.tenant, ...page }),
     COLUMNS,
     "No links match.",
   );
 }
 
-async function revoke({ client, answer }: Call, id: string): Promise<void> {
+async function revoke({ client, printResult }: CommandContext, id: string): Promise<void> {
   await client.portalLinks.revoke(id);
-  await answer({ id, revoked: true }, [`Revoked ${id}.`]);
+  await printResult({ id, revoked: true }, [`Revoked ${id}.`]);
 }

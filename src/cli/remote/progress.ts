@@ -1,4 +1,4 @@
-import { note } from "./output.ts";
+import { printNote } from "./output.ts";
 
 const BAR_WIDTH = 24;
 const LOG_EVERY_MS = 5000;
@@ -16,7 +16,7 @@ export class Progress {
       stderr.write(`\r${line.slice(0, (stderr.columns || 80) - 1)}\x1b[K`);
     } else if (performance.now() - this.#loggedAt >= LOG_EVERY_MS) {
       this.#loggedAt = performance.now();
-      note(text);
+      printNote(text);
     }
   }
 

@@ -3,13 +3,13 @@ import type { Client } from "../../client/index.ts";
 import type { DeliveryFilter } from "../../model/delivery.ts";
 import { formatDuration } from "../../model/duration.ts";
 import type { ReplayFilter } from "../../model/replay.ts";
-import { type Call, remote, remoteCommand } from "./command.ts";
+import { type CommandContext, remoteAction, remoteCommand } from "./command.ts";
 import { type ConfirmationFlags, confirm, withConfirmationFlags } from "./confirmation.ts";
-import { type FilterFlags, statusFlag, toFilter, upToNow, withFilterFlags } from "./filter.ts";
-import { counted, figure } from "./format.ts";
-import { note } from "./output.ts";
+import { type FilterFlags, limitToNow, statusFlag, toFilter, withFilterFlags } from "./filter.ts";
+import { toRate } from "./flag-parsers.ts";
+import { formatCount, pluralize } from "./format.ts";
+import { printNote } from "./output.ts";
 import { followReplay } from "./replay-progress.ts";
-import { toRate } from "./values.ts";
 
 const EXAMPLES = `
 The gateway does the work, so the replay goes on if this command ends.
@@ -32,28 +32,29 @@ export function replayCommand(): Command {
     .addOption(statusFlag(["dead", "succeeded", "cancelled"]).default("dead"))
     .option("--per-second <rate>", "the pace, over all its destinations", toRate, 100)
     .option("--detach", "start it, and do not wait")
-    .action(remote(replay));
+    .action(remoteAction(replay));
 }
 
-async function replay(call: Call<Flags>): Promise<void> {
-  const { client, flags, answer } = call;
+async function replay(context: CommandContext<Flags>): Promise<void> {
+  const { client, flags, printResult } = context;
   const { status, perSecond } = flags;
-  const filter = await upToNow(client, { ...toFilter(flags), status });
+  const filter = await limitToNow(client, { ...toFilter(flags), status });
 
   const matches = await client.replays.create({ filter, perSecond, dryRun: true });
-  if (matches.total === 0) return answer(matches, ["Nothing matches, so nothing was replayed."]);
+  if (matches.total === 0)
+    return printResult(matches, ["Nothing matches, so nothing was replayed."]);
 
-  const what = counted(matches.total, status === "dead" ? "dead letter" : `${status} delivery`);
+  const what = pluralize(matches.total, status === "dead" ? "dead letter" : `${status} delivery`);
   const duration = formatDuration(Math.ceil(matches.total / perSecond) * 1000);
-  const plan = `${what} at ${figure(perSecond)} a second, in about ${duration}`;
+  const plan = `${what} at ${formatCount(perSecond)} a second, in about ${duration}`;
   await warnOfDisabled(client, filter);
-  if (flags.dryRun) return answer(matches, [`This would replay ${plan}.`]);
+  if (flags.dryRun) return printResult(matches, [`This would replay ${plan}.`]);
 
   await confirm(flags, `replay ${plan}`);
   const started = await client.replays.create({ filter, perSecond });
-  const news = `Started ${started.id}: ${plan}.`;
-  if (flags.detach) return answer(started, [news]);
-  await followReplay(call, started, news);
+  const startedMessage = `Started ${started.id}: ${plan}.`;
+  if (flags.detach) return printResult(started, [startedMessage]);
+  await followReplay(context, started, startedMessage);
 }
 
 async function warnOfDisabled(client: Client, filter: DeliveryFilter): Promise<void> {
@@ -62,12 +63,12 @@ async function warnOfDisabled(client: Client, filter: DeliveryFilter): Promise<v
   if (disabled.size === 0) return;
 
   const causes = await client.deliveries.deadLetterSummary(filter);
-  const stuck = causes.filter(({ destinationId }) => disabled.has(destinationId));
-  if (stuck.length === 0) return;
+  const skippedCauses = causes.filter(({ destinationId }) => disabled.has(destinationId));
+  if (skippedCauses.length === 0) return;
 
-  const count = stuck.reduce((sum, cause) => sum + cause.count, 0);
-  note(
-    `${figure(count)} will be skipped, because their destination is disabled. ` +
-      `Enable it first: reknock destinations resume ${stuck[0]?.destinationId}`,
+  const count = skippedCauses.reduce((sum, cause) => sum + cause.count, 0);
+  printNote(
+    `${formatCount(count)} will be skipped, because their destination is disabled. ` +
+      `Enable it first: reknock destinations resume ${skippedCauses[0]?.destinationId}`,
   );
 }

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import type { Replay } from "../../client/index.ts";
-import { type Call, remote, remoteCommand } from "./command.ts";
+import { type CommandContext, remoteAction, remoteCommand } from "./command.ts";
 import { statusFlag } from "./filter.ts";
-import { type Columns, moment, pairs } from "./format.ts";
+import { type Columns, formatPairs, formatTimestamp } from "./format.ts";
 import { type ListFlags, limitFlag, printList } from "./listing.ts";
 import { describeEnd, followReplay } from "./replay-progress.ts";
 
@@ -14,12 +14,12 @@ Examples:
 
 const COLUMNS: Columns<Replay> = {
   Id: ({ id }) => id,
-  Started: ({ createdAt }) => moment(createdAt),
+  Started: ({ createdAt }) => formatTimestamp(createdAt),
   Status: ({ status }) => status,
   Total: ({ total }) => total,
   Replayed: ({ replayed }) => replayed,
   Skipped: ({ skipped }) => skipped,
-  Filter: ({ filter }) => pairs(filter),
+  Filter: ({ filter }) => formatPairs(filter),
 };
 
 export function replaysCommand(): Command {
@@ -29,27 +29,29 @@ export function replaysCommand(): Command {
   subcommand("list", "list replays, newest first")
     .addOption(statusFlag(["running", "done", "cancelled"]))
     .addOption(limitFlag())
-    .action(remote(list));
-  subcommand("follow <id>", "show its progress until it ends").action(remote(follow));
-  subcommand("cancel <id>", "stop it; what it has restarted carries on").action(remote(cancel));
+    .action(remoteAction(list));
+  subcommand("follow <id>", "show its progress until it ends").action(remoteAction(follow));
+  subcommand("cancel <id>", "stop it; what it has restarted carries on").action(
+    remoteAction(cancel),
+  );
   return group;
 }
 
-function list(call: Call<ListFlags & { status?: Replay["status"] }>): Promise<void> {
+function list(context: CommandContext<ListFlags & { status?: Replay["status"] }>): Promise<void> {
   return printList(
-    call,
-    (page) => call.client.replays.iterate({ status: call.flags.status, ...page }),
+    context,
+    (page) => context.client.replays.iterate({ status: context.flags.status, ...page }),
     COLUMNS,
     "No replays match.",
   );
 }
 
-async function follow(call: Call, id: string): Promise<void> {
-  const replay = await call.client.replays.get(id);
-  await followReplay(call, replay, `Following ${id}: ${pairs(replay.filter)}`);
+async function follow(context: CommandContext, id: string): Promise<void> {
+  const replay = await context.client.replays.get(id);
+  await followReplay(context, replay, `Following ${id}: ${formatPairs(replay.filter)}`);
 }
 
-async function cancel({ client, answer }: Call, id: string): Promise<void> {
+async function cancel({ client, printResult }: CommandContext, id: string): Promise<void> {
   const replay = await client.replays.cancel(id);
-  await answer(replay, describeEnd(replay));
+  await printResult(replay, describeEnd(replay));
 }

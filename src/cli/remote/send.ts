@@ -1,12 +1,12 @@
 import { buffer } from "node:stream/consumers";
 import type { Command } from "commander";
-import { type Call, remote, remoteCommand } from "./command.ts";
-import { Failure } from "./failure.ts";
-import { counted } from "./format.ts";
+import { type CommandContext, remoteAction, remoteCommand } from "./command.ts";
+import { CommandError } from "./errors.ts";
+import { toCount } from "./flag-parsers.ts";
+import { pluralize } from "./format.ts";
 import { chunksOf, STANDARD_INPUT } from "./input.ts";
-import { note } from "./output.ts";
+import { printNote } from "./output.ts";
 import { sendLines } from "./send-lines.ts";
-import { toCount } from "./values.ts";
 
 const EXAMPLES = `
 Examples:
@@ -39,40 +39,44 @@ export function sendCommand(): Command {
     .option("--file <path>", "read the payload from a file")
     .option("--lines [path]", "read JSON Lines: each line is the payload of one event")
     .option("--from-line <number>", "with --lines, start at this line", toCount)
-    .action(remote(send));
+    .action(remoteAction(send));
 }
 
-async function send(call: Call<Flags>, argument?: string): Promise<void> {
-  const { client, flags, answer } = call;
+async function send(context: CommandContext<Flags>, argument?: string): Promise<void> {
+  const { client, flags, printResult } = context;
   const { type, tenant, orderingKey, idempotencyKey, contentType } = flags;
   const destinationId = flags.destination;
-  const envelope = { type, tenant, orderingKey, idempotencyKey, contentType, destinationId };
+  const commonFields = { type, tenant, orderingKey, idempotencyKey, contentType, destinationId };
 
   const input = chooseInput(flags, argument);
   if (flags.lines !== undefined) {
-    if ("file" in input) return sendLines(call, envelope, input.file);
-    throw new Failure("--lines reads a file or standard input. Write it as --lines FILE.");
+    if ("file" in input) return sendLines(context, commonFields, input.file);
+    throw new CommandError("--lines reads a file or standard input. Write it as --lines FILE.");
   }
-  if (flags.fromLine) throw new Failure("--from-line is for JSON Lines. Add --lines.");
+  if (flags.fromLine) throw new CommandError("--from-line is for JSON Lines. Add --lines.");
 
   const body = "file" in input ? await buffer(chunksOf(input.file)) : input.text;
-  const receipt = await client.events.send({ ...envelope, body });
-  await answer(receipt, [`Sent ${receipt.id} to ${counted(receipt.deliveries, "destination")}.`]);
+  const receipt = await client.events.send({ ...commonFields, body });
+  await printResult(receipt, [
+    `Sent ${receipt.id} to ${pluralize(receipt.deliveries, "destination")}.`,
+  ]);
   if (receipt.deliveries === 0) {
-    note("It is stored, but no destination subscribes to it. Check --type and --tenant.");
+    printNote("It is stored, but no destination subscribes to it. Check --type and --tenant.");
   }
 }
 
 function chooseInput(flags: Flags, argument?: string): { file: string } | { text: string } {
   const files = [flags.file, flags.lines].filter((value) => typeof value === "string");
   if (files.length + Number(argument !== undefined) > 1) {
-    throw new Failure("The payload is given twice. Keep one: the argument, or one file.");
+    throw new CommandError("The payload is given twice. Keep one: the argument, or one file.");
   }
   if (argument !== undefined && argument !== STANDARD_INPUT) return { text: argument };
 
   const file = files[0] ?? argument;
   if (file === undefined && process.stdin.isTTY) {
-    throw new Failure("There is no payload. Give it as an argument, with --file, or on a pipe.");
+    throw new CommandError(
+      "There is no payload. Give it as an argument, with --file, or on a pipe.",
+    );
   }
   return { file: file ?? STANDARD_INPUT };
 }

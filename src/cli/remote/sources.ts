@@ -1,13 +1,13 @@
 import type { Command } from "commander";
 import type { Source, SourceInput } from "../../client/index.ts";
-import { type Call, remote, remoteCommand } from "./command.ts";
+import { type CommandContext, remoteAction, remoteCommand } from "./command.ts";
 import { type ConfirmationFlags, confirm, withYesFlag } from "./confirmation.ts";
-import { Failure } from "./failure.ts";
-import { type Columns, excerpt, facts, moment, pairs } from "./format.ts";
+import { CommandError } from "./errors.ts";
+import { toObject } from "./flag-parsers.ts";
+import { type Columns, formatFields, formatPairs, formatTimestamp, truncate } from "./format.ts";
 import { readSecret, STANDARD_INPUT } from "./input.ts";
 import { type ListFlags, limitFlag, printList } from "./listing.ts";
-import { note } from "./output.ts";
-import { toObject } from "./values.ts";
+import { printNote } from "./output.ts";
 
 const EXAMPLES = `
 Examples:
@@ -21,9 +21,9 @@ const SECRET = 'the one that the provider signs with; "-" reads standard input';
 
 const COLUMNS: Columns<Source> = {
   Id: ({ id }) => id,
-  Name: ({ name }) => excerpt(name, 30),
+  Name: ({ name }) => truncate(name, 30),
   Provider: ({ provider }) => provider,
-  Tenant: ({ tenant }) => excerpt(tenant, 30),
+  Tenant: ({ tenant }) => truncate(tenant, 30),
   Refused: ({ refusals }) => refusals.count,
   URL: ({ url }) => url,
 };
@@ -37,22 +37,24 @@ export function sourcesCommand(): Command {
   subcommand("list", "list sources")
     .option("--tenant <name>", "only this tenant's")
     .addOption(limitFlag())
-    .action(remote(list));
+    .action(remoteAction(list));
   withVerificationFlags(subcommand("create", "add one, and print its URL"))
     .requiredOption("--name <name>", "what to call it")
     .requiredOption("--provider <provider>", PROVIDERS)
     .option("--tenant <name>", "whose it is")
     .option("--id <id>", "an id of your own; a source that has it is replaced")
-    .action(remote(create));
-  subcommand("show <id>", "show it, with its last refusal").action(remote(show));
+    .action(remoteAction(create));
+  subcommand("show <id>", "show it, with its last refusal").action(remoteAction(show));
   withVerificationFlags(subcommand("update <id>", "change the settings that are given"))
     .option("--name <name>", "what to call it")
-    .action(remote(update));
-  withYesFlag(subcommand("delete <id>", "delete it, and keep its events")).action(remote(remove));
+    .action(remoteAction(update));
+  withYesFlag(subcommand("delete <id>", "delete it, and keep its events")).action(
+    remoteAction(remove),
+  );
   subcommand("rotate-secret <id>", "take the provider's new secret")
     .option("--secret <secret>", SECRET, STANDARD_INPUT)
     .option("--overlap <duration>", "how long the old secret is also accepted", "24h")
-    .action(remote(rotateSecret));
+    .action(remoteAction(rotateSecret));
   return group;
 }
 
@@ -63,66 +65,75 @@ function withVerificationFlags(command: Command): Command {
     .option("--hmac <json>", "for hmac: header, hash, encoding, idHeader, typeHeader", toObject);
 }
 
-function list(call: Call<ListFlags & { tenant?: string }>): Promise<void> {
+function list(context: CommandContext<ListFlags & { tenant?: string }>): Promise<void> {
   return printList(
-    call,
-    (page) => call.client.sources.iterate({ tenant: call.flags.tenant, ...page }),
+    context,
+    (page) => context.client.sources.iterate({ tenant: context.flags.tenant, ...page }),
     COLUMNS,
     "No sources match. Add one with `reknock sources create`.",
   );
 }
 
-async function create({ client, flags, answer }: Call<Flags>): Promise<void> {
+async function create({ client, flags, printResult }: CommandContext<Flags>): Promise<void> {
   const { id, name, provider, tenant, tolerance, hmac } = flags;
   const input = { name, provider, tenant, tolerance, hmac, secret: await readSecret(flags.secret) };
   const source = await (id === undefined
     ? client.sources.create(input)
     : client.sources.put(id, input));
 
-  await answer(source, describe(source));
-  if (!flags.json) note(`Give the provider that URL, and a destination --source ${source.id}`);
+  await printResult(source, describe(source));
+  if (!flags.json) printNote(`Give the provider that URL, and a destination --source ${source.id}`);
 }
 
-async function show({ client, answer }: Call, id: string): Promise<void> {
+async function show({ client, printResult }: CommandContext, id: string): Promise<void> {
   const source = await client.sources.get(id);
-  await answer(source, describe(source));
+  await printResult(source, describe(source));
 }
 
-async function update({ client, flags, answer }: Call<Partial<Flags>>, id: string): Promise<void> {
+async function update(
+  { client, flags, printResult }: CommandContext<Partial<Flags>>,
+  id: string,
+): Promise<void> {
   const { name, tolerance, hmac } = flags;
   const patch = { name, tolerance, hmac, secret: await readSecret(flags.secret) };
   if (Object.values(patch).every((value) => value === undefined)) {
-    throw new Failure("Nothing to change. Give --name, --secret, --tolerance or --hmac.");
+    throw new CommandError("Nothing to change. Give --name, --secret, --tolerance or --hmac.");
   }
 
   const source = await client.sources.update(id, patch);
-  await answer(source, describe(source));
+  await printResult(source, describe(source));
 }
 
-async function remove({ client, flags, answer }: Call<ConfirmationFlags>, id: string) {
+async function remove(
+  { client, flags, printResult }: CommandContext<ConfirmationFlags>,
+  id: string,
+) {
   const { url } = await client.sources.get(id);
   await confirm(flags, `delete ${id}, so that ${url} takes no more events`);
   await client.sources.delete(id);
-  await answer({ id, deleted: true }, [`Deleted ${id}. Its events are kept.`]);
+  await printResult({ id, deleted: true }, [`Deleted ${id}. Its events are kept.`]);
 }
 
-async function rotateSecret(call: Call<{ secret: string; overlap: string }>, id: string) {
-  const { overlap } = call.flags;
-  const secret = (await readSecret(call.flags.secret)) ?? "";
-  const source = await call.client.sources.rotateSecret(id, { secret, overlap });
-  await call.answer(source, [`Rotated. The old secret is also accepted for ${overlap}.`]);
+async function rotateSecret(
+  context: CommandContext<{ secret: string; overlap: string }>,
+  id: string,
+) {
+  const { overlap } = context.flags;
+  const secret = (await readSecret(context.flags.secret)) ?? "";
+  const source = await context.client.sources.rotateSecret(id, { secret, overlap });
+  await context.printResult(source, [`Rotated. The old secret is also accepted for ${overlap}.`]);
 }
 
 function describe({ refusals, ...source }: Source): string[] {
-  return facts({
+  return formatFields({
     Id: source.id,
     URL: source.url,
     Name: source.name,
     Provider: source.provider,
     Tenant: source.tenant,
     Tolerance: source.tolerance,
-    HMAC: source.hmac && pairs(source.hmac),
+    HMAC: source.hmac && formatPairs(source.hmac),
     Refused: refusals.count,
-    "Last refusal": refusals.lastAt && `${moment(refusals.lastAt)}: ${refusals.lastCause}`,
+    "Last refusal": refusals.lastAt && `${formatTimestamp(refusals.lastAt)}: ${refusals.lastCause}`,
   });
 }

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import { formatDuration } from "../../model/duration.ts";
 import type { Counts, Status } from "../../model/status.ts";
-import { type Call, remote, remoteCommand } from "./command.ts";
+import { type CommandContext, remoteAction, remoteCommand } from "./command.ts";
 import { DESTINATION_COLUMNS } from "./destination-view.ts";
-import { facts, figure, table } from "./format.ts";
+import { formatCount, formatFields, table } from "./format.ts";
 import { print, printJson } from "./output.ts";
 
 const EXAMPLES = `
@@ -15,10 +15,10 @@ const MAX_TROUBLED = 10;
 
 export function statusCommand(): Command {
   const summary = "show the backlog, dead letters and destinations in trouble";
-  return remoteCommand("status", summary, EXAMPLES).action(remote(showStatus));
+  return remoteCommand("status", summary, EXAMPLES).action(remoteAction(showStatus));
 }
 
-async function showStatus({ client, flags }: Call): Promise<void> {
+async function showStatus({ client, flags }: CommandContext): Promise<void> {
   const status = await client.reports.status();
   if (flags.json) return printJson(status);
 
@@ -35,22 +35,26 @@ function describe(status: Status, { data: minutes }: Counts): string[] {
   const { total, paused, disabled, openBreakers } = status.destinations;
   const dueFor = oldestDueAt && formatDuration(Date.parse(time) - Date.parse(oldestDueAt));
   const outcomes = (["succeeded", "retried", "dead"] as const).map(
-    (outcome) => `${figure(sum(minutes.map((minute) => minute[outcome])))} ${outcome}`,
+    (outcome) => `${formatCount(sum(minutes.map((minute) => minute[outcome])))} ${outcome}`,
   );
 
-  return facts({
-    Backlog: dueFor ? `${figure(backlog)} (the oldest has been due for ${dueFor})` : backlog,
-    "Dead letters": withParts(sum(Object.values(deadLetters)), deadLetters),
-    Destinations: withParts(total, { paused, disabled, "with an open breaker": openBreakers }),
+  return formatFields({
+    Backlog: dueFor ? `${formatCount(backlog)} (the oldest has been due for ${dueFor})` : backlog,
+    "Dead letters": formatBreakdown(sum(Object.values(deadLetters)), deadLetters),
+    Destinations: formatBreakdown(total, {
+      paused,
+      disabled,
+      "with an open breaker": openBreakers,
+    }),
     "Last hour": outcomes.join(", "),
   });
 }
 
-function withParts(total: number, parts: Record<string, number>): string {
+function formatBreakdown(total: number, parts: Record<string, number>): string {
   const named = Object.entries(parts)
     .filter(([, count]) => count > 0)
-    .map(([name, count]) => `${figure(count)} ${name}`);
-  return named.length > 0 ? `${figure(total)} (${named.join(", ")})` : figure(total);
+    .map(([name, count]) => `${formatCount(count)} ${name}`);
+  return named.length > 0 ? `${formatCount(total)} (${named.join(", ")})` : formatCount(total);
 }
 
 function sum(counts: number[]): number {

@@ -3,13 +3,13 @@ import type { Command } from "commander";
 import type { Client, Delivery } from "../../client/index.ts";
 import type { DeliveryFilter, DeliveryStatus } from "../../model/delivery.ts";
 import { formatTime } from "../../model/time.ts";
-import { type Call, remote, remoteCommand } from "./command.ts";
+import { type CommandContext, remoteAction, remoteCommand } from "./command.ts";
 import { statusOf } from "./delivery-view.ts";
-import { type FilterFlags, statusFlag, toFilter, withSubjectFlags } from "./filter.ts";
-import { moment } from "./format.ts";
-import { note, print } from "./output.ts";
-import { patiently } from "./polling.ts";
-import { toTime } from "./values.ts";
+import { type FilterFlags, statusFlag, toFilter, withBasicFilterFlags } from "./filter.ts";
+import { toTime } from "./flag-parsers.ts";
+import { formatTimestamp } from "./format.ts";
+import { print, printNote } from "./output.ts";
+import { retryWhileUnavailable } from "./polling.ts";
 
 const EXAMPLES = `
 Examples:
@@ -17,52 +17,54 @@ Examples:
   reknock tail --destination dst_… --since 10m
   reknock tail --status dead --json | jq -r .eventId`;
 
-const LOOK_EVERY_MS = 500;
+const POLL_INTERVAL_MS = 500;
 
 /** Polls overlap by this much, because a change gets its timestamp before it is committed. */
 const OVERLAP_MS = 2000;
 
-const MAX_PER_LOOK = 1000;
+const MAX_PER_POLL = 1000;
 const MAX_PENDING_WATCHED = 200;
 
 export function tailCommand(): Command {
   const command = remoteCommand("tail", "print deliveries as they finish or fail", EXAMPLES);
-  return withSubjectFlags(command)
+  return withBasicFilterFlags(command)
     .addOption(statusFlag(["pending", "succeeded", "dead", "cancelled"]))
     .option("--since <time>", "start from this long ago (10m), date or time", toTime)
-    .action(remote(tail));
+    .action(remoteAction(tail));
 }
 
-async function tail({ client, flags }: Call<FilterFlags & { status?: DeliveryStatus }>) {
+async function tail({ client, flags }: CommandContext<FilterFlags & { status?: DeliveryStatus }>) {
   const filter = { ...toFilter(flags), status: flags.status };
   const { time } = await client.reports.status();
   const skewMs = Date.parse(time) - Date.now();
   const start = flags.since ?? time;
 
-  const stale = flags.since ? [] : await pendingOf(client, filter);
-  let seen = new Set(stale.map(stateOf));
-  note("Waiting for deliveries. Ctrl-C stops.");
+  const alreadyPending = flags.since ? [] : await pendingOf(client, filter);
+  let seen = new Set(alreadyPending.map(stateKeyOf));
+  printNote("Waiting for deliveries. Ctrl-C stops.");
 
-  for (let since = start; ; await sleep(LOOK_EVERY_MS)) {
-    const lookedAt = Date.now() + skewMs;
-    const { deliveries, isCut } = await patiently(() => look(client, { ...filter, since }));
-    const fresh = deliveries.filter((delivery) => !seen.has(stateOf(delivery)));
-    if (isCut) note("Too many to keep up with, so some may be left out. Add a filter.");
+  for (let since = start; ; await sleep(POLL_INTERVAL_MS)) {
+    const polledAt = Date.now() + skewMs;
+    const { deliveries, isTruncated } = await retryWhileUnavailable(() =>
+      pollDeliveries(client, { ...filter, since }),
+    );
+    const fresh = deliveries.filter((delivery) => !seen.has(stateKeyOf(delivery)));
+    if (isTruncated) printNote("Too many to keep up with, so some may be left out. Add a filter.");
 
     const format = (delivery: Delivery) =>
-      flags.json ? JSON.stringify(delivery) : toLine(delivery, formatTime(lookedAt));
+      flags.json ? JSON.stringify(delivery) : toLine(delivery, formatTime(polledAt));
     await print(fresh.map(format));
-    seen = new Set(deliveries.map(stateOf));
-    since = formatTime(Math.max(Date.parse(start), lookedAt - OVERLAP_MS));
+    seen = new Set(deliveries.map(stateKeyOf));
+    since = formatTime(Math.max(Date.parse(start), polledAt - OVERLAP_MS));
   }
 }
 
 /** Returns recently finished deliveries and those that are waiting for a retry, oldest first. */
-async function look(client: Client, filter: DeliveryFilter) {
+async function pollDeliveries(client: Client, filter: DeliveryFilter) {
   const pending = await pendingOf(client, filter);
-  const { data, nextCursor } = await client.deliveries.list({ ...filter, limit: MAX_PER_LOOK });
+  const { data, nextCursor } = await client.deliveries.list({ ...filter, limit: MAX_PER_POLL });
   const finished = data.filter(({ status }) => status !== "pending");
-  return { deliveries: [...finished, ...pending].reverse(), isCut: nextCursor !== null };
+  return { deliveries: [...finished, ...pending].reverse(), isTruncated: nextCursor !== null };
 }
 
 /**
@@ -77,13 +79,13 @@ async function pendingOf(client: Client, { since: _, ...filter }: DeliveryFilter
   return data.filter(({ attemptCount }) => attemptCount > 0);
 }
 
-function stateOf({ id, status, attemptCount }: Delivery): string {
+function stateKeyOf({ id, status, attemptCount }: Delivery): string {
   return `${id} ${status} ${attemptCount}`;
 }
 
 function toLine(delivery: Delivery, now: string): string {
   return [
-    moment(delivery.finishedAt ?? now),
+    formatTimestamp(delivery.finishedAt ?? now),
     statusOf(delivery).padEnd(16),
     delivery.lastStatusCode ?? "---",
     `attempt ${delivery.attemptCount}`,

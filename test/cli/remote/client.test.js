@@ -24,8 +24,8 @@ test("iterating follows the cursor, and yields each match once, newest first", a
 test.each([
   ["a lost answer", "lose"],
   ["a 503", 503],
-])("a send that is repeated after %s stores one event", async (_, fate) => {
-  const proxy = await startProxy(gateway, [fate, "pass"]);
+])("a send that is repeated after %s stores one event", async (_, action) => {
+  const proxy = await startProxy(gateway, [action, "pass"]);
   const event = newEvent();
 
   const { id } = await clientAt(proxy).events.send(event);
@@ -59,8 +59,8 @@ test.each([
     { status: 503, headers: { "retry-after": "30" }, body: '{"code":"store_full","detail":""}' },
     { code: "store_full", retryAfterMs: 30_000 },
   ],
-])("%s goes to the caller at once", async (_, fate, error) => {
-  const proxy = await startProxy(gateway, [fate]);
+])("%s goes to the caller at once", async (_, action, error) => {
+  const proxy = await startProxy(gateway, [action]);
 
   await expect(clientAt(proxy).events.send(newEvent({ body: "{" }))).rejects.toMatchObject(error);
   expect(proxy.arrivals).toHaveLength(1);

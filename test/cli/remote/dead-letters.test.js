@@ -25,20 +25,20 @@ test("the summary adds up a cause over its destinations, with what a receiver sa
 });
 
 test("a list keeps to its filter and its limit, and says that there are more", async () => {
-  const { tenant, letters } = await withDeadLetters(3);
+  const { tenant, deadLetters } = await withDeadLetters(3);
   const list = `dead-letters list --tenant ${tenant}`;
 
   const { stdout, stderr } = await reknock(`${list} --limit 2 --json`);
 
-  expect(JSON.parse(stdout)).toEqual(letters.slice(0, 2));
+  expect(JSON.parse(stdout)).toEqual(deadLetters.slice(0, 2));
   expect(stderr).toMatch(/newest 2. Raise --limit/);
   expect(await json(`${list} --until 2h`)).toEqual([]);
 });
 
 test("no text of a receiver or a name reaches the terminal as an escape", async () => {
   const script = [{ status: 400, body: ESCAPES }];
-  const { id, letters } = await withDeadLetters(1, script, { description: ESCAPES });
-  const show = `deliveries show ${letters[0].id}`;
+  const { id, deadLetters } = await withDeadLetters(1, script, { description: ESCAPES });
+  const show = `deliveries show ${deadLetters[0].id}`;
 
   const results = await Promise.all(
     [show, `dead-letters summary --destination ${id}`, `destinations list --search ${id}`]

@@ -6,16 +6,16 @@ import { HANG, startReceiver } from "../../support/receiver.js";
  * "pass", "lose" (the gateway handles the request, but its response is dropped) or a response to
  * send without asking the gateway.
  */
-export async function startProxy(gateway, fates) {
+export async function startProxy(gateway, actions) {
   const proxy = await startReceiver(async ({ path, headers, body, response }, index) => {
-    const fate = fates[index] ?? fates.at(-1);
-    if (typeof fate !== "string") return fate;
+    const action = actions[index] ?? actions.at(-1);
+    if (typeof action !== "string") return action;
 
     // `fetch` sets content-length itself, and rejects a second one once undici is loaded.
     const { "content-length": _, ...passed } = headers;
     const answer = await fetch(gateway.url + path, { method: "POST", headers: passed, body });
     const step = { status: answer.status, body: await buffer(answer.body) };
-    if (fate === "pass") return step;
+    if (action === "pass") return step;
     response.destroy();
     return HANG;
   });

@@ -73,7 +73,7 @@ export function sharedGateway(options = {}) {
   async function withDeadLetters(count, script = [400], fields = {}) {
     const made = await newTenant(script, fields);
     await gateway.sendMany(count, () => ({ tenant: made.tenant }));
-    return { ...made, letters: await made.inState("dead", count) };
+    return { ...made, deadLetters: await made.inState("dead", count) };
   }
   return gateway;
 }

@@ -1,5 +1,5 @@
 /** Trims the `REKNOCK_` variables, and removes those that a tool set by accident. */
-export function tidyEnvironment(env: NodeJS.ProcessEnv): void {
+export function cleanEnvironment(env: NodeJS.ProcessEnv): void {
   for (const name of Object.keys(env).filter((key) => key.startsWith("REKNOCK_"))) {
     // A file saved on Windows leaves a carriage return, and a template leaves empty values.
     const value = env[name]?.trim();

@@ -4,33 +4,33 @@ import type { DemoClock } from "./clock.ts";
 import type { Behaviour } from "./receiver.ts";
 
 /** One of the demo's destinations, with the behaviour of its receiver and its traffic. */
-export interface Role {
+export interface DemoDestination {
   id: string;
-  story: string;
+  summary: string;
   destination: Omit<DestinationInput, "url"> & { tenant: string; eventTypes: string[] };
   behaviour: (clock: DemoClock) => Behaviour;
   /** The average rate of events sent to this destination. */
-  rate: number;
+  eventsPerSecond: number;
 }
 
 export const PORTAL_TENANT = "shop";
 export const HEALTHY_ID = "orders";
 
-export const CAST: Role[] = [
+export const DEMO_DESTINATIONS: DemoDestination[] = [
   {
     id: HEALTHY_ID,
-    story: "healthy",
+    summary: "healthy",
     destination: {
       tenant: PORTAL_TENANT,
       description: "Order fulfilment",
       eventTypes: ["order.created", "order.shipped"],
     },
     behaviour: healthy,
-    rate: 0.6,
+    eventsPerSecond: 0.6,
   },
   {
     id: "crm",
-    story: "flaky: one request in four gets a 500",
+    summary: "flaky: one request in four gets a 500",
     destination: {
       tenant: "agency",
       description: "CRM sync",
@@ -38,33 +38,34 @@ export const CAST: Role[] = [
       retry: { preset: "fast" },
     },
     behaviour: flaky,
-    rate: 0.3,
+    eventsPerSecond: 0.3,
   },
   {
     id: "analytics",
-    story: "rate-limited: answers bursts with 429 and Retry-After",
+    summary: "rate-limited: answers bursts with 429 and Retry-After",
     destination: {
       tenant: "agency",
       description: "Analytics ingest",
       eventTypes: ["checkout.completed"],
     },
     behaviour: rateLimited,
-    rate: 0.3,
+    eventsPerSecond: 0.3,
   },
   {
     id: "ledger",
-    story: "rejecting: refuses a third with 422, which become dead letters; a replay gets through",
+    summary:
+      "rejecting: refuses a third with 422, which become dead letters; a replay gets through",
     destination: {
       tenant: PORTAL_TENANT,
       description: "Accounting ledger",
       eventTypes: ["invoice.paid", "invoice.refunded"],
     },
     behaviour: rejecting,
-    rate: 0.15,
+    eventsPerSecond: 0.15,
   },
   {
     id: "warehouse",
-    story: "down: recovers in a minute, and fails again every five",
+    summary: "down: recovers in a minute, and fails again every five",
     destination: {
       tenant: PORTAL_TENANT,
       description: "Warehouse stock",
@@ -73,6 +74,6 @@ export const CAST: Role[] = [
       breaker: { failures: 5, maxCooldown: "15s" },
     },
     behaviour: down,
-    rate: 0.3,
+    eventsPerSecond: 0.3,
   },
 ];

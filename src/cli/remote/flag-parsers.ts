@@ -38,7 +38,7 @@ export function toList(text: string, earlier: string[] = []): string[] {
 }
 
 /** Rejects a repeated flag. A filter that kept only the last value would match the wrong items. */
-export function once<Value>(read: (text: string) => Value) {
+export function singleValue<Value>(read: (text: string) => Value) {
   return (text: string, earlier: Value | undefined): Value => {
     if (earlier === undefined) return read(text);
     throw new InvalidArgumentError("It takes one value. Run the command once for each.");

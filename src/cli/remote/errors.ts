@@ -11,7 +11,7 @@ export const EXIT = {
 } as const;
 
 /** Ends a command with one line, which names the cause and the remedy. */
-export class Failure extends Error {
+export class CommandError extends Error {
   readonly exitCode: number;
 
   constructor(message: string, exitCode: number = EXIT.refused) {
@@ -21,12 +21,12 @@ export class Failure extends Error {
 }
 
 /** Converts an error that the user can act on. Any other error is a bug, and is rethrown. */
-export function toFailure(error: unknown): Failure {
-  if (error instanceof Failure) return error;
+export function toCommandError(error: unknown): CommandError {
+  if (error instanceof CommandError) return error;
   if (!(error instanceof ApiError)) throw error;
 
   const subject = error.code === "unauthorized" ? "REKNOCK_API_KEY was refused. " : "";
-  return new Failure(subject + error.message, exitCodeOf(error));
+  return new CommandError(subject + error.message, exitCodeOf(error));
 }
 
 export function isUnavailable(error: unknown): error is ApiError {
