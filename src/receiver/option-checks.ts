@@ -1,14 +1,14 @@
-export function refuseUnknown(options: object, names: readonly string[], owner: string): void {
+export function assertKnownOptions(options: object, names: readonly string[], owner: string): void {
   const unknown = Object.keys(options).find((name) => !names.includes(name));
   if (unknown === undefined) return;
   throw new TypeError(`${owner} has no option "${unknown}". It has: ${names.join(", ")}.`);
 }
 
-export function requirePositive(name: string, value: number): void {
+export function assertPositive(name: string, value: number): void {
   if (Number.isFinite(value) && value > 0) return;
   throw new TypeError(`${name} must be a finite number above 0.`);
 }
 
-export function requireThat(condition: boolean, problem: string): void {
+export function assertThat(condition: boolean, problem: string): void {
   if (!condition) throw new TypeError(problem);
 }

@@ -1,5 +1,5 @@
 import type { ReceivedEvent } from "./event.ts";
-import { refuseUnknown, requirePositive, requireThat } from "./option-checks.ts";
+import { assertKnownOptions, assertPositive, assertThat } from "./option-checks.ts";
 import { parseSecrets } from "./secrets.ts";
 import type { Store } from "./stores/store.ts";
 
@@ -29,19 +29,19 @@ export type Configuration<Transaction> = ReturnType<typeof configure<Transaction
 const NAMES = ["secret", "store", "handle", "onError", "toleranceSeconds", "maxBodyBytes"];
 
 export function configure<Transaction>(options: ReceiverOptions<Transaction>) {
-  refuseUnknown(options, NAMES, "createReceiver");
+  assertKnownOptions(options, NAMES, "createReceiver");
   const { store, handle, onError = printError } = options;
   const { toleranceSeconds = 300, maxBodyBytes = 25 * 1024 * 1024 } = options;
 
   const keys = parseSecrets(options.secret);
-  requireThat(
+  assertThat(
     typeof store?.once === "function",
     "store must be postgresStore(pool), sqliteStore(database) or, in development, memoryStore().",
   );
-  requireThat(typeof handle === "function", "handle must be a function that takes an event.");
-  requireThat(typeof onError === "function", "onError must be a function that takes an error.");
-  requirePositive("toleranceSeconds", toleranceSeconds);
-  requirePositive("maxBodyBytes", maxBodyBytes);
+  assertThat(typeof handle === "function", "handle must be a function that takes an event.");
+  assertThat(typeof onError === "function", "onError must be a function that takes an error.");
+  assertPositive("toleranceSeconds", toleranceSeconds);
+  assertPositive("maxBodyBytes", maxBodyBytes);
 
   return { keys, store, handle, onError, toleranceSeconds, maxBodyBytes };
 }

@@ -1,10 +1,10 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { type Arrival, admit } from "./admission.ts";
-import { ALREADY_PARSED, type Answer, FAILED } from "./answers.ts";
 import type { ReceivedEvent } from "./event.ts";
-import { handleOnce } from "./handling.ts";
+import { handleOnce } from "./handle-once.ts";
 import { configure, printError, type ReceiverOptions } from "./options.ts";
-import { fetchHandler, nodeHandler } from "./servers.ts";
+import { ALREADY_PARSED, FAILED, type ReceiverResponse } from "./responses.ts";
+import { fetchHandler, nodeHandler } from "./server-adapters.ts";
+import { type IncomingRequest, verifyRequest } from "./verify-request.ts";
 
 /** Both functions work unbound, and turn every failure into an HTTP response. */
 export interface Receiver {
@@ -30,16 +30,16 @@ export function createReceiver<Transaction>(options: ReceiverOptions<Transaction
     }
   }
 
-  async function receive(arrival: Arrival): Promise<Answer> {
+  async function receive(request: IncomingRequest): Promise<ReceiverResponse> {
     let event: ReceivedEvent | undefined;
     try {
-      const admission = await admit(arrival, configuration);
-      if (!admission.ok) {
-        if (admission.answer === ALREADY_PARSED) void report(new Error(ALREADY_PARSED.text));
-        return admission.answer;
+      const verification = await verifyRequest(request, configuration);
+      if (!verification.ok) {
+        if (verification.response === ALREADY_PARSED) void report(new Error(ALREADY_PARSED.text));
+        return verification.response;
       }
 
-      event = admission.event;
+      event = verification.event;
       return await handle(event);
     } catch (error) {
       void report(error, event);

@@ -6,7 +6,7 @@ import Fastify from "fastify";
 import { Hono } from "hono";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { newConsumer, newGate, serve } from "./support/consumer.js";
-import { answerOf, DUPLICATE, HANDLED, post, signed } from "./support/sender.js";
+import { DUPLICATE, HANDLED, post, readResponse, signed } from "./support/sender.js";
 
 /** A request whose body has no declared length, and goes on until the test ends it. */
 function begin(url, headers = {}) {
@@ -106,7 +106,7 @@ describe("a body that was parsed first", () => {
     const url = await serve(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
 
     expectExplained(await post(url), consumer, "clone()");
-    expect((await answerOf(app.request("/", signed()))).text).toContain("clone()");
+    expect((await readResponse(app.request("/", signed()))).text).toContain("clone()");
   });
 
   test("is no obstacle if express.raw() kept the bytes, or there were none", async () => {

@@ -1,4 +1,4 @@
-import { requireThat } from "../option-checks.ts";
+import { assertThat } from "../option-checks.ts";
 import { CREATE, PRUNE, RECORD } from "./postgres-statements.ts";
 import { configureStore, type Outcome, type Store, type StoreOptions } from "./store.ts";
 
@@ -32,7 +32,7 @@ export function postgresStore<Client extends PostgresClient>(
   pool: PostgresPool<Client>,
   options: StoreOptions = {},
 ): Store<Client> {
-  requireThat(
+  assertThat(
     typeof pool?.totalCount === "number",
     "postgresStore takes a pg Pool, since each request needs a connection of its own.",
   );

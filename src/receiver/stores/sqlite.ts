@@ -1,5 +1,5 @@
 import { isAsyncFunction, isPromise } from "node:util/types";
-import { requireThat } from "../option-checks.ts";
+import { assertThat } from "../option-checks.ts";
 import { configureStore, type Outcome, type Store, type StoreOptions } from "./store.ts";
 
 /** The part of a better-sqlite3 `Database` that the store uses. */
@@ -55,7 +55,7 @@ export function sqliteStore(
   database: SqliteConnection,
   options: StoreOptions = {},
 ): Store<SqliteTransaction> {
-  requireThat(
+  assertThat(
     typeof database?.transaction === "function",
     "sqliteStore takes an open better-sqlite3 Database.",
   );
@@ -76,7 +76,7 @@ export function sqliteStore(
 
     for (const write of writes) {
       const result = write();
-      if (isPromise(result)) throw refusePromise(result);
+      if (isPromise(result)) throw asyncWriteError(result);
     }
     prune.run({ now });
     return "handled";
@@ -106,7 +106,7 @@ async function collectWrites(
 
   function add(write: Write): void {
     if (!isOpen) throw new Error("transaction.add was called after the handler had returned.");
-    requireThat(typeof write === "function" && !isAsyncFunction(write), NOT_SYNCHRONOUS);
+    assertThat(typeof write === "function" && !isAsyncFunction(write), NOT_SYNCHRONOUS);
     writes.push(write);
   }
 
@@ -118,7 +118,7 @@ async function collectWrites(
   }
 }
 
-function refusePromise(promise: Promise<unknown>): TypeError {
+function asyncWriteError(promise: Promise<unknown>): TypeError {
   // Nothing awaits the promise, so an unhandled rejection would end the process.
   promise.catch(() => {});
   return new TypeError(NOT_SYNCHRONOUS);

@@ -1,4 +1,4 @@
-import { refuseUnknown, requirePositive, requireThat } from "../option-checks.ts";
+import { assertKnownOptions, assertPositive, assertThat } from "../option-checks.ts";
 
 export type Outcome = "handled" | "duplicate" | "in-progress";
 
@@ -25,13 +25,13 @@ export interface StoreOptions {
 const RETENTION_SECONDS = 7 * 24 * 60 * 60;
 
 export function configureStore(options: StoreOptions): { scope: string; retentionMs: number } {
-  refuseUnknown(options, ["scope", "retentionSeconds"], "A store");
+  assertKnownOptions(options, ["scope", "retentionSeconds"], "A store");
   const { scope = "default", retentionSeconds = RETENTION_SECONDS } = options;
 
-  requireThat(
+  assertThat(
     typeof scope === "string" && /^[^\0]{1,100}$/.test(scope),
     "scope must be a name of 1 to 100 characters.",
   );
-  requirePositive("retentionSeconds", retentionSeconds);
+  assertPositive("retentionSeconds", retentionSeconds);
   return { scope, retentionMs: Math.ceil(retentionSeconds * 1000) };
 }

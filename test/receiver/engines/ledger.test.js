@@ -12,7 +12,7 @@ import { startUnreliableNetwork } from "../support/unreliable-network.js";
 // docs/consumers.md has the command for the full run of 10,000.
 const EVENTS = Number(process.env.LEDGER_EVENTS ?? 1000);
 const SEED = process.env.LEDGER_SEED ?? "1";
-const PATIENCE_MS = 600_000;
+const TIMEOUT_MS = 600_000;
 
 const ACCOUNTS = 50;
 const BATCH = 100;
@@ -20,7 +20,7 @@ const BATCH = 100;
 // A restart takes longer than many events do, so a short run has fewer kills.
 const GATEWAY_KILLS = Math.ceil(EVENTS / 4000);
 const CONSUMER_KILLS = Math.ceil(EVENTS / 2500);
-const CONSUMER_DEATHS = Array(Math.ceil(EVENTS / 5000))
+const CONSUMER_CRASHES = Array(Math.ceil(EVENTS / 5000))
   .fill(["die-midway", "die-after-commit"])
   .flat();
 
@@ -33,7 +33,7 @@ const SETTINGS = {
   limits: { concurrency: 256 },
 };
 
-function inventPayments(random) {
+function randomPayments(random) {
   return Array.from({ length: EVENTS }, (_, number) => ({
     number,
     account: Math.floor(random() * ACCOUNTS),
@@ -49,7 +49,7 @@ function balancesOf(payments) {
 }
 
 /** Picks one event number from each of `count` equal parts of the first 90% of the run. */
-function spread(count, random) {
+function pickEventNumbers(count, random) {
   const stretch = (EVENTS * 0.9) / count;
   return Array.from({ length: count }, (_, index) => Math.floor((index + random()) * stretch));
 }
@@ -65,21 +65,21 @@ async function submit(payments, gateway) {
     await eventually(async () => {
       const { post } = await gateway.running;
       return post("/v1/events/batch", { events }).catch(() => null);
-    }, PATIENCE_MS);
+    }, TIMEOUT_MS);
   }
 }
 
-async function killAlongTheWay(victims, marks, network) {
-  for (const [index, mark] of marks.entries()) {
-    await network.seen(mark);
-    await victims[index % victims.length].kill();
+async function killAtEvents(processes, eventCounts, network) {
+  for (const [index, eventCount] of eventCounts.entries()) {
+    await network.waitForEvents(eventCount);
+    await processes[index % processes.length].kill();
   }
 }
 
 async function drain(gateway) {
   const { get } = await gateway.running;
   const isEmpty = async (status) => !(await get(`/v1/deliveries?status=${status}&limit=1`)).data[0];
-  await expect.poll(() => isEmpty("pending"), { timeout: PATIENCE_MS, interval: 250 }).toBe(true);
+  await expect.poll(() => isEmpty("pending"), { timeout: TIMEOUT_MS, interval: 250 }).toBe(true);
   expect(await isEmpty("dead")).toBe(true);
 }
 
@@ -87,7 +87,7 @@ test(
   `the ledger is exact after ${EVENTS} events with lost answers, duplicates and SIGKILLs`,
   async ({ annotate }) => {
     const random = seededRandom(SEED);
-    const payments = inventPayments(random);
+    const payments = randomPayments(random);
     const [ledger, database] = [await newLedger(), await newDatabase()];
 
     const env = { DATABASE: ledger.database };
@@ -95,15 +95,17 @@ test(
     const consumers = [1, 2].map(() => supervise(startConsumer));
     const gateway = supervise(() => startProcess({ database }));
 
-    const doomed = spread(CONSUMER_DEATHS.length, random);
-    const plannedFaults = new Map(doomed.map((number, index) => [number, CONSUMER_DEATHS[index]]));
+    const crashAt = pickEventNumbers(CONSUMER_CRASHES.length, random);
+    const plannedFaults = new Map(
+      crashAt.map((number, index) => [number, CONSUMER_CRASHES[index]]),
+    );
     const network = await startUnreliableNetwork({ consumers, seed: SEED, plannedFaults });
     await (await gateway.running).addDestination(network, SETTINGS);
 
     await Promise.all([
       submit(payments, gateway),
-      killAlongTheWay([gateway], spread(GATEWAY_KILLS, random), network),
-      killAlongTheWay(consumers, spread(CONSUMER_KILLS, random), network),
+      killAtEvents([gateway], pickEventNumbers(GATEWAY_KILLS, random), network),
+      killAtEvents(consumers, pickEventNumbers(CONSUMER_KILLS, random), network),
     ]);
     await drain(gateway);
     await Promise.all(consumers.map(({ running }) => running));
@@ -116,14 +118,14 @@ test(
     );
 
     // Check that the faults were injected, and that no process exited for another reason.
-    const consumerDeaths = consumers.flatMap(({ deaths }) => deaths);
-    expect(gateway.deaths).toEqual(Array(GATEWAY_KILLS).fill("SIGKILL"));
+    const consumerDeaths = consumers.flatMap(({ exits }) => exits);
+    expect(gateway.exits).toEqual(Array(GATEWAY_KILLS).fill("SIGKILL"));
     expect(new Set(consumerDeaths)).toEqual(new Set(["SIGKILL"]));
     for (const what of ["lose-acknowledgement", "duplicate", "200 Handled before."]) {
-      expect(network.tally[what], what).toBeGreaterThan(0);
+      expect(network.counts[what], what).toBeGreaterThan(0);
     }
-    const figures = { engine, consumerDeaths: consumerDeaths.length, ...network.tally };
-    await annotate(JSON.stringify(figures, null, 2));
+    const summary = { engine, consumerDeaths: consumerDeaths.length, ...network.counts };
+    await annotate(JSON.stringify(summary, null, 2));
   },
-  PATIENCE_MS,
+  TIMEOUT_MS,
 );

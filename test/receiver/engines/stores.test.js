@@ -9,11 +9,11 @@ import { connectToLedger, newLedger, payment } from "../support/new-ledger.js";
 import { DUPLICATE, HANDLED, IN_PROGRESS, post } from "../support/sender.js";
 
 /** A consumer that records each payment in the ledger, and then calls `after`. */
-function bookkeeper(ledger, { after = () => {}, ...options } = {}) {
+function ledgerConsumer(ledger, { after = () => {}, ...options } = {}) {
   return newConsumer({
     store: ledger.store(options),
     async handle(event, transaction) {
-      await ledger.book(transaction, event.json());
+      await ledger.recordPayment(transaction, event.json());
       await after(event);
     },
   });
@@ -22,8 +22,10 @@ function bookkeeper(ledger, { after = () => {}, ...options } = {}) {
 test("remembers an event across a restart", async () => {
   const ledger = await newLedger();
 
-  expect(await bookkeeper(ledger).send(payment(1))).toEqual(HANDLED);
-  expect(await bookkeeper(connectToLedger(ledger.database)).send(payment(1))).toEqual(DUPLICATE);
+  expect(await ledgerConsumer(ledger).send(payment(1))).toEqual(HANDLED);
+  expect(await ledgerConsumer(connectToLedger(ledger.database)).send(payment(1))).toEqual(
+    DUPLICATE,
+  );
   expect(await ledger.numbers()).toEqual([1]);
 });
 
@@ -33,7 +35,7 @@ test.each([
   [new RejectedError(), 422],
 ])("undoes the writes of a handler that throws %s", async (error, status) => {
   const ledger = await newLedger();
-  const { send } = bookkeeper(ledger, { after: vi.fn().mockRejectedValueOnce(error) });
+  const { send } = ledgerConsumer(ledger, { after: vi.fn().mockRejectedValueOnce(error) });
 
   expect((await send(payment(1))).status).toBe(status);
   expect(await ledger.numbers()).toEqual([]);
@@ -46,16 +48,16 @@ test.each([
   ["die-after-commit", [1], DUPLICATE],
 ])("an effect happens once when the process is told to %s", async (fault, left, answer) => {
   const ledger = await newLedger();
-  const doomed = await startScript("test/receiver/support/ledger-process.js", {
+  const crashing = await startScript("test/receiver/support/ledger-process.js", {
     DATABASE: ledger.database,
   });
 
-  await expect(post(doomed.url, payment(1, { "x-fault": fault }))).rejects.toThrow();
-  expect(await doomed.program.exited).toBe("SIGKILL");
+  await expect(post(crashing.url, payment(1, { "x-fault": fault }))).rejects.toThrow();
+  expect(await crashing.program.exited).toBe("SIGKILL");
   expect(await ledger.numbers()).toEqual(left);
 
   // PostgreSQL may take a moment to notice that the connection has gone.
-  const { send } = bookkeeper(ledger);
+  const { send } = ledgerConsumer(ledger);
   const retry = () => send(payment(1)).then((given) => given.status === 200 && given);
   expect(await eventually(retry)).toEqual(answer);
   expect(await ledger.numbers()).toEqual([1]);
@@ -67,7 +69,7 @@ test("a slow handler that fails neither delays nor undoes anyone else's writes",
   const { send } = newConsumer({
     store: ledger.store(),
     async handle(event, transaction) {
-      await ledger.book(transaction, { ...event.json(), account: event.json().number });
+      await ledger.recordPayment(transaction, { ...event.json(), account: event.json().number });
       if (event.id === "msg_1") throw await gate.pass();
     },
   });
@@ -85,7 +87,7 @@ test("a slow handler that fails neither delays nor undoes anyone else's writes",
 
 test("consumers that start together and race for every event apply each once", async () => {
   const ledger = await newLedger();
-  const consumers = [1, 2, 3].map(() => bookkeeper(connectToLedger(ledger.database)));
+  const consumers = [1, 2, 3].map(() => ledgerConsumer(connectToLedger(ledger.database)));
   const numbers = Array.from({ length: 40 }, (_, index) => index);
 
   const answers = await Promise.all(
@@ -100,13 +102,13 @@ test("consumers that start together and race for every event apply each once", a
 test("each scope handles the same event for itself", async () => {
   const ledger = await newLedger();
 
-  expect(await bookkeeper(ledger, { scope: "billing" }).send(payment(1))).toEqual(HANDLED);
-  expect(await bookkeeper(ledger, { scope: "mail" }).send(payment(1))).toEqual(HANDLED);
-  expect(await bookkeeper(ledger, { scope: "mail" }).send(payment(1))).toEqual(DUPLICATE);
+  expect(await ledgerConsumer(ledger, { scope: "billing" }).send(payment(1))).toEqual(HANDLED);
+  expect(await ledgerConsumer(ledger, { scope: "mail" }).send(payment(1))).toEqual(HANDLED);
+  expect(await ledgerConsumer(ledger, { scope: "mail" }).send(payment(1))).toEqual(DUPLICATE);
 });
 
 test("records the longest id, whatever is in it", async () => {
-  const { send } = bookkeeper(await newLedger());
+  const { send } = ledgerConsumer(await newLedger());
   const message = { ...payment(1), id: "'; %s \\ $1".padEnd(1000, "x") };
 
   expect([await send(message), await send(message)]).toEqual([HANDLED, DUPLICATE]);
@@ -114,7 +116,7 @@ test("records the longest id, whatever is in it", async () => {
 
 test("handles an id anew once its record has expired", async () => {
   const ledger = await newLedger();
-  const { send } = bookkeeper(ledger, { retentionSeconds: 0.02 });
+  const { send } = ledgerConsumer(ledger, { retentionSeconds: 0.02 });
   await send(payment(1));
 
   await eventually(async () => (await send(payment(1))).text === HANDLED.text);
@@ -124,11 +126,11 @@ test("handles an id anew once its record has expired", async () => {
 
 test("deletes expired records as events arrive, and no others", async () => {
   const ledger = await newLedger();
-  await bookkeeper(ledger).send(payment(0));
-  await bookkeeper(ledger, { retentionSeconds: 0.001 }).send(payment(1));
+  await ledgerConsumer(ledger).send(payment(0));
+  await ledgerConsumer(ledger, { retentionSeconds: 0.001 }).send(payment(1));
   const ids = async () =>
     (await ledger.rows("select id from reknock_received")).map(({ id }) => id);
-  const { send } = bookkeeper(ledger);
+  const { send } = ledgerConsumer(ledger);
 
   let next = 2;
   await eventually(async () => (await send(payment(next++))) && !(await ids()).includes("msg_1"));

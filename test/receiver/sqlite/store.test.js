@@ -12,7 +12,7 @@ test.each([
   const { send, errors } = newConsumer({
     store: ledger.store(),
     async handle(event, transaction) {
-      await ledger.book(transaction, event.json());
+      await ledger.recordPayment(transaction, event.json());
       transaction.add(write);
     },
   });
@@ -28,7 +28,7 @@ test("a write sees the ones before it, and can still reject the event", async ()
   const { send } = newConsumer({
     store: ledger.store(),
     handle: (event, transaction) =>
-      ledger.book(transaction, event.json(), () => {
+      ledger.recordPayment(transaction, event.json(), () => {
         throw new RejectedError(`Saw ${count.get()}`);
       }),
   });

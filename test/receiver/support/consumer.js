@@ -4,7 +4,7 @@ import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
 import { createReceiver, memoryStore } from "../../../src/receiver/index.ts";
 import { launch } from "../../support/program.js";
-import { answerOf, SECRET, signed } from "./sender.js";
+import { readResponse, SECRET, signed } from "./sender.js";
 
 /**
  * A receiver that records the events that reach its handler and the errors that reach `onError`.
@@ -23,7 +23,7 @@ export function newConsumer({ handle = () => {}, ...options } = {}) {
     ...options,
   });
 
-  const request = (init) => answerOf(receiver.fetch(new Request("http://127.0.0.1/", init)));
+  const request = (init) => readResponse(receiver.fetch(new Request("http://127.0.0.1/", init)));
   return { receiver, events, errors, request, send: (message) => request(signed(message)) };
 }
 

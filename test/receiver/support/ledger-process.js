@@ -13,7 +13,7 @@ const receiver = createReceiver({
 
     // Simulates a handler's own I/O, during which a duplicate can arrive.
     await new Promise((resolve) => setTimeout(resolve, 1));
-    await ledger.book(transaction, event.json(), () => {
+    await ledger.recordPayment(transaction, event.json(), () => {
       if (fault === "die-midway") die();
       if (fault === "throw-midway") throw new Error("failed on purpose");
     });

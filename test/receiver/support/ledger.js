@@ -7,12 +7,12 @@ export const LEDGER_TABLES = `
   create table entries (number integer not null, cents integer not null);
   create table balances (account integer primary key, cents integer not null)`;
 
-const ENTER = "insert into entries (number, cents) values ($1, $2)";
-const CREDIT = `
+const INSERT_ENTRY = "insert into entries (number, cents) values ($1, $2)";
+const UPDATE_BALANCE = `
   insert into balances (account, cents) values ($1, $2)
   on conflict (account) do update set cents = balances.cents + excluded.cents`;
 
-/** A consumer's database on either engine. `book` runs `midway` between its two writes. */
+/** A consumer's database on either engine. `recordPayment` runs `midway` between its two writes. */
 export function openLedger(database) {
   return database.startsWith("postgres") ? onPostgres(database) : onSqlite(database);
 }
@@ -26,10 +26,10 @@ function onPostgres(connectionString) {
     rows: async (sql) => (await pool.query(sql)).rows,
     close: () => pool.end(),
 
-    async book(transaction, { number, account, cents }, midway = () => {}) {
-      await transaction.query(ENTER, [number, cents]);
+    async recordPayment(transaction, { number, account, cents }, midway = () => {}) {
+      await transaction.query(INSERT_ENTRY, [number, cents]);
       midway();
-      await transaction.query(CREDIT, [account, cents]);
+      await transaction.query(UPDATE_BALANCE, [account, cents]);
     },
   };
 }
@@ -47,10 +47,10 @@ function onSqlite(path) {
     rows: async (sql) => connection.prepare(sql).all(),
     close: () => connection.close(),
 
-    async book(transaction, { number, account, cents }, midway = () => {}) {
-      transaction.add(() => run(ENTER, number, cents));
+    async recordPayment(transaction, { number, account, cents }, midway = () => {}) {
+      transaction.add(() => run(INSERT_ENTRY, number, cents));
       transaction.add(midway);
-      transaction.add(() => run(CREDIT, account, cents));
+      transaction.add(() => run(UPDATE_BALANCE, account, cents));
     },
   };
 }

@@ -25,14 +25,14 @@ export function signed({
   };
 }
 
-export async function answerOf(responding) {
+export async function readResponse(responding) {
   const response = await responding;
   const retryAfter = response.headers.get("retry-after");
   return { status: response.status, text: await response.text(), retryAfter };
 }
 
 export function post(url, message) {
-  return answerOf(fetch(url, signed(message)));
+  return readResponse(fetch(url, signed(message)));
 }
 
 export const HANDLED = { status: 200, text: "Handled.", retryAfter: null };

@@ -2,20 +2,20 @@ import { onTestFinished } from "vitest";
 
 /** Starts a process again whenever it dies. `running` is the current one, once it is ready. */
 export function supervise(start) {
-  const supervised = { deaths: [], running: launch(), kill };
+  const supervised = { exits: [], running: launch(), kill };
 
   async function launch() {
     const started = await start();
 
     // These hooks run in reverse order, so this one runs before the hook that stops the process.
-    let isWanted = true;
+    let shouldRestart = true;
     onTestFinished(() => {
-      isWanted = false;
+      shouldRestart = false;
     });
 
     started.program.exited.then((cause) => {
-      if (!isWanted) return;
-      supervised.deaths.push(cause);
+      if (!shouldRestart) return;
+      supervised.exits.push(cause);
       supervised.running = launch();
     });
     return started;

@@ -14,18 +14,18 @@ const FAULT_RATES = { "lose-acknowledgement": 0.05, duplicate: 0.05, "throw-midw
 export async function startUnreliableNetwork({ consumers, seed, plannedFaults }) {
   const agent = new Agent();
   onTestFinished(() => agent.destroy());
-  const news = new EventEmitter();
+  const emitter = new EventEmitter();
   const requestCounts = new Map();
-  const tally = {};
+  const counts = {};
 
   function count(what) {
-    tally[what] = (tally[what] ?? 0) + 1;
+    counts[what] = (counts[what] ?? 0) + 1;
   }
 
-  function fateOf(number) {
+  function planRequest(number) {
     const earlier = requestCounts.get(number) ?? 0;
     requestCounts.set(number, earlier + 1);
-    news.emit("request");
+    emitter.emit("request");
 
     const random = seededRandom(`${seed} ${number} ${earlier}`);
     const pickConsumer = () => consumers[Math.floor(random() * consumers.length)];
@@ -45,7 +45,7 @@ export async function startUnreliableNetwork({ consumers, seed, plannedFaults })
 
   async function relay(request, response) {
     const body = await buffer(request);
-    const { fault, targets } = fateOf(JSON.parse(body).number);
+    const { fault, targets } = planRequest(JSON.parse(body).number);
     count("requests");
     if (fault) count(fault);
 
@@ -59,12 +59,12 @@ export async function startUnreliableNetwork({ consumers, seed, plannedFaults })
   }
 
   /** Resolves once `events` distinct events have passed through. */
-  async function seen(events) {
-    while (requestCounts.size < events) await once(news, "request");
+  async function waitForEvents(events) {
+    while (requestCounts.size < events) await once(emitter, "request");
   }
 
   const url = await serve((request, response) => {
     relay(request, response).catch(() => response.destroy());
   });
-  return { url, tally, seen };
+  return { url, counts, waitForEvents };
 }

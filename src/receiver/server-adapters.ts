@@ -1,8 +1,8 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import type { Arrival } from "./admission.ts";
-import type { Answer } from "./answers.ts";
+import type { ReceiverResponse } from "./responses.ts";
+import type { IncomingRequest } from "./verify-request.ts";
 
-type Receive = (arrival: Arrival) => Promise<Answer>;
+type Receive = (request: IncomingRequest) => Promise<ReceiverResponse>;
 
 export function fetchHandler(receive: Receive) {
   return async (request: Request): Promise<Response> => {
@@ -39,7 +39,7 @@ export function nodeHandler(receive: Receive) {
   };
 }
 
-function chunksOfMessage(request: IncomingMessage): Arrival["chunks"] {
+function chunksOfMessage(request: IncomingMessage): IncomingRequest["chunks"] {
   // `express.raw()` leaves the original bytes in `request.body`.
   if ("body" in request && request.body instanceof Uint8Array) return [request.body];
 

@@ -1,8 +1,8 @@
-import type { Answer } from "./answers.ts";
-import * as answers from "./answers.ts";
 import { RejectedError, RetryAfterError } from "./errors.ts";
 import type { ReceivedEvent } from "./event.ts";
 import type { Configuration } from "./options.ts";
+import type { ReceiverResponse } from "./responses.ts";
+import * as responses from "./responses.ts";
 
 const MIN_WAIT_SECONDS = 5;
 
@@ -12,22 +12,22 @@ export function handleOnce<Transaction>({ store, handle }: Configuration<Transac
   // while the store has no free connection.
   const startTimes = new Map<string, number>();
 
-  async function run(event: ReceivedEvent): Promise<Answer> {
+  async function run(event: ReceivedEvent): Promise<ReceiverResponse> {
     const outcome = await store.once(event.id, async (transaction) => {
       await handle(event, transaction);
     });
 
     switch (outcome) {
       case "handled":
-        return answers.HANDLED;
+        return responses.HANDLED;
       case "duplicate":
-        return answers.DUPLICATE;
+        return responses.DUPLICATE;
       case "in-progress":
         return inProgress(0);
     }
   }
 
-  return async (event: ReceivedEvent): Promise<Answer> => {
+  return async (event: ReceivedEvent): Promise<ReceiverResponse> => {
     const startedAt = startTimes.get(event.id);
     if (startedAt !== undefined) return inProgress(performance.now() - startedAt);
 
@@ -35,8 +35,9 @@ export function handleOnce<Transaction>({ store, handle }: Configuration<Transac
     try {
       return await run(event);
     } catch (error) {
-      if (error instanceof RetryAfterError) return answers.retryAfter(error.seconds, error.message);
-      if (error instanceof RejectedError) return answers.rejected(error.message);
+      if (error instanceof RetryAfterError)
+        return responses.retryAfter(error.seconds, error.message);
+      if (error instanceof RejectedError) return responses.rejected(error.message);
       throw error;
     } finally {
       startTimes.delete(event.id);
@@ -49,7 +50,7 @@ export function handleOnce<Transaction>({ store, handle }: Configuration<Transac
  * may still fail. `Retry-After` replaces the sender's backoff, so the wait grows with the elapsed
  * time. A fixed wait would let a slow handler use up the event's attempts.
  */
-function inProgress(elapsedMs: number): Answer {
+function inProgress(elapsedMs: number): ReceiverResponse {
   const seconds = Math.max(MIN_WAIT_SECONDS, Math.ceil(elapsedMs / 1000));
-  return answers.retryAfter(seconds, "An earlier request with this id is still being handled.");
+  return responses.retryAfter(seconds, "An earlier request with this id is still being handled.");
 }
