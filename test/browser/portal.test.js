@@ -88,11 +88,11 @@ test("a read key is offered no action", async () => {
 });
 
 test("only a listed origin can frame the portal", async () => {
-  const [listed, stranger] = [await startReceiver(), await startReceiver()];
+  const [listed, unlisted] = [await startReceiver(), await startReceiver()];
   const gateway = await startProcess({ flags: ["--frame-origins", new URL(listed.url).origin] });
   const { url } = await gateway.post("/v1/portal-links", { tenant: "ours" });
   const body = `<iframe src="${url}" width="900" height="600"></iframe>`;
-  for (const host of [listed, stranger]) {
+  for (const host of [listed, unlisted]) {
     host.script = [{ status: 200, headers: { "content-type": "text/html" }, body }];
   }
 
@@ -100,6 +100,6 @@ test("only a listed origin can frame the portal", async () => {
   await expectText(page.frameLocator("iframe"), "Link expires");
 
   const refusal = page.waitForEvent("requestfailed", (request) => request.isNavigationRequest());
-  await page.goto(stranger.url);
+  await page.goto(unlisted.url);
   expect((await refusal).failure().errorText).toBe("net::ERR_BLOCKED_BY_RESPONSE");
 });

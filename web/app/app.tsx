@@ -3,8 +3,8 @@ import { useMemo, useState } from "react";
 import { Router } from "wouter";
 import { createClient } from "../../src/client/index.ts";
 import { Loaded } from "../ui/states.tsx";
-import { inFragment } from "./location.ts";
-import { isRefusal, newQueryClient } from "./queries.ts";
+import { hashRouting } from "./location.ts";
+import { isClientError, newQueryClient } from "./queries.ts";
 import { Routes } from "./routes.tsx";
 import { GATEWAY_URL, SessionContext, sessionOf } from "./session.ts";
 import { Shell } from "./shell.tsx";
@@ -18,10 +18,10 @@ export function App() {
 }
 
 function WithToken({ token }: { token: string }) {
-  const [refusal, setRefusal] = useState<string>();
-  const [queries] = useState(() => newQueryClient(setRefusal));
+  const [authError, setAuthError] = useState<string>();
+  const [queries] = useState(() => newQueryClient(setAuthError));
 
-  if (refusal) return <SignIn refusal={refusal} />;
+  if (authError) return <SignIn authError={authError} />;
   return (
     <QueryClientProvider client={queries}>
       <SignedIn token={token} />
@@ -37,13 +37,13 @@ function SignedIn({ token }: { token: string }) {
     staleTime: "static",
   });
 
-  if (session.data === null) return <SignIn refusal="That is not an API key. Check it." />;
-  if (isRefusal(session.error)) return <SignIn refusal={session.error?.message} />;
+  if (session.data === null) return <SignIn authError="That is not an API key. Check it." />;
+  if (isClientError(session.error)) return <SignIn authError={session.error?.message} />;
   return (
     <Loaded query={session}>
       {(value) => (
         <SessionContext value={value}>
-          <Router {...inFragment}>
+          <Router {...hashRouting}>
             <Shell>
               <Routes />
             </Shell>

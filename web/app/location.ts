@@ -24,7 +24,11 @@ function useSearch(): string {
   return useSyncExternalStore(subscribe, () => /\?(.*)/.exec(location.hash)?.[1] ?? "");
 }
 
-export const inFragment = { hook: usePath, searchHook: useSearch, hrefs: (to: string) => `#${to}` };
+export const hashRouting = {
+  hook: usePath,
+  searchHook: useSearch,
+  hrefs: (to: string) => `#${to}`,
+};
 
 export type Filters<Name extends string> = Partial<Record<Name, string>>;
 

@@ -17,7 +17,7 @@ const REFRESH_MS = 2000;
  * A slow query waits this many times its own duration before it runs again, so that an open tab
  * cannot overload the database.
  */
-const REST_FACTOR = 20;
+const REFRESH_DELAY_FACTOR = 20;
 
 export function newQueryClient(onUnauthorized: (message: string) => void): QueryClient {
   function onError(error: Error): void {
@@ -28,18 +28,25 @@ export function newQueryClient(onUnauthorized: (message: string) => void): Query
     mutationCache: new MutationCache({ onError }),
     defaultOptions: {
       // Ignore the browser's offline state: the gateway may be on this machine.
-      queries: { networkMode: "always", retry: (count, error) => count < 1 && !isRefusal(error) },
+      queries: {
+        networkMode: "always",
+        retry: (count, error) => count < 1 && !isClientError(error),
+      },
       mutations: { networkMode: "always" },
     },
   });
 }
 
-export function isRefusal(error: Error | null): boolean {
+export function isClientError(error: Error | null): boolean {
   return error instanceof ApiError && error.status !== null && error.status < 500;
 }
 
 /** A query that keeps itself up to date while the tab is visible. */
-export function useLive<Data>(queryKey: QueryKey, read: () => Promise<Data>, isHeld = false) {
+export function usePolledQuery<Data>(
+  queryKey: QueryKey,
+  read: () => Promise<Data>,
+  isPaused = false,
+) {
   const tookMs = useRef(0);
 
   return useQuery({
@@ -51,12 +58,14 @@ export function useLive<Data>(queryKey: QueryKey, read: () => Promise<Data>, isH
       return data;
     },
     refetchInterval: ({ state }) =>
-      !isHeld && !isRefusal(state.error) && Math.max(REFRESH_MS, tookMs.current * REST_FACTOR),
+      !isPaused &&
+      !isClientError(state.error) &&
+      Math.max(REFRESH_MS, tookMs.current * REFRESH_DELAY_FACTOR),
   });
 }
 
 /** A query for data that does not change, such as a payload. Actions do not refetch it. */
-export function useOnce<Data>(queryKey: QueryKey, read: () => Promise<Data>) {
+export function useStaticQuery<Data>(queryKey: QueryKey, read: () => Promise<Data>) {
   return useQuery({ queryKey, queryFn: read, staleTime: "static", gcTime: 0 });
 }
 
@@ -77,5 +86,5 @@ export function useAction<Result, Input = void>(
 
 export function useStatus() {
   const { api } = useSession();
-  return useLive(["status"], api.reports.status);
+  return usePolledQuery(["status"], api.reports.status);
 }

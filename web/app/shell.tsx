@@ -4,7 +4,7 @@ import logo from "../logo.svg";
 import { formatCount, sum } from "../ui/format.ts";
 import { Loading } from "../ui/states.tsx";
 import { Time } from "../ui/time.tsx";
-import { CrashBoundary } from "./crash-boundary.tsx";
+import { ErrorBoundary } from "./error-boundary.tsx";
 import { useStatus } from "./queries.ts";
 import { useSession } from "./session.ts";
 import { setToken } from "./token.ts";
@@ -58,9 +58,9 @@ export function Shell({ children }: { children: ReactNode }) {
         </div>
       </header>
       <main ref={main} tabIndex={-1}>
-        <CrashBoundary key={path}>
+        <ErrorBoundary key={path}>
           <Suspense fallback={<Loading />}>{children}</Suspense>
-        </CrashBoundary>
+        </ErrorBoundary>
       </main>
     </div>
   );

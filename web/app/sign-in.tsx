@@ -1,10 +1,10 @@
 import { useState } from "react";
 import logo from "../logo.svg";
 import { TextField } from "../ui/fields.tsx";
-import { Problem } from "../ui/states.tsx";
+import { ErrorNotice } from "../ui/states.tsx";
 import { setToken } from "./token.ts";
 
-export function SignIn({ refusal }: { refusal?: string }) {
+export function SignIn({ authError }: { authError?: string }) {
   const [key, setKey] = useState("");
 
   return (
@@ -18,7 +18,7 @@ export function SignIn({ refusal }: { refusal?: string }) {
       >
         <img src={logo} alt="" width={32} height={32} />
         <h1>Sign in to Reknock</h1>
-        <Problem message={refusal} />
+        <ErrorNotice message={authError} />
         <TextField
           label="API key"
           type="password"

@@ -1,27 +1,27 @@
 import { useSyncExternalStore } from "react";
 
-const STORED_AS = "reknock-token";
+const STORAGE_KEY = "reknock-token";
 
 const listeners = new Set<() => void>();
-let token = withStorage((storage) => storage.getItem(STORED_AS)) ?? null;
+let token = withStorage((storage) => storage.getItem(STORAGE_KEY)) ?? null;
 
-/** Signs in with the token of a `#token=…` link, and takes it out of the address and the history. */
+/** Signs in with the token of a `#token=…` link, and removes it from the URL and the history. */
 export function watchForToken(): void {
-  function take(): void {
+  function readFromUrl(): void {
     const given = /^#token=([^&]+)/.exec(location.hash)?.[0];
     if (!given) return;
 
     history.replaceState(null, "", "#/");
     setToken(new URLSearchParams(given.slice(1).replaceAll("+", "%2B")).get("token"));
   }
-  take();
-  addEventListener("hashchange", take);
+  readFromUrl();
+  addEventListener("hashchange", readFromUrl);
 }
 
 export function setToken(next: string | null): void {
   token = next;
   withStorage((storage) =>
-    next === null ? storage.removeItem(STORED_AS) : storage.setItem(STORED_AS, next),
+    next === null ? storage.removeItem(STORAGE_KEY) : storage.setItem(STORAGE_KEY, next),
   );
   for (const listener of listeners) listener();
 }

@@ -6,8 +6,8 @@ import { axis, colour, type PlotOptions, WHOLE_STEPS } from "./plot.tsx";
 
 const DAY_MS = 86_400_000;
 
-const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
-const day = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });
+const timeFormat = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
+const dayFormat = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });
 const compact = new Intl.NumberFormat("en", { notation: "compact" });
 
 /** Running totals, tallest first, so that each bar is drawn over the one before. */
@@ -35,20 +35,20 @@ export function outcomeOptions(stepMs: number, outages: () => Outage[]): PlotOpt
         space: 90,
         grid: { show: false },
         values: (_, ticks, _axis, _space, step) =>
-          ticks.map((tick) => (step >= DAY_MS ? day : clock).format(tick)),
+          ticks.map((tick) => (step >= DAY_MS ? dayFormat : timeFormat).format(tick)),
       }),
       axis({ size: 40, incrs: WHOLE_STEPS, values: (_, ticks) => ticks.map(compact.format) }),
     ],
     series: [
       {
         label: "At",
-        value: (_, at) => (at ? `${day.format(at)}, ${clock.format(startOf(at))}` : ""),
+        value: (_, at) => (at ? `${dayFormat.format(at)}, ${timeFormat.format(startOf(at))}` : ""),
       },
       bars("Dead", "dead"),
       bars("Retried", "retried"),
       bars("Delivered", "delivered"),
     ],
-    hooks: { drawClear: [(plot) => shade(plot, outages())] },
+    hooks: { drawClear: [(plot) => shadeOutages(plot, outages())] },
   };
 }
 
@@ -64,7 +64,7 @@ function bars(label: string, name: string): uPlot.Series {
   };
 }
 
-function shade(plot: uPlot, outages: Outage[]): void {
+function shadeOutages(plot: uPlot, outages: Outage[]): void {
   const { left, top, width, height } = plot.bbox;
   const xOf = (time: number) =>
     Math.min(Math.max(plot.valToPos(time, "x", true), left), left + width);

@@ -2,7 +2,7 @@ import { useMemo, useRef } from "react";
 import { parseDuration } from "../../src/model/duration.ts";
 import type { Counts } from "../../src/model/status.ts";
 import { useFilters } from "../app/location.ts";
-import { useLive } from "../app/queries.ts";
+import { usePolledQuery } from "../app/queries.ts";
 import { useSession } from "../app/session.ts";
 import { ChoiceFilter } from "../ui/filters.tsx";
 import { formatCount, sum } from "../ui/format.ts";
@@ -30,7 +30,7 @@ export function Outcomes({ destinationId, outages = [] }: Props) {
   const { api } = useSession();
   const [{ range }, change] = useFilters(["range"]);
   const { span, step } = RANGES.find((each) => each.span === range) ?? DEFAULT_RANGE;
-  const counts = useLive(["counts", destinationId, span], () => {
+  const counts = usePolledQuery(["counts", destinationId, span], () => {
     const since = new Date(Date.now() - parseDuration(span)).toISOString();
     return api.reports.counts({ since, step }, destinationId);
   });

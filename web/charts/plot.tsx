@@ -1,7 +1,7 @@
 import "uplot/dist/uPlot.min.css";
 import { useEffect, useRef } from "react";
 import uPlot from "uplot";
-import { useDarkScheme } from "../ui/scheme.ts";
+import { useDarkScheme } from "../ui/color-scheme.ts";
 
 export type PlotOptions = Omit<uPlot.Options, "width" | "height">;
 
@@ -37,7 +37,7 @@ export function Plot({ label, options, data }: Props) {
     };
   }, [options]);
 
-  // biome-ignore lint/correctness/useExhaustiveDependencies: a new chart or scheme needs drawing too
+  // biome-ignore lint/correctness/useExhaustiveDependencies: redraw for a new chart or theme
   useEffect(() => plot.current?.setData(data), [data, options, isDark]);
 
   return <div ref={frame} className="plot" role="img" aria-label={label} />;

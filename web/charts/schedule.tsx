@@ -6,14 +6,14 @@ const TIME_STEPS = "1ms 10ms 100ms 500ms 1s 5s 15s 30s 1m 5m 15m 30m 1h 3h 6h 12
   .split(" ")
   .map(parseDuration);
 
-const spell = (ms: number | null) => (ms === null ? "" : ms === 0 ? "0s" : formatDuration(ms));
+const formatWait = (ms: number | null) => (ms === null ? "" : ms === 0 ? "0s" : formatDuration(ms));
 
-const wait = (label: string, width: number) => ({
+const waitSeries = (label: string, width: number) => ({
   label,
   width,
   stroke: colour("accent"),
   points: { fill: colour("accent"), size: 5 },
-  value: (_: unknown, ms: number | null) => spell(ms),
+  value: (_: unknown, ms: number | null) => formatWait(ms),
 });
 
 const OPTIONS: PlotOptions = {
@@ -23,9 +23,9 @@ const OPTIONS: PlotOptions = {
   },
   axes: [
     axis({ size: 28, incrs: WHOLE_STEPS, grid: { show: false } }),
-    axis({ size: 56, incrs: TIME_STEPS, values: (_, ticks) => ticks.map(spell) }),
+    axis({ size: 56, incrs: TIME_STEPS, values: (_, ticks) => ticks.map(formatWait) }),
   ],
-  series: [{ label: "Attempt" }, wait("Longest wait", 2), wait("Shortest wait", 1)],
+  series: [{ label: "Attempt" }, waitSeries("Longest wait", 2), waitSeries("Shortest wait", 1)],
   bands: [{ series: [1, 2], fill: colour("accent-soft") }],
 };
 
@@ -44,8 +44,8 @@ export function Schedule({ attempts }: Pick<RetryPolicy, "attempts">) {
     <>
       <p>
         At most <strong>{attempts.length} attempts</strong> within{" "}
-        <strong>{spell(last.latestMs)}</strong>. A delivery that keeps failing typically gets{" "}
-        {typical.number} in {spell(typical.typicalMs)}.
+        <strong>{formatWait(last.latestMs)}</strong>. A delivery that keeps failing typically gets{" "}
+        {typical.number} in {formatWait(typical.typicalMs)}.
       </p>
       <div className="chart">
         <p className="legend">Wait before each attempt</p>

@@ -1,20 +1,22 @@
 import { useState } from "react";
-import { useLive } from "../app/queries.ts";
+import { usePolledQuery } from "../app/queries.ts";
 import { useSession } from "../app/session.ts";
 import { DeliveryFilters, useDeliveryFilter } from "../deliveries/delivery-filters.tsx";
 import { Page } from "../ui/page.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
-import { type Bulk, BulkButtons, BulkDialog } from "./bulk.tsx";
-import { Causes } from "./causes.tsx";
-import { Letters } from "./letters.tsx";
-import { Replays } from "./replays.tsx";
+import { type BulkAction, BulkButtons, BulkDialog } from "./bulk-actions.tsx";
+import { CauseTable } from "./cause-table.tsx";
+import { DeadLetterList } from "./dead-letter-list.tsx";
+import { ReplayList } from "./replay-list.tsx";
 
 export function DeadLettersPage() {
   const { api } = useSession();
   const { status: _always, ...filter } = useDeliveryFilter();
-  const summary = useLive(["causes", filter], () => api.deliveries.deadLetterSummary(filter));
+  const summary = usePolledQuery(["causes", filter], () =>
+    api.deliveries.deadLetterSummary(filter),
+  );
   // The page holds this state, because the row that opened the dialog may disappear meanwhile.
-  const [bulk, setBulk] = useState<Bulk | null>(null);
+  const [bulk, setBulk] = useState<BulkAction | null>(null);
   const isFiltered = Object.keys(filter).length > 0;
 
   return (
@@ -23,12 +25,16 @@ export function DeadLettersPage() {
       lead="Deliveries that were given up on. Fix the cause, then replay them."
       actions={
         Boolean(summary.data?.length) && (
-          <BulkButtons filter={filter} suffix={isFiltered ? " matching" : " all"} onAsk={setBulk} />
+          <BulkButtons
+            filter={filter}
+            suffix={isFiltered ? " matching" : " all"}
+            onBulkAction={setBulk}
+          />
         )
       }
     >
       <DeliveryFilters hasStatus={false} />
-      <Replays />
+      <ReplayList />
       <Loaded query={summary}>
         {(causes) =>
           causes.length === 0 ? (
@@ -37,8 +43,8 @@ export function DeadLettersPage() {
             </div>
           ) : (
             <>
-              <Causes causes={causes} filter={filter} onAsk={setBulk} />
-              <Letters key={JSON.stringify(filter)} filter={filter} onAsk={setBulk} />
+              <CauseTable causes={causes} filter={filter} onBulkAction={setBulk} />
+              <DeadLetterList key={JSON.stringify(filter)} filter={filter} onBulkAction={setBulk} />
             </>
           )
         }

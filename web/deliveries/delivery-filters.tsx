@@ -6,8 +6,8 @@ import { useSession } from "../app/session.ts";
 import { ChoiceFilter, TextFilter, TimeFilter } from "../ui/filters.tsx";
 import { REASONS } from "./status.tsx";
 
-const RARER = ["tenant", "reason", "lastStatusCode", "since", "until"] as const;
-const NAMES = ["eventId", "eventType", "destinationId", "status", ...RARER] as const;
+const EXTRA_FILTERS = ["tenant", "reason", "lastStatusCode", "since", "until"] as const;
+const NAMES = ["eventId", "eventType", "destinationId", "status", ...EXTRA_FILTERS] as const;
 
 const STATUSES = {
   "": "Any status",
@@ -27,7 +27,7 @@ export function DeliveryFilters({ hasStatus = true }: { hasStatus?: boolean }) {
   const [path] = useLocation();
   const [filters, change] = useFilters(NAMES);
   const [wantsMore, setWantsMore] = useState(false);
-  const showsMore = wantsMore || RARER.some((name) => filters[name]);
+  const showsMore = wantsMore || EXTRA_FILTERS.some((name) => filters[name]);
 
   const bind = (name: (typeof NAMES)[number]) => ({
     value: filters[name],

@@ -2,7 +2,7 @@ import { Link } from "wouter";
 import type { Delivery } from "../../src/client/index.ts";
 import type { DeliveryFilter } from "../../src/model/delivery.ts";
 import { useSession } from "../app/session.ts";
-import { DestinationLink } from "../destinations/identity.tsx";
+import { DestinationLink } from "../destinations/labels.tsx";
 import { Paged } from "../ui/paged.tsx";
 import { Empty } from "../ui/states.tsx";
 import { type Column, type Columns, Table } from "../ui/table.tsx";

@@ -1,12 +1,12 @@
 import { Link } from "wouter";
 import type { DeliveryDetail } from "../../src/client/index.ts";
-import { useLive } from "../app/queries.ts";
+import { usePolledQuery } from "../app/queries.ts";
 import { useSession } from "../app/session.ts";
-import { DestinationLink } from "../destinations/identity.tsx";
+import { DestinationLink } from "../destinations/labels.tsx";
 import { Payload } from "../events/payload.tsx";
 import { ActionButton } from "../ui/action-button.tsx";
-import { FormDialog, Opener } from "../ui/dialog.tsx";
-import { Card, Facts, Page } from "../ui/page.tsx";
+import { DialogButton, FormDialog } from "../ui/dialog.tsx";
+import { Card, DescriptionList, Page } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { ExactTime } from "../ui/time.tsx";
 import { describeCause, StatusBadge } from "./status.tsx";
@@ -14,7 +14,7 @@ import { Timeline } from "./timeline.tsx";
 
 export function DeliveryPage({ id }: { id: string }) {
   const { api, canChange, isOperator } = useSession();
-  const query = useLive(["delivery", id], () => api.deliveries.get(id));
+  const query = usePolledQuery(["delivery", id], () => api.deliveries.get(id));
 
   return (
     <Loaded query={query}>
@@ -34,7 +34,7 @@ export function DeliveryPage({ id }: { id: string }) {
               <Payload eventId={delivery.eventId} />
             </div>
             <Card title="Details">
-              <Facts
+              <DescriptionList
                 isStacked
                 of={{
                   Destination: <DestinationLink id={delivery.destinationId} />,
@@ -65,7 +65,7 @@ function Actions({ delivery: { id, status, waitingFor } }: { delivery: DeliveryD
   return (
     <>
       {isAdmin && (isPending || status === "dead") && (
-        <Opener label={verb}>
+        <DialogButton label={verb}>
           {(close) => (
             <FormDialog
               title={isPending ? "Cancel this delivery?" : "Discard this dead letter?"}
@@ -79,7 +79,7 @@ function Actions({ delivery: { id, status, waitingFor } }: { delivery: DeliveryD
               </p>
             </FormDialog>
           )}
-        </Opener>
+        </DialogButton>
       )}
       {isAdmin && waitingFor?.kind === "backoff" && (
         <ActionButton label="Retry now" className="primary" act={() => api.deliveries.retry(id)} />

@@ -1,7 +1,7 @@
 import { useState } from "react";
 import type { Attempt, DeliveryDetail } from "../../src/client/index.ts";
 import { formatDuration } from "../../src/model/duration.ts";
-import { counted } from "../ui/format.ts";
+import { pluralize } from "../ui/format.ts";
 import { Badge } from "../ui/page.tsx";
 import { ExactTime, Time } from "../ui/time.tsx";
 import { describeCause } from "./status.tsx";
@@ -22,7 +22,7 @@ export function Timeline({ delivery }: { delivery: DeliveryDetail }) {
       {hidden > 0 && (
         <li>
           <button type="button" onClick={() => setShowsAll(true)}>
-            Show {counted(hidden, "earlier attempt")}
+            Show {pluralize(hidden, "earlier attempt")}
           </button>
         </li>
       )}

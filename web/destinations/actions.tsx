@@ -2,7 +2,7 @@ import { useLocation } from "wouter";
 import type { Destination } from "../../src/client/index.ts";
 import { useSession } from "../app/session.ts";
 import { ActionButton } from "../ui/action-button.tsx";
-import { FormDialog, Opener } from "../ui/dialog.tsx";
+import { DialogButton, FormDialog } from "../ui/dialog.tsx";
 import { DestinationDialog } from "./destination-dialog.tsx";
 import { useLane } from "./lane.tsx";
 
@@ -23,10 +23,10 @@ export function DestinationActions({ destination }: { destination: Destination }
           act={() => (isActive ? api.destinations.pause(id) : api.destinations.resume(id))}
         />
       )}
-      <Opener label="Edit">
+      <DialogButton label="Edit">
         {(close) => <DestinationDialog destination={destination} onClose={close} />}
-      </Opener>
-      <Opener label="Delete">
+      </DialogButton>
+      <DialogButton label="Delete">
         {(close) => (
           <FormDialog
             title="Delete this destination?"
@@ -41,7 +41,7 @@ export function DestinationActions({ destination }: { destination: Destination }
             </p>
           </FormDialog>
         )}
-      </Opener>
+      </DialogButton>
     </>
   );
 }

@@ -1,26 +1,26 @@
 import { Link } from "wouter";
 import type { Destination } from "../../src/client/index.ts";
 import { withFilters } from "../app/location.ts";
-import { useLive } from "../app/queries.ts";
+import { usePolledQuery } from "../app/queries.ts";
 import { useSession } from "../app/session.ts";
 import { outagesOf } from "../charts/outages.ts";
 import { Outcomes } from "../charts/outcomes.tsx";
 import { DeliveryList } from "../deliveries/delivery-list.tsx";
 import { PublishedPolicy } from "../policy/published-policy.tsx";
-import { Card, Facts, Page } from "../ui/page.tsx";
+import { Card, DescriptionList, Page } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { ExactTime } from "../ui/time.tsx";
 import { DestinationActions } from "./actions.tsx";
 import { History } from "./history.tsx";
-import { HealthBadge, nameOf } from "./identity.tsx";
+import { HealthBadge, nameOf } from "./labels.tsx";
 import { Lane, useLane } from "./lane.tsx";
 import { Secret } from "./secret.tsx";
 
-const TRANSITIONS_READ = 500;
+const MAX_TRANSITIONS = 500;
 
 export function DestinationPage({ id }: { id: string }) {
   const { api } = useSession();
-  const query = useLive(["destination", id], () => api.destinations.get(id));
+  const query = usePolledQuery(["destination", id], () => api.destinations.get(id));
   return <Loaded query={query}>{(destination) => <Body destination={destination} />}</Loaded>;
 }
 
@@ -28,8 +28,8 @@ function Body({ destination }: { destination: Destination }) {
   const { api, canChange, isOperator } = useSession();
   const { id } = destination;
   const outageSince = useLane(id).data?.outageSince ?? null;
-  const history = useLive(["transitions", id], () =>
-    api.destinations.transitions(id, { limit: TRANSITIONS_READ }),
+  const history = usePolledQuery(["transitions", id], () =>
+    api.destinations.transitions(id, { limit: MAX_TRANSITIONS }),
   );
   const transitions = history.data?.data ?? [];
   const links = (
@@ -58,7 +58,7 @@ function Body({ destination }: { destination: Destination }) {
         </div>
         <div className="stack">
           <Card title="Details">
-            <Facts
+            <DescriptionList
               isStacked
               of={{
                 Id: <code>{id}</code>,

@@ -2,14 +2,14 @@ import { Link, useLocation } from "wouter";
 import type { Destination } from "../../src/client/index.ts";
 import { useFilters } from "../app/location.ts";
 import { useSession } from "../app/session.ts";
-import { Opener } from "../ui/dialog.tsx";
+import { DialogButton } from "../ui/dialog.tsx";
 import { ChoiceFilter, TextFilter } from "../ui/filters.tsx";
 import { Page } from "../ui/page.tsx";
 import { Paged } from "../ui/paged.tsx";
 import { Empty } from "../ui/states.tsx";
 import { type Columns, Table } from "../ui/table.tsx";
 import { DestinationDialog } from "./destination-dialog.tsx";
-import { HealthBadge, nameOf } from "./identity.tsx";
+import { HealthBadge, nameOf } from "./labels.tsx";
 
 const STATUSES = ["active", "paused", "disabled"] as const;
 const SHOWN = {
@@ -41,14 +41,14 @@ export function DestinationsPage() {
     { title: "Status", cell: (destination) => <HealthBadge destination={destination} /> },
   ];
   const create = canChange && (
-    <Opener label="New destination" className="primary">
+    <DialogButton label="New destination" className="primary">
       {(close) => (
         <DestinationDialog
           onClose={close}
           onCreated={({ id }) => navigate(`/destinations/${id}`)}
         />
       )}
-    </Opener>
+    </DialogButton>
   );
 
   return (

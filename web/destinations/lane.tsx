@@ -1,16 +1,16 @@
 import type { Destination } from "../../src/client/index.ts";
 import type { LaneReport } from "../../src/model/status.ts";
-import { useLive } from "../app/queries.ts";
+import { usePolledQuery } from "../app/queries.ts";
 import { useSession } from "../app/session.ts";
 import { ActionButton } from "../ui/action-button.tsx";
 import { formatCount } from "../ui/format.ts";
-import { Facts, type Tone } from "../ui/page.tsx";
+import { DescriptionList, type Tone } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { Time } from "../ui/time.tsx";
 
 export function useLane(id: string) {
   const { api } = useSession();
-  return useLive(["lane", id], () => api.destinations.lane(id));
+  return usePolledQuery(["lane", id], () => api.destinations.lane(id));
 }
 
 /** What the destination is doing now, and why. */
@@ -31,7 +31,7 @@ export function Lane({ destination }: { destination: Destination }) {
               <ActionButton label="Retry now" act={() => api.destinations.retry(id)} />
             )}
           </div>
-          <Facts
+          <DescriptionList
             isStacked
             of={{
               Backlog: formatCount(lane.backlog),

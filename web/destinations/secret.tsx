@@ -2,7 +2,7 @@ import { useState } from "react";
 import { useSession } from "../app/session.ts";
 import { ActionButton } from "../ui/action-button.tsx";
 import { Copyable } from "../ui/copyable.tsx";
-import { FormDialog, Opener } from "../ui/dialog.tsx";
+import { DialogButton, FormDialog } from "../ui/dialog.tsx";
 import { TextField } from "../ui/fields.tsx";
 import { Card } from "../ui/page.tsx";
 
@@ -18,7 +18,7 @@ export function Secret({ id }: { id: string }) {
         act={async () => (secret ? undefined : (await api.destinations.secret(id)).secret)}
         onDone={setSecret}
       />
-      <Opener label="Rotate">
+      <DialogButton label="Rotate">
         {(close) => (
           <FormDialog
             title="Rotate the signing secret"
@@ -37,7 +37,7 @@ export function Secret({ id }: { id: string }) {
             />
           </FormDialog>
         )}
-      </Opener>
+      </DialogButton>
     </>
   );
 

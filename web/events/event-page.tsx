@@ -1,8 +1,8 @@
-import { useLive } from "../app/queries.ts";
+import { usePolledQuery } from "../app/queries.ts";
 import { useSession } from "../app/session.ts";
 import { DeliveryList } from "../deliveries/delivery-list.tsx";
-import { Opener } from "../ui/dialog.tsx";
-import { Badge, Card, Facts, Page } from "../ui/page.tsx";
+import { DialogButton } from "../ui/dialog.tsx";
+import { Badge, Card, DescriptionList, Page } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { ExactTime } from "../ui/time.tsx";
 import { Payload } from "./payload.tsx";
@@ -10,7 +10,7 @@ import { RouteDialog } from "./route-dialog.tsx";
 
 export function EventPage({ id }: { id: string }) {
   const { api, isAdmin, isOperator } = useSession();
-  const query = useLive(["event", id], () => api.events.get(id));
+  const query = usePolledQuery(["event", id], () => api.events.get(id));
 
   return (
     <Loaded query={query}>
@@ -22,12 +22,12 @@ export function EventPage({ id }: { id: string }) {
           lead={event.unrouted && "No destination subscribed to it when it arrived."}
           actions={
             isAdmin && (
-              <Opener
+              <DialogButton
                 label="Send to a destination"
                 className={event.unrouted ? "primary" : undefined}
               >
                 {(close) => <RouteDialog event={event} onClose={close} />}
-              </Opener>
+              </DialogButton>
             )
           }
         >
@@ -39,7 +39,7 @@ export function EventPage({ id }: { id: string }) {
           <div className="columns">
             <Payload eventId={id} />
             <Card title="Details">
-              <Facts
+              <DescriptionList
                 isStacked
                 of={{
                   Id: <code>{id}</code>,

@@ -22,11 +22,11 @@ export function excerptOf(bytes: Uint8Array, isJson: boolean): Excerpt {
   return { text: asHex(first), isBinary: true, size: first.length };
 }
 
-function asText(bytes: Uint8Array, isCut: boolean): string | null {
+function asText(bytes: Uint8Array, isTruncated: boolean): string | null {
   if (bytes.includes(0)) return null;
   try {
     // Streaming mode accepts a multi-byte character that is cut off at the end.
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes, { stream: isCut });
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes, { stream: isTruncated });
   } catch {
     return null;
   }

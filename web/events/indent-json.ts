@@ -2,7 +2,7 @@
 const TOKEN = /"(?:[^"\\]|\\.)*"?|\{\s*\}|\[\s*\]|[{}[\],:]|[^\s"{}[\],:]+/gs;
 
 /** Without a limit, a payload of nothing but brackets would grow with the square of its size. */
-const DEEPEST_INDENT = 20;
+const MAX_INDENT_DEPTH = 20;
 
 /**
  * Changes only the space between tokens. Parsing and printing would round long numbers, rewrite
@@ -10,7 +10,7 @@ const DEEPEST_INDENT = 20;
  */
 export function indentJson(json: string): string {
   let depth = 0;
-  const newLine = () => `\n${"  ".repeat(Math.min(Math.max(depth, 0), DEEPEST_INDENT))}`;
+  const newLine = () => `\n${"  ".repeat(Math.min(Math.max(depth, 0), MAX_INDENT_DEPTH))}`;
 
   function space(token: string): string {
     switch (token) {

@@ -1,7 +1,7 @@
 import { useMemo, useState } from "react";
 import type { Event } from "../../src/client/index.ts";
 import { formatSize, MEGABYTE } from "../../src/model/size.ts";
-import { useOnce } from "../app/queries.ts";
+import { useStaticQuery } from "../app/queries.ts";
 import { useSession } from "../app/session.ts";
 import { ActionButton } from "../ui/action-button.tsx";
 import { download } from "../ui/download.ts";
@@ -11,8 +11,8 @@ import { excerptOf } from "./excerpt.ts";
 
 export function Payload({ eventId }: { eventId: string }) {
   const { api } = useSession();
-  const event = useOnce(["payload's event", eventId], () => api.events.get(eventId));
-  const [isWanted, setWanted] = useState(false);
+  const event = useStaticQuery(["payload's event", eventId], () => api.events.get(eventId));
+  const [isRequested, setRequested] = useState(false);
 
   const save = (
     <ActionButton
@@ -24,12 +24,12 @@ export function Payload({ eventId }: { eventId: string }) {
     <Card title="Payload" actions={save}>
       <Loaded query={event}>
         {(data) =>
-          data.size <= MEGABYTE || isWanted ? (
+          data.size <= MEGABYTE || isRequested ? (
             <Bytes event={data} />
           ) : (
             <div className="row">
               <p className="muted">This payload is {formatSize(data.size)}.</p>
-              <button type="button" onClick={() => setWanted(true)}>
+              <button type="button" onClick={() => setRequested(true)}>
                 Show its start
               </button>
             </div>
@@ -42,7 +42,7 @@ export function Payload({ eventId }: { eventId: string }) {
 
 function Bytes({ event }: { event: Event }) {
   const { api } = useSession();
-  const payload = useOnce(["payload", event.id], () => api.events.payload(event.id));
+  const payload = useStaticQuery(["payload", event.id], () => api.events.payload(event.id));
   return <Loaded query={payload}>{(bytes) => <Preview event={event} bytes={bytes} />}</Loaded>;
 }
 

@@ -1,9 +1,9 @@
 import { useId, useState } from "react";
 import { useLocation } from "wouter";
 import type { Event } from "../../src/client/index.ts";
-import { useOnce } from "../app/queries.ts";
+import { useStaticQuery } from "../app/queries.ts";
 import { useSession } from "../app/session.ts";
-import { nameOf } from "../destinations/identity.tsx";
+import { nameOf } from "../destinations/labels.tsx";
 import { type Closable, FormDialog } from "../ui/dialog.tsx";
 import { TextField } from "../ui/fields.tsx";
 
@@ -13,7 +13,7 @@ export function RouteDialog({ event: { id, tenant }, onClose }: Closable & { eve
   const [, navigate] = useLocation();
   const listId = useId();
   const [destinationId, setDestinationId] = useState("");
-  const suggested = useOnce(["suggested", tenant], () =>
+  const suggested = useStaticQuery(["suggested", tenant], () =>
     api.destinations.list({ tenant, limit: 100 }),
   );
 

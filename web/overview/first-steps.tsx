@@ -1,17 +1,17 @@
-import { useLive } from "../app/queries.ts";
+import { usePolledQuery } from "../app/queries.ts";
 import { GATEWAY_URL, useSession } from "../app/session.ts";
 import { TestButton } from "../destinations/actions.tsx";
 import { DestinationDialog } from "../destinations/destination-dialog.tsx";
-import { DestinationLink } from "../destinations/identity.tsx";
+import { DestinationLink } from "../destinations/labels.tsx";
 import { Copyable } from "../ui/copyable.tsx";
-import { Opener } from "../ui/dialog.tsx";
+import { DialogButton } from "../ui/dialog.tsx";
 import { Card } from "../ui/page.tsx";
 import { Empty } from "../ui/states.tsx";
 
 /** The getting-started steps that the overview shows until there is a delivery. */
 export function FirstSteps() {
   const { api, canChange, isAdmin } = useSession();
-  const newest = useLive(["newest destination"], () => api.destinations.list({ limit: 1 }));
+  const newest = usePolledQuery(["newest destination"], () => api.destinations.list({ limit: 1 }));
   const destination = newest.data?.data[0];
   if (!canChange) return <Empty title="Nothing has been delivered yet" />;
 
@@ -30,9 +30,9 @@ export function FirstSteps() {
           {destination ? (
             <DestinationLink id={destination.id} />
           ) : (
-            <Opener label="New destination" className="primary">
+            <DialogButton label="New destination" className="primary">
               {(close) => <DestinationDialog onClose={close} />}
-            </Opener>
+            </DialogButton>
           )}
         </li>
         <li>

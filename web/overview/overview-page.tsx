@@ -1,33 +1,33 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { Status } from "../../src/model/status.ts";
-import { useLive, useStatus } from "../app/queries.ts";
+import { usePolledQuery, useStatus } from "../app/queries.ts";
 import { useSession } from "../app/session.ts";
 import { Outcomes } from "../charts/outcomes.tsx";
-import { counted, formatCount, sum } from "../ui/format.ts";
+import { formatCount, pluralize, sum } from "../ui/format.ts";
 import { Page } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { Time } from "../ui/time.tsx";
-import { Attention } from "./attention.tsx";
 import { FirstSteps } from "./first-steps.tsx";
+import { NeedsAttention } from "./needs-attention.tsx";
 
 export function OverviewPage() {
   const { api } = useSession();
   const status = useStatus();
-  const newest = useLive(["newest delivery"], () => api.deliveries.list({ limit: 1 }));
+  const newest = usePolledQuery(["newest delivery"], () => api.deliveries.list({ limit: 1 }));
 
   return (
     <Page title="Overview">
       <Loaded query={status}>
-        {(figures) =>
+        {(currentStatus) =>
           newest.data?.data.length === 0 ? (
             <FirstSteps />
           ) : (
             !newest.isPending && (
               <>
-                <Figures status={figures} />
+                <StatCards status={currentStatus} />
                 <Outcomes />
-                <Attention />
+                <NeedsAttention />
               </>
             )
           )
@@ -37,13 +37,13 @@ export function OverviewPage() {
   );
 }
 
-function Figures({ status }: { status: Status }) {
+function StatCards({ status }: { status: Status }) {
   const { backlog, oldestDueAt, deadLetters, destinations } = status;
   const dead = sum(Object.values(deadLetters));
 
   return (
     <div className="figures">
-      <Figure name="Backlog" value={backlog} to="/deliveries?status=pending">
+      <StatCard name="Backlog" value={backlog} to="/deliveries?status=pending">
         {oldestDueAt ? (
           <>
             Oldest fell due <Time at={oldestDueAt} />
@@ -51,25 +51,25 @@ function Figures({ status }: { status: Status }) {
         ) : (
           "Nothing is overdue"
         )}
-      </Figure>
-      <Figure name="Dead letters" value={dead} to="/dead-letters">
+      </StatCard>
+      <StatCard name="Dead letters" value={dead} to="/dead-letters">
         {dead > 0 ? "Kept for replay" : "Nothing was given up on"}
-      </Figure>
-      <Figure
+      </StatCard>
+      <StatCard
         name="Open breakers"
         value={destinations.openBreakers}
         to="/destinations?show=troubled"
       >
-        Of {counted(destinations.total, "destination")}
-      </Figure>
-      <Figure name="Paused" value={destinations.paused} to="/destinations?show=paused">
+        Of {pluralize(destinations.total, "destination")}
+      </StatCard>
+      <StatCard name="Paused" value={destinations.paused} to="/destinations?show=paused">
         And {formatCount(destinations.disabled)} disabled
-      </Figure>
+      </StatCard>
     </div>
   );
 }
 
-function Figure(props: { name: string; value: number; to: string; children: ReactNode }) {
+function StatCard(props: { name: string; value: number; to: string; children: ReactNode }) {
   return (
     <Link to={props.to} className="card figure">
       <span>{props.name}</span>

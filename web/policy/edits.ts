@@ -52,8 +52,8 @@ export function preview(saved: EffectiveSettings, edits: Edits): Preview {
     const settings = effectiveSettings(data);
     assertCoherent(settings);
     return { kind: "valid", settings };
-  } catch (incoherence) {
-    return { kind: "invalid", problems: { "retry.jitter": messageOf(incoherence) } };
+  } catch (cause) {
+    return { kind: "invalid", problems: { "retry.jitter": messageOf(cause) } };
   }
 }
 
@@ -68,9 +68,9 @@ function isNewPreset(saved: EffectiveSettings, texts: Edits["texts"]): boolean {
  */
 function ownRetry({ retry }: EffectiveSettings): Patch {
   const differences = (given: Settings["retry"]) => {
-    const explained = effectiveSettings({ retry: given }).retry;
+    const inherited = effectiveSettings({ retry: given }).retry;
     return Object.entries(retry).filter(
-      ([name]) => textAt(retry, name) !== textAt(explained, name),
+      ([name]) => textAt(retry, name) !== textAt(inherited, name),
     );
   };
   const { preset, schedule } = retry;

@@ -18,7 +18,7 @@ interface Props {
   onChange: (edits: Edits) => void;
 }
 
-const CURVE = ["retry.base", "retry.factor", "retry.cap"];
+const BACKOFF_PATHS = ["retry.base", "retry.factor", "retry.cap"];
 
 export function PolicyForm({ edits, settings, problems, onChange }: Props) {
   function type(path: string, text: string): void {
@@ -30,12 +30,12 @@ export function PolicyForm({ edits, settings, problems, onChange }: Props) {
   }
 
   function toInput({ path, label, hint, choices }: PolicyField) {
-    const inForce = textAt(settings, path);
+    const effectiveText = textAt(settings, path);
     const field = {
       label,
       hint,
       problem: problems[path],
-      value: edits.texts[path] ?? inForce,
+      value: edits.texts[path] ?? effectiveText,
       onChange: (text: string) => type(path, text),
     };
     if (choices) {
@@ -44,7 +44,9 @@ export function PolicyForm({ edits, settings, problems, onChange }: Props) {
     }
 
     const disabled = !field.problem && hasNoEffect(path, settings);
-    return <TextField key={path} placeholder={inForce || "None"} disabled={disabled} {...field} />;
+    return (
+      <TextField key={path} placeholder={effectiveText || "None"} disabled={disabled} {...field} />
+    );
   }
 
   const breakerSwitch = (
@@ -79,5 +81,5 @@ export function PolicyForm({ edits, settings, problems, onChange }: Props) {
 
 function hasNoEffect(path: string, { retry }: EffectiveSettings): boolean {
   if (path === "retry.jitterRatio") return retry.jitter !== "proportional";
-  return CURVE.includes(path) && retry.schedule !== null;
+  return BACKOFF_PATHS.includes(path) && retry.schedule !== null;
 }

@@ -4,18 +4,18 @@ import { Link, useLocation } from "wouter";
 import type { Destination } from "../../src/client/index.ts";
 import { describeRetryPolicy } from "../../src/model/retry-policy.ts";
 import type { EffectiveSettings } from "../../src/model/settings.ts";
-import { useAction, useOnce } from "../app/queries.ts";
+import { useAction, useStaticQuery } from "../app/queries.ts";
 import { useSession } from "../app/session.ts";
-import { nameOf } from "../destinations/identity.tsx";
+import { nameOf } from "../destinations/labels.tsx";
 import { Card, Page } from "../ui/page.tsx";
-import { Loaded, Problem } from "../ui/states.tsx";
+import { ErrorNotice, Loaded } from "../ui/states.tsx";
 import { type Edits, preview, toPatch } from "./edits.ts";
 import { PolicyForm } from "./policy-form.tsx";
 import { PolicySummary } from "./published-policy.tsx";
 
 export default function PolicyPage({ id }: { id: string }) {
   const { api } = useSession();
-  const query = useOnce(["destination to edit", id], () => api.destinations.get(id));
+  const query = useStaticQuery(["destination to edit", id], () => api.destinations.get(id));
   return <Loaded query={query}>{(saved) => <Editor saved={saved} />}</Loaded>;
 }
 
@@ -31,8 +31,8 @@ function Editor({ saved }: { saved: Destination }) {
 
   // While a value is invalid, keep showing the last valid settings.
   const result = preview(saved, edits);
-  const drawn = useRef<EffectiveSettings>(saved);
-  if (result.kind === "valid") drawn.current = result.settings;
+  const lastValid = useRef<EffectiveSettings>(saved);
+  if (result.kind === "valid") lastValid.current = result.settings;
   const problems = result.kind === "invalid" ? result.problems : {};
 
   const actions = (
@@ -63,17 +63,17 @@ function Editor({ saved }: { saved: Destination }) {
         lead="Only the fields that you change are stored. Empty one to restore its default."
         actions={actions}
       >
-        <Problem message={save.error?.message ?? problems.breaker} />
+        <ErrorNotice message={save.error?.message ?? problems.breaker} />
         <div className="columns even">
           <PolicyForm
             edits={edits}
-            settings={drawn.current}
+            settings={lastValid.current}
             problems={problems}
             onChange={setEdits}
           />
           <div className="sticky">
             <Card title="Schedule">
-              <PolicySummary policy={describeRetryPolicy(drawn.current)} />
+              <PolicySummary policy={describeRetryPolicy(lastValid.current)} />
             </Card>
           </div>
         </div>

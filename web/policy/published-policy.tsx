@@ -5,8 +5,8 @@ import { useSession } from "../app/session.ts";
 import { Schedule } from "../charts/schedule.tsx";
 import { ActionButton } from "../ui/action-button.tsx";
 import { download } from "../ui/download.ts";
-import { counted } from "../ui/format.ts";
-import { Card, Facts } from "../ui/page.tsx";
+import { pluralize } from "../ui/format.ts";
+import { Card, DescriptionList } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
 
 export function PublishedPolicy({ id }: { id: string }) {
@@ -47,16 +47,16 @@ export function PolicySummary({ policy }: { policy: RetryPolicy }) {
   return (
     <>
       <Schedule attempts={attempts} />
-      <Facts
+      <DescriptionList
         of={{
           Timeout: timeout,
           Retried: attempts.length > 1 && `${retried.join(", ")}, and no answer`,
           "Not retried": "Any other 4xx. A 410 also disables the destination.",
           Breaker: breaker
-            ? `Opens after ${counted(breaker.failures, "failure")} in a row. Probes after ` +
+            ? `Opens after ${pluralize(breaker.failures, "failure")} in a row. Probes after ` +
               `${breaker.cooldown}, doubling up to ${breaker.maxCooldown}.`
             : "Off",
-          Limits: `${counted(limits.concurrency, "request")} at once${rate}`,
+          Limits: `${pluralize(limits.concurrency, "request")} at once${rate}`,
         }}
       />
     </>

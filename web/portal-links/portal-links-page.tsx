@@ -2,7 +2,7 @@ import { useState } from "react";
 import type { PortalLink } from "../../src/model/portal-link.ts";
 import { useSession } from "../app/session.ts";
 import { Copyable } from "../ui/copyable.tsx";
-import { type Closable, Dialog, FormDialog, Opener } from "../ui/dialog.tsx";
+import { type Closable, Dialog, DialogButton, FormDialog } from "../ui/dialog.tsx";
 import { TextField } from "../ui/fields.tsx";
 import { Page } from "../ui/page.tsx";
 import { Paged } from "../ui/paged.tsx";
@@ -27,9 +27,9 @@ export function PortalLinksPage() {
       title="Portal links"
       lead="A link lets one tenant see, manage and replay its own webhooks."
       actions={
-        <Opener label="New portal link" className="primary">
+        <DialogButton label="New portal link" className="primary">
           {(close) => <NewLinkDialog onClose={close} />}
-        </Opener>
+        </DialogButton>
       }
     >
       <div className="card">
@@ -85,7 +85,7 @@ function NewLinkDialog({ onClose }: Closable) {
 function Revoke({ id }: { id: string }) {
   const { api } = useSession();
   return (
-    <Opener label="Revoke">
+    <DialogButton label="Revoke">
       {(close) => (
         <FormDialog
           title="Revoke this link?"
@@ -97,6 +97,6 @@ function Revoke({ id }: { id: string }) {
           <p>Anyone who is using it is signed out at once.</p>
         </FormDialog>
       )}
-    </Opener>
+    </DialogButton>
   );
 }

@@ -1,17 +1,17 @@
 import "swagger-ui-dist/swagger-ui.css";
 import "./reference.css";
 import { useEffect, useRef } from "react";
-import { useOnce } from "../app/queries.ts";
+import { useStaticQuery } from "../app/queries.ts";
 import { GATEWAY_URL } from "../app/session.ts";
+import { useDarkScheme } from "../ui/color-scheme.ts";
 import { Page } from "../ui/page.tsx";
-import { useDarkScheme } from "../ui/scheme.ts";
 import { Loaded } from "../ui/states.tsx";
 import { loadSwaggerUi } from "./swagger.ts";
 
 const DOCUMENT_URL = `${GATEWAY_URL}/openapi.json`;
 
 export default function ReferencePage() {
-  const library = useOnce(["swagger"], loadSwaggerUi);
+  const library = useStaticQuery(["swagger"], loadSwaggerUi);
   const frame = useRef<HTMLDivElement>(null);
   const isDark = useDarkScheme();
 

@@ -3,9 +3,9 @@ import type { Source } from "../../src/client/index.ts";
 import { withFilters } from "../app/location.ts";
 import { useSession } from "../app/session.ts";
 import { Copyable } from "../ui/copyable.tsx";
-import { Opener } from "../ui/dialog.tsx";
-import { counted } from "../ui/format.ts";
-import { Badge, Facts, Page } from "../ui/page.tsx";
+import { DialogButton } from "../ui/dialog.tsx";
+import { pluralize } from "../ui/format.ts";
+import { Badge, DescriptionList, Page } from "../ui/page.tsx";
 import { Paged } from "../ui/paged.tsx";
 import { Empty } from "../ui/states.tsx";
 import { Time } from "../ui/time.tsx";
@@ -24,9 +24,9 @@ export function SourcesPage() {
         Unrouted events
       </Link>
       {isAdmin && (
-        <Opener label="New source" className="primary">
+        <DialogButton label="New source" className="primary">
           {(close) => <NewSourceDialog onClose={close} />}
-        </Opener>
+        </DialogButton>
       )}
     </>
   );
@@ -70,25 +70,25 @@ function SourceItem({ source }: { source: Source }) {
             Events
           </Link>
           {isAdmin && provider !== "none" && (
-            <Opener label="Change secret">
+            <DialogButton label="Change secret">
               {(close) => <RotateSourceDialog id={id} onClose={close} />}
-            </Opener>
+            </DialogButton>
           )}
           {isAdmin && (
-            <Opener label="Delete">
+            <DialogButton label="Delete">
               {(close) => <DeleteSourceDialog id={id} onClose={close} />}
-            </Opener>
+            </DialogButton>
           )}
         </div>
       </div>
       <Copyable text={url} />
-      <Facts
+      <DescriptionList
         of={{ Id: <code>{id}</code>, Tenant: tenant, Refusals: refusals.count === 0 && "None" }}
       />
       {refusals.lastAt && (
         <div className="notice warn">
           <p>
-            {counted(refusals.count, "request")} refused, the last <Time at={refusals.lastAt} />:{" "}
+            {pluralize(refusals.count, "request")} refused, the last <Time at={refusals.lastAt} />:{" "}
             {refusals.lastCause}
           </p>
         </div>

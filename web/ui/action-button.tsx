@@ -1,6 +1,6 @@
 import { useAction } from "../app/queries.ts";
 import { Dialog } from "./dialog.tsx";
-import { Problem } from "./states.tsx";
+import { ErrorNotice } from "./states.tsx";
 
 interface Props<Result> {
   label: string;
@@ -26,7 +26,7 @@ export function ActionButton<Result>({ label, className, act, onDone }: Props<Re
       </button>
       {action.error && (
         <Dialog title="That did not work" onClose={action.reset}>
-          <Problem message={action.error.message} />
+          <ErrorNotice message={action.error.message} />
           <footer className="row end">
             <button type="button" onClick={action.reset}>
               Close

@@ -1,6 +1,6 @@
 import { type ReactNode, useId, useLayoutEffect, useRef, useState } from "react";
 import { useAction } from "../app/queries.ts";
-import { Problem } from "./states.tsx";
+import { ErrorNotice } from "./states.tsx";
 
 export interface Closable {
   onClose: () => void;
@@ -58,7 +58,7 @@ export function FormDialog<Result>(props: FormDialogProps<Result>) {
         }}
       >
         {children}
-        <Problem message={action.error?.message} />
+        <ErrorNotice message={action.error?.message} />
         <footer className="row end">
           <button type="button" onClick={onClose}>
             Close
@@ -76,14 +76,14 @@ export function FormDialog<Result>(props: FormDialogProps<Result>) {
   );
 }
 
-interface OpenerProps {
+interface DialogButtonProps {
   label: string;
   className?: string;
   children: (close: () => void) => ReactNode;
 }
 
 /** A button, and the dialog that it opens. */
-export function Opener({ label, className, children }: OpenerProps) {
+export function DialogButton({ label, className, children }: DialogButtonProps) {
   const [isOpen, setOpen] = useState(false);
   return (
     <>

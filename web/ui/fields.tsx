@@ -13,11 +13,11 @@ type TextProps = Labelled & Omit<ComponentProps<"input">, keyof Labelled>;
 export function TextField({ label, hint, problem, onChange, ...input }: TextProps) {
   return (
     <Field label={label} hint={hint} problem={problem}>
-      {(ties) => (
+      {(controlProps) => (
         <input
           autoComplete="off"
           spellCheck={false}
-          {...ties}
+          {...controlProps}
           {...input}
           onChange={(event) => onChange(event.target.value)}
         />
@@ -29,11 +29,11 @@ export function TextField({ label, hint, problem, onChange, ...input }: TextProp
 export function LinesField({ value, onChange, ...field }: Labelled) {
   return (
     <Field {...field}>
-      {(ties) => (
+      {(controlProps) => (
         <textarea
           rows={3}
           spellCheck={false}
-          {...ties}
+          {...controlProps}
           value={value}
           onChange={(event) => onChange(event.target.value)}
         />
@@ -53,7 +53,9 @@ export function SelectField({
 }: Labelled & { options: Options }) {
   return (
     <Field {...field}>
-      {(ties) => <Select {...ties} value={value} options={options} onChange={onChange} />}
+      {(controlProps) => (
+        <Select {...controlProps} value={value} options={options} onChange={onChange} />
+      )}
     </Field>
   );
 }
@@ -76,7 +78,7 @@ export function Select({ options, onChange, ...select }: SelectProps) {
 }
 
 interface FieldProps extends Pick<Labelled, "label" | "hint" | "problem"> {
-  children: (ties: {
+  children: (controlProps: {
     id: string;
     "aria-describedby"?: string;
     "aria-invalid": boolean;

@@ -3,7 +3,7 @@ export function formatCount(count: number): string {
 }
 
 /** "1 dead letter", "1,200 dead letters". */
-export function counted(count: number, one: string, many = `${one}s`): string {
+export function pluralize(count: number, one: string, many = `${one}s`): string {
   return `${formatCount(count)} ${count === 1 ? one : many}`;
 }
 

@@ -58,7 +58,13 @@ export function Card({ title, actions, isFlush = false, children }: CardProps) {
 }
 
 /** A list of labels and values. Entries with no value are left out. */
-export function Facts({ of, isStacked }: { of: Record<string, ReactNode>; isStacked?: boolean }) {
+export function DescriptionList({
+  of,
+  isStacked,
+}: {
+  of: Record<string, ReactNode>;
+  isStacked?: boolean;
+}) {
   const given = Object.entries(of).filter(([, value]) => value || value === 0);
   return (
     <dl className={isStacked ? "facts stacked" : "facts"}>

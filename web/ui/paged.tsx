@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from "react";
 import type { Page } from "../../src/client/index.ts";
-import { useLive } from "../app/queries.ts";
+import { usePolledQuery } from "../app/queries.ts";
 import { Loaded } from "./states.tsx";
 
 interface Props<Item> {
@@ -10,7 +10,7 @@ interface Props<Item> {
   limit?: number;
   empty: ReactNode;
   /** Pauses refreshing, so that new items do not push the others down. */
-  isHeld?: boolean;
+  isPaused?: boolean;
   children: (items: Item[]) => ReactNode;
 }
 
@@ -19,24 +19,29 @@ export function Paged<Item>(props: Props<Item>) {
   return <Pages key={JSON.stringify(props.name)} {...props} />;
 }
 
-function Pages<Item>({ name, read, limit = 25, empty, isHeld, children }: Props<Item>) {
+function Pages<Item>({ name, read, limit = 25, empty, isPaused, children }: Props<Item>) {
   const [cursors, setCursors] = useState<string[]>([]);
-  const [isAimedAt, setAimedAt] = useState(false);
+  const [isInteracting, setInteracting] = useState(false);
   const cursor = cursors.at(-1);
-  const page = useLive(
+  const page = usePolledQuery(
     [...name, limit, cursor],
     () => read({ limit, cursor }),
-    isHeld || isAimedAt,
+    isPaused || isInteracting,
   );
   const next = page.data?.nextCursor;
 
   // A list with more pages stops refreshing while hovered or focused, so that a row can be picked.
-  const aim = () => setAimedAt(Boolean(next));
-  const leave = () => setAimedAt(false);
+  const startInteracting = () => setInteracting(Boolean(next));
+  const stopInteracting = () => setInteracting(false);
 
   return (
     <>
-      <div onPointerMove={aim} onPointerLeave={leave} onFocusCapture={aim} onBlurCapture={leave}>
+      <div
+        onPointerMove={startInteracting}
+        onPointerLeave={stopInteracting}
+        onFocusCapture={startInteracting}
+        onBlurCapture={stopInteracting}
+      >
         <Loaded query={page}>{({ data }) => (data.length > 0 ? children(data) : empty)}</Loaded>
       </div>
       {(cursor || next) && (

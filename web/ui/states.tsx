@@ -10,11 +10,11 @@ interface LoadedProps<Data> {
 export function Loaded<Data>({ query, children }: LoadedProps<Data>) {
   return (
     <>
-      <Problem message={query.error?.message}>
+      <ErrorNotice message={query.error?.message}>
         <button type="button" onClick={() => query.refetch()}>
           Try again
         </button>
-      </Problem>
+      </ErrorNotice>
       {query.isPending && <Loading />}
       {query.data !== undefined && children(query.data)}
     </>
@@ -29,7 +29,7 @@ export function Loading() {
   );
 }
 
-export function Problem({ message, children }: { message?: string; children?: ReactNode }) {
+export function ErrorNotice({ message, children }: { message?: string; children?: ReactNode }) {
   if (!message) return null;
   return (
     <div className="notice bad" role="alert">

@@ -27,7 +27,9 @@ export function Table<Item>({ items, columns, keyOf }: Props<Item>) {
         <tr>
           {shown.map(({ title, head, kind }) => (
             <th key={title} scope="col" className={kind}>
-              {head ?? <span className={kind === "actions" ? "unseen" : undefined}>{title}</span>}
+              {head ?? (
+                <span className={kind === "actions" ? "visually-hidden" : undefined}>{title}</span>
+              )}
             </th>
           ))}
         </tr>

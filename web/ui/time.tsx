@@ -7,20 +7,23 @@ const UNITS = [
   ["s", 1],
 ] as const;
 
-const exactly = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
-const seconds = new EventTarget();
-setInterval(() => seconds.dispatchEvent(new Event("tick")), 1000);
+const exactFormat = new Intl.DateTimeFormat(undefined, {
+  dateStyle: "medium",
+  timeStyle: "medium",
+});
+const ticker = new EventTarget();
+setInterval(() => ticker.dispatchEvent(new Event("tick")), 1000);
 
-function everySecond(listener: () => void): () => void {
-  seconds.addEventListener("tick", listener);
-  return () => seconds.removeEventListener("tick", listener);
+function subscribeToTicks(listener: () => void): () => void {
+  ticker.addEventListener("tick", listener);
+  return () => ticker.removeEventListener("tick", listener);
 }
 
 /** "4m ago" or "in 12s", kept current. A deadline that has passed reads "now". */
 export function Time({ at, isDeadline = false }: { at: string; isDeadline?: boolean }) {
-  const text = useSyncExternalStore(everySecond, () => relative(at, isDeadline));
+  const text = useSyncExternalStore(subscribeToTicks, () => relative(at, isDeadline));
   return (
-    <time dateTime={at} title={exactly.format(new Date(at))}>
+    <time dateTime={at} title={exactFormat.format(new Date(at))}>
       {text}
     </time>
   );
@@ -29,7 +32,7 @@ export function Time({ at, isDeadline = false }: { at: string; isDeadline?: bool
 export function ExactTime({ at }: { at: string }) {
   return (
     <time dateTime={at} title={at}>
-      {exactly.format(new Date(at))}
+      {exactFormat.format(new Date(at))}
     </time>
   );
 }

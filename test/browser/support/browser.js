@@ -4,7 +4,7 @@ import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
 import { KEY } from "../../support/client.js";
 import { chromium } from "../../support/programs.js";
 
-const PATIENCE_MS = 45_000;
+const TIMEOUT_MS = 45_000;
 
 /** Runs a browser for a file's tests. Returns a function that opens a gateway's dashboard in it. */
 export function withBrowser() {
@@ -16,12 +16,12 @@ export function withBrowser() {
 
   return async function open({ url }, { token = KEY, route, ...options } = {}) {
     const context = await browser.newContext(options);
-    context.setDefaultTimeout(PATIENCE_MS);
+    context.setDefaultTimeout(TIMEOUT_MS);
     const page = await context.newPage();
-    const faults = await watchForFaults(page);
+    const errors = await collectPageErrors(page);
     onTestFinished(async () => {
       await context.close();
-      expect(faults).toEqual([]);
+      expect(errors).toEqual([]);
     });
 
     await page.goto(token ? `${url}/#token=${token}` : url);
@@ -31,10 +31,10 @@ export function withBrowser() {
 }
 
 /** Collects what no page may do: uncaught errors, CSP violations and requests to other hosts. */
-async function watchForFaults(page) {
-  const faults = [];
-  page.on("pageerror", (error) => faults.push(error.message));
-  await page.exposeFunction("reportViolation", (what) => faults.push(what));
+async function collectPageErrors(page) {
+  const errors = [];
+  page.on("pageerror", (error) => errors.push(error.message));
+  await page.exposeFunction("reportViolation", (what) => errors.push(what));
   await page.addInitScript(() =>
     addEventListener("securitypolicyviolation", ({ violatedDirective, blockedURI }) =>
       globalThis.reportViolation(`${violatedDirective} ${blockedURI}`),
@@ -43,11 +43,11 @@ async function watchForFaults(page) {
   await page.route(
     ({ hostname }) => hostname !== "127.0.0.1",
     (route) => {
-      faults.push(route.request().url());
+      errors.push(route.request().url());
       return route.abort();
     },
   );
-  return faults;
+  return errors;
 }
 
 export function visit(page, route) {

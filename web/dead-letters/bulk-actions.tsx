@@ -1,31 +1,35 @@
 import { useState } from "react";
 import type { Client } from "../../src/client/index.ts";
 import type { DeliveryFilter } from "../../src/model/delivery.ts";
-import { useOnce } from "../app/queries.ts";
+import { useStaticQuery } from "../app/queries.ts";
 import { useSession } from "../app/session.ts";
 import { type Closable, FormDialog } from "../ui/dialog.tsx";
 import { TextField } from "../ui/fields.tsx";
-import { counted, formatCount } from "../ui/format.ts";
+import { formatCount, pluralize } from "../ui/format.ts";
 import { Loaded } from "../ui/states.tsx";
 
 export type DeadFilter = Omit<DeliveryFilter, "status"> & { ids?: string[] };
 
 /** A replay or discard of many dead letters, waiting for confirmation. */
-export interface Bulk {
+export interface BulkAction {
   verb: "Replay" | "Discard";
   filter: DeadFilter;
   onDone?: () => void;
 }
 
-export interface Asking {
+export interface BulkActionProps {
   filter: DeadFilter;
-  onAsk: (bulk: Bulk) => void;
+  onBulkAction: (bulk: BulkAction) => void;
 }
 
-export function BulkButtons({ filter, suffix = "", onAsk }: Asking & { suffix?: string }) {
+export function BulkButtons({
+  filter,
+  suffix = "",
+  onBulkAction,
+}: BulkActionProps & { suffix?: string }) {
   const { canChange, isAdmin } = useSession();
-  const button = (verb: Bulk["verb"]) => (
-    <button type="button" onClick={() => onAsk({ verb, filter })}>
+  const button = (verb: BulkAction["verb"]) => (
+    <button type="button" onClick={() => onBulkAction({ verb, filter })}>
       {verb + suffix}
     </button>
   );
@@ -37,10 +41,10 @@ export function BulkButtons({ filter, suffix = "", onAsk }: Asking & { suffix?: 
   );
 }
 
-export function BulkDialog({ bulk, onClose }: Closable & { bulk: Bulk }) {
+export function BulkDialog({ bulk, onClose }: Closable & { bulk: BulkAction }) {
   const { api } = useSession();
   const [perSecond, setPerSecond] = useState("100");
-  const count = useOnce(["bulk", bulk.verb, bulk.filter], () => countFirst(api, bulk));
+  const count = useStaticQuery(["bulk", bulk.verb, bulk.filter], () => countMatches(api, bulk));
   const isReplay = bulk.verb === "Replay";
   const total = count.data?.total;
 
@@ -64,7 +68,7 @@ export function BulkDialog({ bulk, onClose }: Closable & { bulk: Bulk }) {
       <Loaded query={count}>
         {(found) => (
           <p>
-            <strong>{counted(found.total, "dead letter")}</strong>{" "}
+            <strong>{pluralize(found.total, "dead letter")}</strong>{" "}
             {isReplay
               ? "will be sent again, with the same webhook-id and fresh attempts."
               : "will be marked as cancelled, and deleted when their retention ends."}
@@ -90,7 +94,7 @@ export function BulkDialog({ bulk, onClose }: Closable & { bulk: Bulk }) {
  * Counts the matches. Caps the filter's `until` at the gateway's current time, so that the action
  * leaves out deliveries that become dead letters after the count.
  */
-async function countFirst(api: Client, bulk: Bulk) {
+async function countMatches(api: Client, bulk: BulkAction) {
   const { time } = await api.reports.status();
   const { until = time } = bulk.filter;
   const filter = {

@@ -3,16 +3,20 @@ import { Link } from "wouter";
 import type { Cause } from "../../src/model/delivery.ts";
 import { withFilters } from "../app/location.ts";
 import { describeCause } from "../deliveries/status.tsx";
-import { DestinationLink } from "../destinations/identity.tsx";
+import { DestinationLink } from "../destinations/labels.tsx";
 import { formatCount } from "../ui/format.ts";
 import { Card } from "../ui/page.tsx";
 import { type Columns, Table } from "../ui/table.tsx";
-import { type Asking, BulkButtons } from "./bulk.tsx";
+import { type BulkActionProps, BulkButtons } from "./bulk-actions.tsx";
 
-const AT_A_TIME = 10;
+const PAGE_SIZE = 10;
 
-export function Causes({ causes, filter, onAsk }: Asking & { causes: Cause[] }) {
-  const [shown, setShown] = useState(AT_A_TIME);
+export function CauseTable({
+  causes,
+  filter,
+  onBulkAction,
+}: BulkActionProps & { causes: Cause[] }) {
+  const [shown, setShown] = useState(PAGE_SIZE);
 
   const columns: Columns<Cause> = [
     {
@@ -32,7 +36,7 @@ export function Causes({ causes, filter, onAsk }: Asking & { causes: Cause[] }) 
       kind: "actions",
       cell: ({ count: _count, ...cause }) => (
         <div className="row end">
-          <BulkButtons filter={{ ...filter, ...cause }} onAsk={onAsk} />
+          <BulkButtons filter={{ ...filter, ...cause }} onBulkAction={onBulkAction} />
         </div>
       ),
     },
@@ -46,7 +50,7 @@ export function Causes({ causes, filter, onAsk }: Asking & { causes: Cause[] }) 
           <span className="muted">
             {shown} of {formatCount(causes.length)}
           </span>
-          <button type="button" onClick={() => setShown(shown + AT_A_TIME)}>
+          <button type="button" onClick={() => setShown(shown + PAGE_SIZE)}>
             Show more
           </button>
         </footer>

@@ -1,5 +1,5 @@
 import type { Client, Replay } from "../../src/client/index.ts";
-import { useLive } from "../app/queries.ts";
+import { usePolledQuery } from "../app/queries.ts";
 import { useSession } from "../app/session.ts";
 import { ActionButton } from "../ui/action-button.tsx";
 import { formatCount } from "../ui/format.ts";
@@ -12,9 +12,9 @@ const STATUSES = {
   cancelled: <Badge tone="plain">Cancelled</Badge>,
 };
 
-export function Replays() {
+export function ReplayList() {
   const { api } = useSession();
-  const { data: replays = [] } = useLive(["replays"], () => runningAndLatest(api));
+  const { data: replays = [] } = usePolledQuery(["replays"], () => runningAndLatest(api));
   if (replays.length === 0) return null;
 
   return (

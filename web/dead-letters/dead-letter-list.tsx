@@ -7,41 +7,41 @@ import { Card } from "../ui/page.tsx";
 import { Paged } from "../ui/paged.tsx";
 import { Empty } from "../ui/states.tsx";
 import { type Column, Table } from "../ui/table.tsx";
-import { type Asking, BulkButtons } from "./bulk.tsx";
+import { type BulkActionProps, BulkButtons } from "./bulk-actions.tsx";
 
 const CAUSE: Column<Delivery> = { title: "Cause", kind: "wide", cell: describeCause };
 
 /** A list of dead letters with checkboxes. The selection is kept across pages. */
-export function Letters({ filter, onAsk }: Asking) {
+export function DeadLetterList({ filter, onBulkAction }: BulkActionProps) {
   const { api, canChange } = useSession();
   const [ids, setIds] = useState<string[]>([]);
 
-  function checkbox(label: string, letters: Delivery[]) {
-    const own = letters.map(({ id }) => id);
-    const isChecked = own.every((id) => ids.includes(id));
-    const others = ids.filter((id) => !own.includes(id));
+  function checkbox(label: string, deadLetters: Delivery[]) {
+    const ownIds = deadLetters.map(({ id }) => id);
+    const isChecked = ownIds.every((id) => ids.includes(id));
+    const others = ids.filter((id) => !ownIds.includes(id));
     return (
       <input
         type="checkbox"
         aria-label={label}
         checked={isChecked}
-        onChange={() => setIds(isChecked ? others : [...others, ...own])}
+        onChange={() => setIds(isChecked ? others : [...others, ...ownIds])}
       />
     );
   }
 
-  const selection = (letters: Delivery[]): Column<Delivery> => ({
+  const selection = (deadLetters: Delivery[]): Column<Delivery> => ({
     title: "Select",
     kind: "check",
-    head: checkbox("Select this page", letters),
-    cell: (letter) => checkbox(`Select ${letter.eventId}`, [letter]),
+    head: checkbox("Select this page", deadLetters),
+    cell: (deadLetter) => checkbox(`Select ${deadLetter.eventId}`, [deadLetter]),
   });
 
   const actions = ids.length > 0 && (
     <BulkButtons
       filter={{ ids }}
       suffix={` ${ids.length} selected`}
-      onAsk={(bulk) => onAsk({ ...bulk, onDone: () => setIds([]) })}
+      onBulkAction={(bulk) => onBulkAction({ ...bulk, onDone: () => setIds([]) })}
     />
   );
 
@@ -50,13 +50,13 @@ export function Letters({ filter, onAsk }: Asking) {
       <Paged
         name={["dead letters", filter]}
         read={(page) => api.deliveries.list({ ...filter, ...page, status: "dead" })}
-        isHeld={ids.length > 0}
+        isPaused={ids.length > 0}
         empty={<Empty title="No dead letters to show" />}
       >
-        {(letters) => (
+        {(deadLetters) => (
           <Table
-            items={letters}
-            columns={[canChange && selection(letters), EVENT, DESTINATION, CAUSE, WHEN]}
+            items={deadLetters}
+            columns={[canChange && selection(deadLetters), EVENT, DESTINATION, CAUSE, WHEN]}
             keyOf={({ id }) => id}
           />
         )}

@@ -5,7 +5,7 @@ import { Empty } from "../ui/states.tsx";
  * Offers a reload when a page throws. The usual cause is an upgrade of the gateway, which removes
  * the lazily loaded files that this tab still refers to.
  */
-export class CrashBoundary extends Component<{ children: ReactNode }> {
+export class ErrorBoundary extends Component<{ children: ReactNode }> {
   override state = { hasCrashed: false };
 
   static getDerivedStateFromError() {

@@ -1,11 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "wouter";
 import type { Destination } from "../../src/client/index.ts";
-import { isRefusal } from "../app/queries.ts";
+import { isClientError } from "../app/queries.ts";
 import { useSession } from "../app/session.ts";
 import { Badge } from "../ui/page.tsx";
 
-const NAME_FRESH_MS = 60_000;
+const NAME_STALE_TIME_MS = 60_000;
 
 export function nameOf({ description, url }: Destination): string {
   return description.trim() || url.replace(/^https?:\/\//, "");
@@ -20,11 +20,11 @@ export function DestinationLink({ id }: { id: string }) {
   const { data, error } = useQuery({
     queryKey: ["destination", id],
     queryFn: () => api.destinations.get(id),
-    staleTime: NAME_FRESH_MS,
+    staleTime: NAME_STALE_TIME_MS,
     retryOnMount: false,
   });
 
-  if (isRefusal(error)) return <span className="clipped muted">{id} (deleted)</span>;
+  if (isClientError(error)) return <span className="clipped muted">{id} (deleted)</span>;
   return (
     <Link to={`/destinations/${id}`} className="clipped name" title={data?.url}>
       {data ? nameOf(data) : id}

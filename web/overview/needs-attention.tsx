@@ -1,23 +1,23 @@
 import { Link } from "wouter";
 import { withFilters } from "../app/location.ts";
-import { useLive } from "../app/queries.ts";
+import { usePolledQuery } from "../app/queries.ts";
 import { useSession } from "../app/session.ts";
 import { describeCause } from "../deliveries/status.tsx";
-import { DestinationLink, HealthBadge } from "../destinations/identity.tsx";
+import { DestinationLink, HealthBadge } from "../destinations/labels.tsx";
 import { useLane } from "../destinations/lane.tsx";
-import { counted } from "../ui/format.ts";
+import { pluralize } from "../ui/format.ts";
 import { Badge, Card } from "../ui/page.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
 
 const MAX_OF_EACH = 5;
 
 /** The destinations that are in trouble now, then the commonest causes of dead letters. */
-export function Attention() {
+export function NeedsAttention() {
   const { api } = useSession();
-  const troubled = useLive(["troubled"], () =>
+  const troubled = usePolledQuery(["troubled"], () =>
     api.destinations.list({ troubled: true, limit: MAX_OF_EACH }),
   );
-  const summary = useLive(["causes", {}], () => api.deliveries.deadLetterSummary());
+  const summary = usePolledQuery(["causes", {}], () => api.deliveries.deadLetterSummary());
   const causes = summary.data?.slice(0, MAX_OF_EACH) ?? [];
   const more = troubled.data?.nextCursor && <Link to="/destinations?show=troubled">See all</Link>;
 
@@ -36,7 +36,7 @@ export function Attention() {
             {causes.map((cause) => (
               <li key={`${cause.destinationId} ${cause.reason} ${cause.lastStatusCode}`}>
                 <DestinationLink id={cause.destinationId} />
-                <Badge tone="plain">{counted(cause.count, "dead letter")}</Badge>
+                <Badge tone="plain">{pluralize(cause.count, "dead letter")}</Badge>
                 <p className="muted">
                   {describeCause(cause)}.{" "}
                   <Link to={withFilters("/dead-letters", { destinationId: cause.destinationId })}>
