@@ -1,7 +1,7 @@
 import { defineConfig } from "vitest/config";
 import { chromium, hasPostgres, hasServerPrograms, pgbouncer } from "./test/support/programs.js";
 
-const ON_EVERY_ENGINE = "test/{gateway,process,torture,receiver/engines}/**/*.test.js";
+const ON_EVERY_ENGINE = "test/{gateway,process,upgrade,torture,receiver/engines}/**/*.test.js";
 
 function project(name, test) {
   const common = {
@@ -37,7 +37,7 @@ const projects = [
 export default defineConfig({
   test: {
     projects: projects.filter(Boolean),
-    globalSetup: "test/support/programs.js",
+    globalSetup: ["test/support/programs.js", "test/support/build.js"],
     // Most tests spend much of their time waiting, so two cores have room for three.
     maxWorkers: 3,
   },

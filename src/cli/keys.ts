@@ -6,6 +6,7 @@ import { openConfiguredStore } from "../gateway/open-store.ts";
 import { type Configuration, configure } from "../gateway/options.ts";
 import { printable } from "../model/errors.ts";
 import { type ApiKey, keyInput } from "../model/key.ts";
+import { SILENT } from "../model/logger.ts";
 import { parse } from "../model/validation.ts";
 import { databaseSetting, errorWordingOf } from "./environment.ts";
 import { formatTable } from "./table.ts";
@@ -79,7 +80,9 @@ function describeDatabase(command: Command): string {
 }
 
 function configurationOf(command: Command): Configuration {
-  return configure({ database: command.opts().database }, errorWordingOf(command));
+  // Opening a database upgrades it, so show the upgrade's log lines.
+  const logger = { ...SILENT, info: (_fields: object, message: string) => console.error(message) };
+  return configure({ database: command.opts().database, logger }, errorWordingOf(command));
 }
 
 async function withKeys<Result>(

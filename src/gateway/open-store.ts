@@ -24,6 +24,7 @@ export function openConfiguredStore(
     mustExist,
     clock,
     randomSeed,
+    logger,
   });
 }
 

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { eventually } from "../support/client.js";
 import { QUICK, SLOW, startGateway } from "../support/gateway.js";
-import { addLane, letOthersPass, startWorkers } from "../support/lanes.js";
+import { addLane, startWorkers, waitForDispatch } from "../support/lanes.js";
 import { HANG } from "../support/receiver.js";
 
 const BREAKER = { failures: 3, cooldown: "1m", maxCooldown: "3m" };
@@ -31,7 +31,7 @@ describe("opening", () => {
 
     await gateway.sendMany(20);
     await lane.breakerIs("open");
-    await letOthersPass(gateway);
+    await waitForDispatch(gateway);
 
     expect(lane.receiver.arrivals).toHaveLength(7);
   });
@@ -71,7 +71,7 @@ describe("an open breaker", () => {
     await before.stop();
 
     const gateway = await startGateway({ database: before.database, clock: before.clock });
-    await letOthersPass(gateway);
+    await waitForDispatch(gateway);
 
     expect((await gateway.get(lane.path)).health.breaker).toBe("open");
     expect(lane.receiver.arrivals).toHaveLength(3);
@@ -100,7 +100,7 @@ describe("an open breaker", () => {
     const gateway = await startGateway();
     const lane = await openLane(gateway, { breaker: { cooldown: "2h" }, retry: { maxAge: "1h" } });
     const untried = await gateway.send();
-    await letOthersPass(gateway);
+    await waitForDispatch(gateway);
 
     gateway.clock.advance("61m");
 
@@ -144,12 +144,12 @@ describe("probes", () => {
 
     gateway.clock.advance("1m");
     const arrivals = await lane.receiver.received(3 + probes);
-    await letOthersPass(...workers);
+    await waitForDispatch(...workers);
     expect((await lane.health()).breaker).toBe("half-open");
 
     for (const probe of arrivals.slice(3)) probe.answer(500);
     await lane.breakerIs("open");
-    await letOthersPass(...workers);
+    await waitForDispatch(...workers);
     expect(arrivals).toHaveLength(3 + probes);
   });
 
@@ -209,7 +209,7 @@ describe("closing", () => {
     gateway.clock.advance("1m");
     const arrivals = await lane.receiver.received(8);
     gateway.clock.advance("5s");
-    await letOthersPass(gateway);
+    await waitForDispatch(gateway);
 
     expect(arrivals).toHaveLength(8);
     // The probe's arrival precedes all four starts, which are at least 260 ms from first to last.

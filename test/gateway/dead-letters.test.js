@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { addDeadLetters } from "../support/dead-letters.js";
 import { SLOW, startGateway } from "../support/gateway.js";
-import { addLane, letOthersPass } from "../support/lanes.js";
+import { addLane, waitForDispatch } from "../support/lanes.js";
 
 const idsOf = (items) => items.map(({ id }) => id).sort();
 const timeOn = ({ clock }) => new Date(clock()).toISOString();
@@ -137,7 +137,7 @@ test("retry now ends a backoff or a cooldown, and never a Retry-After", async ()
 
   await gateway.post(`${lane.path}/retry`);
   expect((await gateway.finished(events[2])).status).toBe("succeeded");
-  await letOthersPass(gateway);
+  await waitForDispatch(gateway);
   expect((await gateway.delivery(events[0])).attemptCount).toBe(1);
 
   const breaker = { failures: 1, cooldown: "1h", maxCooldown: "1h" };

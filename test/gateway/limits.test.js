@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { eventually } from "../support/client.js";
 import { SLOW, startGateway } from "../support/gateway.js";
-import { addLane, letOthersPass, startWorkers } from "../support/lanes.js";
+import { addLane, startWorkers, waitForDispatch } from "../support/lanes.js";
 import { HANG } from "../support/receiver.js";
 
 const retryAfter = (status, seconds) => ({ status, headers: { "retry-after": String(seconds) } });
@@ -15,7 +15,7 @@ describe("Retry-After", () => {
 
     const events = await Promise.all(workers.map((worker) => worker.send()));
     gateway.clock.advance("8m");
-    await letOthersPass(...workers);
+    await waitForDispatch(...workers);
 
     const { heldUntil } = await lane.health();
     expect(lane.receiver.arrivals).toHaveLength(1);
@@ -38,7 +38,7 @@ describe("Retry-After", () => {
 
     const gateway = await startGateway({ database: before.database, clock: before.clock });
     const next = await gateway.send();
-    await letOthersPass(gateway);
+    await waitForDispatch(gateway);
     expect(lane.receiver.arrivals).toHaveLength(1);
 
     gateway.clock.advance("1h");
@@ -61,12 +61,12 @@ test("the window starts at four, and gains one for each success", async () => {
   await gateway.sendMany(20);
 
   const arrivals = await receiver.received(4);
-  await letOthersPass(gateway);
+  await waitForDispatch(gateway);
   expect(receiver.open).toBe(4);
 
   arrivals[0].answer(200);
   await receiver.received(6);
-  await letOthersPass(gateway);
+  await waitForDispatch(gateway);
   expect(receiver.open).toBe(5);
 });
 
@@ -78,7 +78,7 @@ test("three workers together keep to `concurrency`", async () => {
 
   await Promise.all(workers.map((worker) => worker.sendMany(30)));
   await receiver.received(65);
-  await letOthersPass(...workers);
+  await waitForDispatch(...workers);
 
   expect(receiver.arrivals).toHaveLength(65);
   expect(receiver.mostOpen).toBe(5);
@@ -94,7 +94,7 @@ test("three workers together keep to `perSecond`, and idle time earns no burst",
   for (const [index, wait] of ["17m", "17m", "5h", "17m"].entries()) {
     const succeeded = () => gateway.deliveries({ status: "succeeded", tenant: "default" });
     await eventually(async () => (await succeeded()).length > index);
-    await letOthersPass(...workers);
+    await waitForDispatch(...workers);
 
     expect(receiver.arrivals).toHaveLength(index + 1);
     gateway.clock.advance(wait);

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { QUICK, SLOW, startGateway } from "../support/gateway.js";
-import { addLane, letOthersPass, startWorkers } from "../support/lanes.js";
+import { addLane, startWorkers, waitForDispatch } from "../support/lanes.js";
 import { seededRandom } from "../support/random.js";
 import { HANG } from "../support/receiver.js";
 
@@ -14,7 +14,7 @@ test("events that share a key go one at a time, and say what they wait for", asy
   const second = await gateway.send("2", KEY);
 
   const [first] = await lane.receiver.received(1);
-  await letOthersPass(gateway);
+  await waitForDispatch(gateway);
   expect(lane.texts()).toEqual(["1"]);
   expect((await gateway.delivery(second)).waitingFor.kind).toBe("ordering");
 
@@ -63,7 +63,7 @@ test("cancelling the head lets the next go, and cancelling another does not", as
   await gateway.attempted(events[0]);
 
   await cancel(events[1]);
-  await letOthersPass(gateway);
+  await waitForDispatch(gateway);
   expect(lane.texts()).toEqual(["0"]);
 
   await cancel(events[0]);
@@ -78,7 +78,7 @@ test("a head that is cancelled in flight holds its key until it is answered", as
   const [arrival] = await lane.receiver.received(1);
 
   await gateway.post(`/v1/deliveries/${(await gateway.delivery(first)).id}/cancel`, {});
-  await letOthersPass(gateway);
+  await waitForDispatch(gateway);
   arrival.answer(500);
   await gateway.finished(second);
 

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { addDeadLetters, bodies, ended } from "../support/dead-letters.js";
 import { SLOW, startGateway } from "../support/gateway.js";
-import { addLane, letOthersPass } from "../support/lanes.js";
+import { addLane, waitForDispatch } from "../support/lanes.js";
 
 const FAST = 100_000;
 
@@ -11,8 +11,9 @@ function replay(gateway, filter, perSecond = FAST) {
   return gateway.post("/v1/replays", { filter, perSecond });
 }
 
-/** The most by which arrivals ever ran ahead of a pace. A slow machine can only lower it. */
+/** The most requests by which arrivals were ever ahead of a pace. A slow machine only lowers it. */
 function leadOver(perSecond, startedAt, arrivals) {
+  expect(arrivals.length, "arrivals, which must be enough to show a burst").toBeGreaterThan(6);
   const times = arrivals.map(({ at }) => at - startedAt).sort((a, b) => a - b);
   return Math.max(...times.map((ms, index) => index + 1 - (ms * perSecond) / 1000));
 }
@@ -100,7 +101,7 @@ test("a replay obeys its destination's limits and waits for its breaker", async 
 
   await ended(gateway, await replay(gateway, { destinationId: lane.id }));
   await lane.breakerIs("open");
-  await letOthersPass(gateway);
+  await waitForDispatch(gateway);
   expect(lane.texts()).toEqual(bodies(3));
 
   lane.receiver.script = [200];

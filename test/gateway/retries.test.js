@@ -1,4 +1,6 @@
 import { describe, expect, test } from "vitest";
+import { formatDuration } from "../../src/model/duration.ts";
+import { seededRandom } from "../../src/policy/random.ts";
 import { eventually } from "../support/client.js";
 import { QUICK, SLOW, startGateway } from "../support/gateway.js";
 import { startReceiver } from "../support/receiver.js";
@@ -262,4 +264,17 @@ test("attempts are logged at a level that fits their outcome", async () => {
     { level: "info", attempt: 1, status: "pending" },
     { level: "warn", attempt: 2, status: "dead" },
   ]);
+});
+
+test("each recorded wait is the policy's backoff for the next number of the seeded generator", async () => {
+  const gateway = await startGateway({ randomSeed: 7 });
+  const retry = { base: "1h", jitter: "equal" };
+  await gateway.addDestination(await startReceiver([500]), { retry });
+  const random = seededRandom(7);
+
+  for (let count = 0; count < 3; count += 1) {
+    const { attempts } = await gateway.attempted(await gateway.send());
+    const waitMs = Math.round(1_800_000 * (1 + random()));
+    expect(attempts[0].decision).toContain(`retried in ${formatDuration(waitMs)}, by backoff`);
+  }
 });

@@ -2,9 +2,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 export const KEY = "a-key-for-tests-only";
 
-/** Polls until `read` gives something truthy. The test's own timeout is the limit on patience. */
-export async function eventually(read, patienceMs = 45_000) {
-  for (const deadline = Date.now() + patienceMs; Date.now() < deadline; await sleep(15)) {
+/** Polls until `read` gives something truthy. The test's own timeout is the limit on the wait. */
+export async function eventually(read, timeoutMs = 45_000) {
+  for (const deadline = Date.now() + timeoutMs; Date.now() < deadline; await sleep(15)) {
     const value = await read();
     if (value) return value;
   }

@@ -103,3 +103,20 @@ export function insertInOutbox(query, columns) {
   const text = `insert into reknock.outbox (${Object.keys(row)}) values (${places})`;
   return query(text, Object.values(row));
 }
+
+const COLUMNS = {
+  sqlite: `
+    select t.name as "table", c.name, lower(c.type) as type, not (c."notnull" or c.pk) as nullable
+    from reknock.sqlite_schema t, pragma_table_info(t.name, 'reknock') c
+    where t.type = 'table' and t.name not like 'sqlite%'`,
+  postgres: `
+    select table_name as "table", column_name as name, data_type as type,
+      is_nullable = 'YES' as nullable
+    from information_schema.columns
+    where table_schema = 'reknock' and table_name <> 'schema_version'`,
+};
+
+/** Every column of the gateway's tables, read through a connection from `connectTo`. */
+export function listColumns(query) {
+  return query(COLUMNS[engine]);
+}

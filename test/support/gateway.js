@@ -14,9 +14,9 @@ export const QUICK = { base: "5ms", cap: "20ms" };
 /** Retries that do not come round unless the test moves the clock. */
 export const SLOW = { base: "10m", jitter: "none" };
 
-/** Real time, which a test can push forward. */
-export function testClock() {
-  let aheadMs = 0;
+/** A clock that runs in real time from `startAt`, and that a test can push forward. */
+export function testClock(startAt = Date.now()) {
+  let aheadMs = startAt - Date.now();
   const clock = () => Date.now() + aheadMs;
   clock.advance = (duration) => {
     aheadMs += parseDuration(duration);
@@ -25,14 +25,19 @@ export function testClock() {
 }
 
 /** A whole gateway in this process, behind its real HTTP server. */
-export async function startGateway({ clock = testClock(), resolve, ...options } = {}) {
+export async function startGateway({ clock = testClock(), resolve, randomSeed, ...options } = {}) {
   const database = options.database ?? (await newDatabase());
   const logs = [];
   const log = (level) => (fields, message) => logs.push({ level, ...fields, message });
   const logger = { debug: log("debug"), info: log("info"), warn: log("warn"), error: log("error") };
 
   const all = { allowNetwork: ["127.0.0.1/32"], minFreeDisk: "0B", logger, ...options, database };
-  const runtime = await startRuntime(configure(all), { clock, resolve, pollIntervalMs: 25 });
+  const runtime = await startRuntime(configure(all), {
+    clock,
+    resolve,
+    randomSeed,
+    pollIntervalMs: 25,
+  });
   runtime.keys.addProcessKey(KEY);
   const server = await buildServer(runtime);
   const url = await server.listen({ port: 0, host: "127.0.0.1" });

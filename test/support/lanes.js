@@ -29,11 +29,22 @@ export async function addLane(gateway, script, fields) {
 }
 
 /**
- * Resolves once an event sent through each gateway has reached a destination of another tenant.
- * What was allowed to go before then has had its turn, so a test can say that nothing went.
+ * Sends one event through each gateway to a healthy destination of another tenant, and waits for
+ * them to arrive. Whatever was due before has been dispatched by then, so a test can assert that
+ * nothing else was sent. Throws unless every one of these events was delivered.
  */
-export async function letOthersPass(...gateways) {
-  const tenant = `passer-${crypto.randomUUID()}`;
-  await gateways[0].addDestination(await startReceiver(), { tenant });
-  await Promise.all(gateways.map(async (each) => each.finished(await each.send("{}", { tenant }))));
+export async function waitForDispatch(...gateways) {
+  const tenant = `control-${crypto.randomUUID()}`;
+  const receiver = await startReceiver();
+  await gateways[0].addDestination(receiver, { tenant });
+
+  const deliveries = await Promise.all(
+    gateways.map(async (each) => each.finished(await each.send("{}", { tenant }))),
+  );
+  const statuses = deliveries.map(({ status }) => status);
+  if (statuses.some((status) => status !== "succeeded") || !receiver.arrivals.length) {
+    throw new Error(
+      `The control events ended as ${statuses}; ${receiver.arrivals.length} arrived.`,
+    );
+  }
 }

@@ -7,9 +7,9 @@ export const BIN = fileURLToPath(new URL("../../dist/bin.cjs", import.meta.url))
 const MAX_OUTPUT = 4 * 1024 * 1024;
 
 /** Starts the built program. `wrapper` is a command to run it under, such as a shell with limits. */
-export function launch(args, { env = {}, cwd, wrapper = [] } = {}) {
+export function launch(args, { env = {}, cwd, wrapper = [], bin = BIN } = {}) {
   const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith("REKNOCK_"));
-  const [command, ...rest] = [...wrapper, process.execPath, BIN, ...args];
+  const [command, ...rest] = [...wrapper, process.execPath, bin, ...args];
   const child = spawn(command, rest, { cwd, env: { ...Object.fromEntries(inherited), ...env } });
 
   const exited = once(child, "close").then(([code, signal]) => code ?? signal);

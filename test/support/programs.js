@@ -16,6 +16,12 @@ export const canTrace = spawnSync("strace", ["-e", "trace=none", "true"]).status
 
 export const hasCurl = spawnSync("curl", ["--version"]).status === 0;
 
+/** The commit of the last release, which the upgrade tests build and run. */
+export const RELEASED_COMMIT = "f73d22a";
+
+export const hasReleasedCommit =
+  spawnSync("git", ["cat-file", "-e", `${RELEASED_COMMIT}^{commit}`]).status === 0;
+
 /** The path of a Chromium for the browser tests. */
 export const chromium = (
   process.env.REKNOCK_TEST_CHROMIUM
@@ -39,6 +45,8 @@ export default function reportMissing() {
     !pgbouncer && "the PgBouncer test. Install it (on Debian: apt-get install pgbouncer).",
     !canTrace && "the test that watches for fsync. It needs Linux and strace.",
     !hasCurl && "the test of the steps that --dev prints. Install curl.",
+    !hasReleasedCommit &&
+      "the upgrade beside a released process. It needs git, and a clone with its full history.",
     !chromium &&
       "the browser tests. Install Chromium (on Debian: apt-get install chromium), " +
         "or set REKNOCK_TEST_CHROMIUM to its path.",

@@ -7,7 +7,8 @@ import { startGateway } from "../../support/gateway.js";
 import { HANG, hangUp, startReceiver } from "../../support/receiver.js";
 
 const BACKLOG = 10_000;
-const SENT = 100;
+const WARM_UP = 20;
+const SENT = WARM_UP + 100;
 const CONCURRENCY = 8;
 
 const OTHER_SESSIONS = `
@@ -22,18 +23,15 @@ const USAGE = `
 test("with stale statistics, claiming reads a sliver of a backlog and keeps its limit", async () => {
   const api = await startGateway({ role: "api" });
   const receiver = await startReceiver((_arrival, index) => (index < SENT ? 200 : HANG));
-  await api.addDestination(receiver, { timeout: "10m", limits: { concurrency: CONCURRENCY } });
-  const { id } = await api.delivery(await api.send());
-  await api.post(`/v1/deliveries/${id}/cancel`);
+  const limits = { concurrency: CONCURRENCY };
+  const { id } = await api.addDestination(receiver, { timeout: "10m", limits });
 
-  // A queue that has been used and emptied is, to the planner, one that stays empty at any size.
+  // The statistics say that every table is nearly empty, and nothing will update them.
   const query = await connectTo(api.database);
   for (const { name } of await query("select relname as name from pg_stat_user_tables")) {
     await query(`alter table reknock.${name} set (autovacuum_enabled = false)`);
     await query(`vacuum analyze reknock.${name}`);
   }
-  for (let count = 0; count < BACKLOG; count += 1000) await api.sendMany(1000);
-  await api.stop();
 
   // A polling worker reads more the longer it runs, which would make this a test of speed.
   const worker = await startRuntime(
@@ -41,6 +39,18 @@ test("with stale statistics, claiming reads a sliver of a backlog and keeps its 
     { pollIntervalMs: 3_600_000 },
   );
   onTestFinished(() => worker.close());
+
+  // PostgreSQL keeps the plan of a prepared statement after its fifth run. With tables this small
+  // the cheapest plan is a full scan, and it would stay in use as the backlog grows.
+  for (let count = 1; count <= WARM_UP; count += 1) {
+    await worker.events.send({ type: "warm-up", body: "{}" });
+    await receiver.received(count);
+  }
+
+  await api.post(`/v1/destinations/${id}/pause`);
+  for (let count = 0; count < BACKLOG; count += 1000) await api.sendMany(1000);
+  await api.stop();
+  await worker.destinations.resume(id);
   await receiver.received(SENT + CONCURRENCY);
   worker.stopClaiming();
   hangUp();
