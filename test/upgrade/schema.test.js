@@ -33,7 +33,7 @@ function typeAssertions(columns) {
 
     type Base<Type> = Type extends { __select__: infer Value } ? Value
       : Type extends string ? string : Type extends number ? number : Type;
-    type Typed = { [T in keyof Tables]: { [C in keyof Tables[T]]: Base<Tables[T][C]> } };
+    type Typed = { [T in keyof Tables]: { [C in keyof Tables[T]]-?: Base<Tables[T][C]> } };
     type Migrated = { ${tables.join("\n")} };
 
     export const toTyped = (migrated: Migrated): Typed => migrated;
