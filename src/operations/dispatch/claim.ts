@@ -1,6 +1,5 @@
 import type { QueueRow } from "../../db/tables.ts";
-import type { QueueRange, Transaction } from "../../db/transaction.ts";
-import { ANY_TIME } from "../../db/transaction.ts";
+import type { Transaction } from "../../db/transaction.ts";
 import { admits, nextAdmissionAt, start } from "../../policy/admission.ts";
 import { disablesAt } from "../../policy/breaker.ts";
 import { reasonToGiveUp } from "../../policy/decision.ts";
@@ -9,11 +8,12 @@ import { fits, loadOf, NO_LOAD, occupy, plus, roomFor } from "../../policy/fairn
 import type { LoadedLane } from "../queue/lanes.ts";
 import { setLaneState } from "../queue/lanes.ts";
 import { runOf } from "../queue/queue.ts";
+import type { DueRowsRequest } from "./due-rows.ts";
+import { addReplayRows, readDueRows } from "./due-rows.ts";
 import type { ClaimedDelivery } from "./leases.ts";
 import { grantLeases, leaseEnd } from "./leases.ts";
 import type { LaneWakeup, QueueSummary } from "./next-due.ts";
 import { firstExpiry, firstWaitingAt, nextDue, readQueueSummaries } from "./next-due.ts";
-import { readPacedReplayRows } from "./replay-pacing.ts";
 
 /** What a worker has in flight: in total, and for each lane that it claims from. */
 export interface InFlightLoad {
@@ -22,23 +22,15 @@ export interface InFlightLoad {
 }
 
 /** One lane's share of a claim, filled in step by step. */
-interface ClaimRequest {
-  lane: LoadedLane;
-  summary: QueueSummary;
+interface ClaimRequest extends DueRowsRequest {
   /** What this worker has in flight for the lane, including `taken`. */
   load: Load;
   /** How many requests the lane's breaker, pace and limits allow now. */
   admitted: number;
-  /** `admitted`, or the worker's free sockets if those are fewer. */
-  limit: number;
-  /** The rows that could be sent, in the order that they should go. */
-  due: QueueRow[];
   /** The start of `due` that gets leased. */
   taken: QueueRow[];
   /** Whether a due row was too old or out of attempts, so that a sweep must end it. */
   foundExpired: boolean;
-  /** When the pace of a bulk replay allows its next delivery. */
-  nextReplayAt: number;
 }
 
 /** Leases as many due deliveries as each lane admits and the worker has room for. */
@@ -86,62 +78,6 @@ function toClaimRequest(
 
   const empty = { due: [], taken: [], foundExpired: false, nextReplayAt: Infinity };
   return { lane, summary, load, admitted, limit, ...empty };
-}
-
-/** Each lane is read separately, so a million rows behind one open breaker slow no other lane. */
-async function readDueRows(tx: Transaction, all: ClaimRequest[]): Promise<void> {
-  const requests = all.filter(({ limit }) => limit > 0);
-  const byLane = new Map(requests.map((request) => [request.lane.id, request]));
-  const ranges = requests.flatMap((request) => dueRanges(request, tx.now));
-  for (const row of await tx.dialect.readQueueRanges(ranges)) byLane.get(row.laneId)?.due.push(row);
-
-  for (const request of requests) {
-    const { id, state } = request.lane;
-    const probes = state.breaker.state === "closed" ? [] : await readProbes(tx, id, request.limit);
-    request.due = [...probes, ...request.due.sort((a, b) => a.dueAt - b.dueAt)];
-  }
-}
-
-function dueRanges({ lane, summary, limit }: ClaimRequest, now: number): QueueRange[] {
-  const ranges: QueueRange[] = [];
-  if (summary.firstNew !== null && lane.state.breaker.state === "closed") {
-    ranges.push({ laneId: lane.id, stage: "new", dueBy: ANY_TIME, limit });
-  }
-  if (summary.firstRetry !== null && summary.firstRetry <= now) {
-    ranges.push({ laneId: lane.id, stage: "retry", dueBy: now, limit });
-  }
-  return ranges;
-}
-
-/** Probes are the newest untried deliveries. One that failed before may have a bad payload. */
-function readProbes({ db }: Transaction, laneId: number, limit: number): Promise<QueueRow[]> {
-  return db
-    .selectFrom("deliveryQueue")
-    .selectAll()
-    .where("laneId", "=", laneId)
-    .where("stage", "=", "new")
-    .orderBy("dueAt", "desc")
-    .orderBy("deliveryId", "desc")
-    .limit(limit)
-    .execute();
-}
-
-/** Deliveries of bulk replays get the room that live traffic leaves. */
-async function addReplayRows(tx: Transaction, all: ClaimRequest[]): Promise<void> {
-  const withRoom = all.flatMap((request) => {
-    const { lane, summary, limit, due } = request;
-    const room = limit - due.length;
-    return summary.replayId && room > 0
-      ? [{ laneId: lane.id, replayId: summary.replayId, room }]
-      : [];
-  });
-
-  const paced = await readPacedReplayRows(tx, withRoom);
-  for (const request of all) {
-    const { rows = [], nextAt = Infinity } = paced.get(request.lane.id) ?? {};
-    request.due.push(...rows);
-    request.nextReplayAt = nextAt;
-  }
 }
 
 function dropExpiredRows(request: ClaimRequest, now: number): void {
