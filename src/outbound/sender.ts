@@ -10,6 +10,7 @@ import type { HttpResult } from "../policy/classification.ts";
 import { PROVIDERS } from "../signing/providers/providers.ts";
 import { signedHeaders } from "../signing/standard-webhooks.ts";
 import { type AllowedNetworks, assertPermittedHost, type Network } from "./address-guard.ts";
+import { readDescriptorLimit, socketsWithin } from "./descriptor-limit.ts";
 import { cachingResolver, guardedLookup, type Resolve, systemResolve } from "./dns.ts";
 import { describeFailure } from "./network-errors.ts";
 import { ResponseReader, secretForms } from "./response-reader.ts";
@@ -18,6 +19,8 @@ const MAX_ENDPOINTS = 5000;
 
 /** Makes the HTTP request of an attempt. A receiver's failure is a result, never an exception. */
 export class Sender {
+  /** How many requests the limit on open files has room for. It may be very large, or Infinity. */
+  readonly maxSockets = socketsWithin(readDescriptorLimit());
   readonly #allowed: readonly Network[];
   readonly #resolve: Resolve;
   readonly #agents = new Map<string, Agent>();
@@ -32,7 +35,8 @@ export class Sender {
     this.#resolve = cachingResolver(resolve);
   }
 
-  async send(delivery: ClaimedDelivery): Promise<HttpResult> {
+  /** Resolves to null if no request was made, because this machine is short of something. */
+  async send(delivery: ClaimedDelivery): Promise<HttpResult | null> {
     try {
       const allowed = this.#allowedNetworksOf(delivery.target);
       const endpoint = this.#endpoints.memo(JSON.stringify(delivery.target));
