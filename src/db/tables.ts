@@ -12,7 +12,11 @@ import type { DeadReason } from "../policy/decision.ts";
 // Columns are snake_case in the database. Every time is in integer milliseconds.
 
 export interface Tables {
-  destinationLanes: Omit<LaneRow, "id"> & { id: Generated<number> };
+  destinationLanes: Omit<LaneRow, "id"> & {
+    id: Generated<number>;
+    /** Added to `maxAge`: the time in pauses that has not yet been taken off every retry's age. */
+    extraAgeMs: Generated<number>;
+  };
   destinations: DestinationRow;
   subscriptions: { topic: string; laneId: number };
   transitions: TransitionRow;
@@ -27,6 +31,9 @@ export interface Tables {
   accessKeys: KeyRow;
   portalTokens: PortalLinkRow;
   bulkReplays: ReplayRow;
+  bulkJobs: JobRow;
+  /** Unfinished changes to all of a lane's retries. `change` is JSON of `BacklogChange`. */
+  backlogUpdates: { id: Generated<number>; laneId: number; change: string };
   /** Events that may raise an alert. The table is append-only, so adding one waits for no lock. */
   alertTriggers: { id: Generated<number>; laneId: number; kind: AlertTrigger; count: number };
   /** `state` is JSON of `AlertState`. */
@@ -39,7 +46,8 @@ export type LaneStatus = DestinationStatus | "deleted";
 
 /**
  * A lane outlives its destination, so that a delivery accepted during the deletion is still swept,
- * and a new destination under the same id starts with an empty queue.
+ * and a new destination under the same id starts with an empty queue. Retention deletes it later.
+ * Its id is never given to another lane.
  */
 export interface LaneRow {
   id: number;
@@ -226,7 +234,16 @@ export interface PortalLinkRow {
   createdAt: number;
 }
 
-export interface ReplayRow {
+/** The columns of work that any process may advance, one step at a time. */
+export interface SteppedRow {
+  nextStepAt: number;
+  /** How many steps in a row have failed. */
+  failures: number;
+  /** Why the last step failed. Null once a step succeeds. */
+  error: string | null;
+}
+
+export interface ReplayRow extends SteppedRow {
   id: string;
   status: Replay["status"];
   /** Set if a portal token started it. */
@@ -239,9 +256,22 @@ export interface ReplayRow {
   skipped: number;
   /** The id of the last delivery that the replay has restarted or skipped. */
   cursor: string;
-  nextStepAt: number;
   /** JSON of the `Bucket` that paces its first attempts. */
   bucket: string;
+  createdAt: number;
+  finishedAt: number | null;
+}
+
+/** A purge or a bulk cancel that runs in the background. */
+export interface JobRow extends SteppedRow {
+  id: string;
+  status: "running" | "done" | "cancelled";
+  /** JSON of `JobRequest`. */
+  input: string;
+  /** JSON of `JobResult`: the counts so far. */
+  result: string;
+  /** The id of the last event or delivery that the job has handled. */
+  cursor: string;
   createdAt: number;
   finishedAt: number | null;
 }

@@ -1,4 +1,4 @@
-import type { MigrationStep } from "./step.ts";
+import type { Ddl, MigrationStep } from "./step.ts";
 
 /**
  * A process of format 1 does not check the format after it has started. So every write that it can
@@ -21,6 +21,38 @@ const RENAME_TABLES = `
   alter table delivery_queue rename column line to ordering_group;
 `;
 
+function addBulkWork({ key, serialPrimaryKey }: Ddl): string {
+  return `
+    alter table destination_lanes add column extra_age_ms bigint not null default 0;
+    create index lanes_deleted on destination_lanes (status_since) where status = 'deleted';
+
+    create table backlog_updates (
+      id ${serialPrimaryKey},
+      lane_id bigint not null,
+      change text not null
+    );
+    create index backlog_updates_by_lane on backlog_updates (lane_id, id);
+
+    alter table bulk_replays add column failures integer not null default 0;
+    alter table bulk_replays add column error text;
+
+    create table bulk_jobs (
+      id ${key} primary key,
+      status text not null,
+      input text not null,
+      result text not null,
+      cursor text not null,
+      next_step_at bigint not null,
+      failures integer not null,
+      error text,
+      created_at bigint not null,
+      finished_at bigint
+    );
+    create index jobs_running on bulk_jobs (next_step_at) where status = 'running';
+  `;
+}
+
 export const FORMAT_2: MigrationStep[] = [
   { description: "Renaming tables, which stops processes of format 1", sql: () => RENAME_TABLES },
+  { description: "Adding the tables for work that goes in steps", sql: addBulkWork },
 ];

@@ -33,6 +33,8 @@ export async function createReplay(
     skipped: 0,
     cursor: "",
     nextStepAt: tx.now,
+    failures: 0,
+    error: null,
     bucket: JSON.stringify(FULL_BUCKET),
     createdAt: startedAt,
     finishedAt: null,
