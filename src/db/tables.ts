@@ -22,6 +22,9 @@ export interface Tables {
   transitions: TransitionRow;
   inboundSources: SourceRow;
   events: EventRow;
+  /** A payload that is stored in parts. `eventId` is null until its event has been accepted. */
+  largePayloads: { id: string; eventId: string | null; createdAt: number };
+  payloadParts: { payloadId: string; position: number; bytes: Uint8Array };
   idempotencyKeys: IdempotencyRow;
   deliveries: DeliveryRow;
   attempts: AttemptRow;
@@ -120,6 +123,7 @@ export interface EventRow {
   query: string | null;
   /** The provider's headers, encoded by `SecretCipher`. */
   headers: string | null;
+  /** Empty if the payload is stored in `payloadParts`. */
   payload: Uint8Array;
 }
 

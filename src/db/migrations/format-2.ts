@@ -52,7 +52,26 @@ function addBulkWork({ key, serialPrimaryKey }: Ddl): string {
   `;
 }
 
+function addLargePayloads({ key, bytes }: Ddl): string {
+  return `
+    create table large_payloads (
+      id ${key} primary key,
+      event_id ${key} unique,
+      created_at bigint not null
+    );
+    create index large_payloads_unattached on large_payloads (created_at) where event_id is null;
+
+    create table payload_parts (
+      payload_id ${key} not null,
+      position integer not null,
+      bytes ${bytes} not null,
+      primary key (payload_id, position)
+    );
+  `;
+}
+
 export const FORMAT_2: MigrationStep[] = [
   { description: "Renaming tables, which stops processes of format 1", sql: () => RENAME_TABLES },
   { description: "Adding the tables for work that goes in steps", sql: addBulkWork },
+  { description: "Adding the tables for large payloads", sql: addLargePayloads },
 ];
