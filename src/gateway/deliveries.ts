@@ -12,10 +12,9 @@ import {
 } from "../model/delivery.ts";
 import type { Page } from "../model/page.ts";
 import { parse, parseId } from "../model/validation.ts";
+import { CANCEL_BATCH } from "../operations/deliveries/cancel.ts";
 import type { Store } from "../operations/store.ts";
 import { forEachBatch } from "./for-each-batch.ts";
-
-const CANCEL_BATCH = 200;
 
 export class Deliveries {
   readonly #store: Store;

@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import type { Total } from "../model/delivery.ts";
+import { type IdempotencyOptions, toRequestKey } from "../model/idempotency.ts";
 import type { Page } from "../model/page.ts";
 import { type Replay, type ReplayInput, replayInput, replayQuery } from "../model/replay.ts";
 import { parse, parseId } from "../model/validation.ts";
@@ -14,12 +15,16 @@ export class Replays {
 
   /** Starts a job that restarts each matching delivery once. A dry run only counts them. */
   create(input: ReplayInput & { dryRun: true }): Promise<Total>;
-  create(input: ReplayInput & { dryRun?: false }): Promise<Replay>;
-  create(input: ReplayInput): Promise<Replay | Total>;
-  async create(input: ReplayInput): Promise<Replay | Total> {
+  create(input: ReplayInput & { dryRun?: false }, options?: IdempotencyOptions): Promise<Replay>;
+  create(input: ReplayInput, options?: IdempotencyOptions): Promise<Replay | Total>;
+  async create(input: ReplayInput, options: IdempotencyOptions = {}): Promise<Replay | Total> {
     const { filter, perSecond, dryRun } = parse(replayInput, input);
+    const { tenant } = this.#store.principal;
+    const requestKey = toRequestKey(options, { action: "replay", tenant }, { filter, perSecond });
+
     const matches = await this.#store.countMatches(filter);
-    return dryRun ? { total: matches.total } : this.#store.createReplay(matches, perSecond);
+    if (dryRun) return { total: matches.total };
+    return this.#store.createReplay(matches, perSecond, requestKey);
   }
 
   async get(id: string): Promise<Replay> {

@@ -26,3 +26,14 @@ export const purgeSchema = z.object({
 export type PurgeInput = z.input<typeof purgeInput>;
 export type PurgeFilter = z.output<typeof purgeInput>["filter"];
 export type Purge = z.output<typeof purgeSchema>;
+
+export const NOTHING_PURGED: Purge = { events: 0, deliveries: 0, bytes: 0, kept: 0 };
+
+export function addPurges(a: Purge, b: Purge): Purge {
+  return {
+    events: a.events + b.events,
+    deliveries: a.deliveries + b.deliveries,
+    bytes: a.bytes + b.bytes,
+    kept: a.kept + b.kept,
+  };
+}

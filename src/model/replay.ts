@@ -36,6 +36,7 @@ export const replaySchema = z.object({
   skipped: z
     .int()
     .describe("Matches that changed meanwhile, or whose destination is disabled or deleted."),
+  error: z.string().nullable().describe("Why its last step failed. It keeps trying."),
   createdAt: timestamp,
   finishedAt: timestamp.nullable(),
 });

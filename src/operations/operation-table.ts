@@ -35,6 +35,7 @@ import {
   listTransitions,
   updateDestination,
 } from "./destinations/destinations.ts";
+import { findLaneTenants } from "./dispatch/lane-tenants.ts";
 import { pollDueLanes } from "./dispatch/next-due.ts";
 import { recordAndClaim } from "./dispatch/record-and-claim.ts";
 import { sweepLane } from "./dispatch/sweep.ts";
@@ -48,11 +49,17 @@ import {
   listSources,
   updateSource,
 } from "./ingest/sources.ts";
+import { cancelJob, createJob, getJob, listJobs } from "./jobs/jobs.ts";
+import { planJobStep, runJobStep } from "./jobs/steps.ts";
+import { continueBacklogUpdate, nextLaneToUpdate } from "./queue/backlog-updates.ts";
+import { nextDueStep, postponeStep } from "./queue/stepped-work.ts";
 import { cancelReplay, createReplay, getReplay, listReplays } from "./replays/replays.ts";
-import { nextReplayStep, planReplayStep, runReplayStep } from "./replays/steps.ts";
+import { planReplayStep, runReplayStep } from "./replays/steps.ts";
 import { addCounts, readCounts } from "./reports/counts.ts";
 import { readLaneReport } from "./reports/lane-report.ts";
 import { readStatus } from "./reports/status.ts";
+import { probeWrite } from "./reports/write-probe.ts";
+import { deleteLanes, findUnusedLanes } from "./retention/deleted-lanes.ts";
 import { deleteExpired, deleteOldRecords, findExpired, hasOldRecords } from "./retention/expire.ts";
 import { findPurgeable, previewPurge, purgeEvents } from "./retention/purge.ts";
 
@@ -72,6 +79,7 @@ export const OPERATIONS = {
     pauseDestination,
     resumeDestination,
     retryDestination,
+    continueBacklogUpdate,
 
     replayDelivery,
     retryDelivery,
@@ -82,6 +90,11 @@ export const OPERATIONS = {
     runReplayStep,
     cancelReplay,
 
+    createJob,
+    runJobStep,
+    cancelJob,
+    postponeStep,
+
     createSource,
     updateSource,
     deleteSource,
@@ -91,6 +104,7 @@ export const OPERATIONS = {
     addCounts,
     deleteExpired,
     deleteOldRecords,
+    deleteLanes,
     purgeEvents,
 
     createKey,
@@ -101,6 +115,8 @@ export const OPERATIONS = {
     encryptSecrets,
     encryptHeaders,
     markEncryptionComplete,
+
+    probeWrite,
   },
 
   /** Quick reads that must never queue behind a slow one. */
@@ -108,6 +124,7 @@ export const OPERATIONS = {
     findKeyScope,
     findPortalLink,
     findSources,
+    findLaneTenants,
     checkEncryptionKey,
     currentTime: async (tx: Transaction) => tx.now,
   },
@@ -116,7 +133,8 @@ export const OPERATIONS = {
   poll: {
     pollDueLanes,
     peekOutbox,
-    nextReplayStep,
+    nextDueStep,
+    nextLaneToUpdate,
     hasAlertsDue,
   },
 
@@ -140,10 +158,15 @@ export const OPERATIONS = {
     listReplays,
     planReplayStep,
 
+    getJob,
+    listJobs,
+    planJobStep,
+
     readStatus,
     readCounts,
     findExpired,
     hasOldRecords,
+    findUnusedLanes,
     findPurgeable,
     previewPurge,
     findPlainHeaders,

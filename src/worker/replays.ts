@@ -1,19 +1,15 @@
+import { SILENT } from "../model/logger.ts";
 import type { Store } from "../operations/store.ts";
 import type { LoopStep } from "./background-loop.ts";
+import { runDueStep, type SteppedWork } from "./stepped-work.ts";
 
-const POLL_MS = 1000;
-
-/**
- * Runs the next step of whichever bulk replay is due. Every worker does this; there is no leader.
- */
-export function runReplaysStep(store: Store, pollMs = POLL_MS): LoopStep {
-  return async () => {
-    const next = await store.nextReplayStep();
-    if (!next || next.dueInMs > 0) return Math.min(next?.dueInMs ?? pollMs, pollMs);
-
-    const startedAt = performance.now();
-    await store.runReplayStep(await store.planReplayStep(next.id));
-    // Sleep for as long as the step took, so that live traffic gets half of the database's time.
-    return performance.now() - startedAt;
+/** Advances bulk replays. Live traffic gets half of the database's time meanwhile. */
+export function runReplaysStep(store: Store, pollMs?: number, logger = SILENT): LoopStep {
+  const replays: SteppedWork = {
+    table: "bulkReplays",
+    noun: "replay",
+    runStep: async (id) => store.runReplayStep(await store.planReplayStep(id)),
+    restShare: 1,
   };
+  return runDueStep(store, logger, replays, pollMs);
 }

@@ -58,5 +58,14 @@ async function* batches(store: Store, { retention, deadRetention }: RetentionOpt
   }
 
   while (await store.hasOldRecords()) yield await store.deleteOldRecords();
+  yield* deleteUnusedLanes(store);
   if (hasDeleted) await store.shrink(KEPT_FREE_SHARE);
+}
+
+async function* deleteUnusedLanes(store: Store) {
+  let laneIds = await store.findUnusedLanes();
+  while (laneIds.length > 0) {
+    yield await store.deleteLanes(laneIds);
+    laneIds = await store.findUnusedLanes();
+  }
 }

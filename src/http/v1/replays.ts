@@ -2,6 +2,7 @@ import { totalSchema } from "../../model/delivery.ts";
 import { pageOf } from "../../model/page.ts";
 import { replayInput, replayQuery, replaySchema } from "../../model/replay.ts";
 import { type Api, idParams } from "../api.ts";
+import { idempotencyHeaders, readIdempotency } from "../idempotency-key.ts";
 
 const tags = ["Replays"];
 
@@ -14,12 +15,15 @@ export function replayRoutes(api: Api): void {
         tags,
         operationId: "createReplay",
         summary: "Start a bulk replay, or count what it would cover",
+        headers: idempotencyHeaders,
         body: replayInput,
         response: { 200: totalSchema, 202: replaySchema },
       },
     },
-    async ({ gateway, body }, reply) =>
-      reply.status(body.dryRun ? 200 : 202).send(await gateway.replays.create(body)),
+    async ({ gateway, body, headers }, reply) => {
+      const answer = await gateway.replays.create(body, readIdempotency(headers));
+      return reply.status(body.dryRun ? 200 : 202).send(answer);
+    },
   );
 
   api.get(

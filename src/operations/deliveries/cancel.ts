@@ -5,6 +5,9 @@ import { cancelQueued, endDeliveries } from "../queue/end-deliveries.ts";
 import { findQueueRows } from "../queue/queue.ts";
 import { readDelivery } from "./deliveries.ts";
 
+/** How many deliveries a bulk cancel handles in one transaction. */
+export const CANCEL_BATCH = 200;
+
 /** Stops a pending delivery, or discards a dead letter. */
 export async function cancelDelivery(tx: Transaction, id: string): Promise<Delivery> {
   await lockLanesOfDeliveries(tx, [id]);

@@ -2,9 +2,10 @@ import { ANY_TIME, type Transaction } from "../../db/transaction.ts";
 import { notFound, quote, ReknockError, wrongState } from "../../model/errors.ts";
 import type { Principal } from "../../model/principal.ts";
 import { assertOperator } from "../access/confinement.ts";
+import { discountPause, endBackoffs } from "../queue/backlog-updates.ts";
 import { cancelQueued } from "../queue/end-deliveries.ts";
 import { closeBreaker, type LoadedLane, lockLane, saveLanes } from "../queue/lanes.ts";
-import { endBackoffs } from "../queue/queue.ts";
+
 import { getDestination, type StoredDestination, unsubscribe } from "./destinations.ts";
 
 export async function pauseDestination(tx: Transaction, id: string): Promise<StoredDestination> {
@@ -23,7 +24,7 @@ export async function pauseDestination(tx: Transaction, id: string): Promise<Sto
 export async function resumeDestination(tx: Transaction, id: string): Promise<StoredDestination> {
   const lane = await lockLaneOf(tx, id);
   assertMayResume(tx.principal, lane);
-  if (lane.status === "paused") await excludePauseFromAge(tx, lane);
+  if (lane.status === "paused") await discountPause(tx, lane.id, lane.stored.statusSince);
 
   if (lane.status !== "active") {
     lane.status = "active";
@@ -62,6 +63,7 @@ export async function deleteDestination(tx: Transaction, id: string): Promise<nu
   await saveLanes(tx, [lane]);
   await unsubscribe(tx, lane.id);
   await tx.db.deleteFrom("destinations").where("id", "=", id).execute();
+  await tx.db.deleteFrom("alertStates").where("laneId", "=", lane.id).execute();
 
   const leased = await tx.dialect.readQueueRanges([
     { laneId: lane.id, stage: "leased", dueBy: ANY_TIME, limit: ANY_TIME },
@@ -108,19 +110,4 @@ async function lockLaneOf(tx: Transaction, destinationId: string): Promise<Loade
   const lane = await lockLane(tx, laneId);
   if (lane.status === "deleted") throw notFound("destination", destinationId);
   return lane;
-}
-
-/**
- * Moves the start of each retry's run forward by the length of the pause, so that it does not
- * expire as soon as the pause ends. Untried deliveries need no change: they never expire while the
- * breaker is closed.
- */
-async function excludePauseFromAge({ db, now }: Transaction, lane: LoadedLane): Promise<void> {
-  const pausedMs = Math.max(0, now - lane.stored.statusSince);
-  await db
-    .updateTable("deliveryQueue")
-    .set((eb) => ({ runStartedAt: eb("runStartedAt", "+", pausedMs) }))
-    .where("laneId", "=", lane.id)
-    .where("stage", "=", "retry")
-    .execute();
 }

@@ -1,9 +1,10 @@
-import { sql } from "kysely";
 import type { EventRow, QueueRow, Stage } from "../../db/tables.ts";
 import { QUEUE_COLUMNS } from "../../db/tables.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import type { Run } from "../../policy/decision.ts";
 import { joinOrderingGroups, leaveOrderingGroups } from "./ordering-groups.ts";
+
+export { endBackoffs } from "./backlog-updates.ts";
 
 // The queue table has one row for each unfinished delivery. `Stage` in `db/tables.ts` lists the
 // states of a row.
@@ -43,26 +44,6 @@ export function findQueueRows(tx: Transaction, deliveryIds: string[]): Promise<Q
 export async function findQueueRow(tx: Transaction, id: string): Promise<QueueRow | undefined> {
   const [row] = await findQueueRows(tx, [id]);
   return row;
-}
-
-/**
- * Makes a lane's retries due now, if their last attempt started at `attemptedSince` or later.
- * A wait that the receiver asked for with `Retry-After` is kept.
- */
-export async function endBackoffs(
-  { db, now }: Transaction,
-  laneId: number,
-  attemptedSince: number | null,
-): Promise<void> {
-  await db
-    .updateTable("deliveryQueue")
-    .set({ dueAt: now })
-    .where("laneId", "=", laneId)
-    .where("stage", "=", sql.lit("retry"))
-    .where("dueAt", ">", now)
-    .where("notBefore", "<=", now)
-    .where("leasedAt", ">=", attemptedSince ?? 0)
-    .execute();
 }
 
 export function runOf(row: QueueRow): Run {

@@ -3,6 +3,7 @@ import { byId, readPage } from "../../db/paging.ts";
 import type { ReplayRow } from "../../db/tables.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import { notFound, quote, ReknockError } from "../../model/errors.ts";
+import type { RequestKey } from "../../model/idempotency.ts";
 import { newId } from "../../model/ids.ts";
 import type { Page } from "../../model/page.ts";
 import type { Replay, replayQuery } from "../../model/replay.ts";
@@ -11,11 +12,29 @@ import { DEFAULT_TENANT } from "../../model/topics.ts";
 import { FULL_BUCKET } from "../../policy/token-bucket.ts";
 import { visible } from "../access/confinement.ts";
 import { assertReplayQuota } from "../access/quotas.ts";
+import { once } from "../access/request-keys.ts";
 import type { Selection } from "../deliveries/filters.ts";
 import { lockReplays } from "../dispatch/replay-pacing.ts";
 import { sendSystemEvents } from "../ingest/system-events.ts";
 
-export async function createReplay(
+/** The database's own words may name its tables or other tenants' data. */
+const ERROR_FOR_PORTALS = "The gateway cannot continue it just now. The operator can see why.";
+
+export function createReplay(
+  tx: Transaction,
+  matches: Selection & { total: number },
+  perSecond: number,
+  requestKey: RequestKey | null,
+): Promise<Replay> {
+  return once(
+    tx,
+    requestKey,
+    () => insertReplay(tx, matches, perSecond),
+    (id) => getReplay(tx, id),
+  );
+}
+
+async function insertReplay(
   tx: Transaction,
   { filter, startedAt, total }: Selection & { total: number },
   perSecond: number,
@@ -41,13 +60,13 @@ export async function createReplay(
   };
   await tx.db.insertInto("bulkReplays").values(row).execute();
   tx.effects.hasStartedReplay = true;
-  return toReplay(row);
+  return toReplay(tx, row);
 }
 
 export async function getReplay(tx: Transaction, id: string): Promise<Replay> {
   const row = await selectReplays(tx).where("id", "=", id).executeTakeFirst();
   if (!row) throw notFound("replay", id);
-  return toReplay(row);
+  return toReplay(tx, row);
 }
 
 export async function listReplays(
@@ -55,7 +74,7 @@ export async function listReplays(
   { limit, cursor, ...equal }: z.output<typeof replayQuery>,
 ): Promise<Page<Replay>> {
   const query = selectReplays(tx).where((eb) => eb.and(equal));
-  return readPage(query, { limit, cursor }, byId("rpl"), toReplay);
+  return readPage(query, { limit, cursor }, byId("rpl"), (row) => toReplay(tx, row));
 }
 
 export async function cancelReplay(tx: Transaction, id: string): Promise<Replay> {
@@ -70,10 +89,10 @@ export async function cancelReplay(tx: Transaction, id: string): Promise<Replay>
 }
 
 export async function finishReplay(tx: Transaction, ended: ReplayRow): Promise<Replay> {
-  const row = { ...ended, finishedAt: tx.now };
+  const row = { ...ended, error: null, finishedAt: tx.now };
   await tx.dialect.update("bulkReplays", "id", [row]);
 
-  const replay = toReplay(row);
+  const replay = toReplay(tx, row);
   const tenant = row.tenant ?? JSON.parse(row.filter).tenant ?? DEFAULT_TENANT;
   await sendSystemEvents(tx, [{ type: "replay.finished", tenant, data: replay }]);
   return replay;
@@ -83,8 +102,8 @@ function selectReplays(tx: Transaction) {
   return tx.db.selectFrom("bulkReplays").selectAll().where(visible(tx, "replays"));
 }
 
-function toReplay(row: ReplayRow): Replay {
-  const { id, status, perSecond, total, replayed, skipped } = row;
+function toReplay({ principal }: Transaction, row: ReplayRow): Replay {
+  const { id, status, perSecond, total, replayed, skipped, error } = row;
   return {
     id,
     status,
@@ -93,6 +112,7 @@ function toReplay(row: ReplayRow): Replay {
     total,
     replayed,
     skipped,
+    error: error !== null && principal.role === "portal" ? ERROR_FOR_PORTALS : error,
     createdAt: formatTime(row.createdAt),
     finishedAt: formatTime(row.finishedAt),
   };

@@ -1,4 +1,3 @@
-import { sql } from "kysely";
 import type { ReplayRow } from "../../db/tables.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import { OPERATOR, portalPrincipal } from "../../model/principal.ts";
@@ -26,18 +25,6 @@ const MAX_PER_STEP = 200;
 
 /** A lane is behind when a restarted delivery has waited this long for its first attempt. */
 const BEHIND_MS = 500;
-
-/** The running replay whose step is due first. */
-export async function nextReplayStep({ db, now }: Transaction) {
-  const row = await db
-    .selectFrom("bulkReplays")
-    .select(["id", "nextStepAt"])
-    .where("status", "=", sql.lit("running"))
-    .orderBy("nextStepAt")
-    .limit(1)
-    .executeTakeFirst();
-  return row ? { id: row.id, dueInMs: row.nextStepAt - now } : null;
-}
 
 /**
  * Finds the next deliveries to restart. It can be slow, so it is separate from the step's write.
@@ -68,7 +55,8 @@ export async function runReplayStep(tx: Transaction, step: ReplayStep): Promise<
 
   const filter: ReplayFilter = JSON.parse(replay.filter);
   if (await mustWait(tx, lanes, filter)) {
-    return tx.dialect.update("bulkReplays", "id", [{ id: replay.id, nextStepAt: now + STEP_MS }]);
+    const waiting = { id: replay.id, nextStepAt: now + STEP_MS, failures: 0, error: null };
+    return tx.dialect.update("bulkReplays", "id", [waiting]);
   }
 
   const open = new Set(lanes.flatMap(({ id, status }) => (acceptsReplays(status) ? [id] : [])));
@@ -122,5 +110,7 @@ function afterStep(replay: ReplayRow, step: ReplayStep, restarted: number, now: 
     skipped: (step.isLast ? total : seen) - replayed,
     cursor: step.deliveryIds.at(-1) ?? step.cursor,
     nextStepAt: Math.max(replay.nextStepAt, now - STEP_MS) + spentMs,
+    failures: 0,
+    error: null,
   };
 }

@@ -11,7 +11,7 @@ export interface Expiry {
   before: number;
 }
 
-/** How long transitions, counts and finished replays are kept. */
+/** How long transitions, counts, and finished replays and jobs are kept. */
 const RECORDS_KEPT_MS = 30 * 24 * 60 * 60 * 1000;
 
 /** The next batch of expired ids. A row is created before it finishes, so ids bound the search. */
@@ -95,6 +95,7 @@ function oldRecords(now: number) {
     { name: "portal_tokens", columns: "id", time: "expires_at", keptMs: 0 },
     { name: "transitions", columns: "lane_id, id", time: "at", keptMs: RECORDS_KEPT_MS },
     { name: "outcome_counts", columns: "subject, minute", time: "minute", keptMs: RECORDS_KEPT_MS },
+    { name: "bulk_jobs", columns: "id", time: "finished_at", keptMs: RECORDS_KEPT_MS },
     { name: "bulk_replays", columns: "id", time: "finished_at", keptMs: RECORDS_KEPT_MS },
   ];
 

@@ -1,0 +1,50 @@
+import { sql } from "kysely";
+import type { Transaction } from "../../db/transaction.ts";
+
+// Bulk replays and jobs advance in steps, which any process may take. This is their schedule.
+
+export type SteppedTable = "bulkReplays" | "bulkJobs";
+
+export interface StepFailure {
+  message: string;
+  durationMs: number;
+}
+
+const FIRST_WAIT_MS = 1000;
+const MAX_WAIT_MS = 60_000;
+
+/** A step that fails slowly waits this many times as long, so the others get most of the time. */
+const SLOW_FAILURE_FACTOR = 10;
+
+/** The running replay or job whose step is due first. */
+export async function nextDueStep({ db, now }: Transaction, table: SteppedTable) {
+  const row = await db
+    .selectFrom(table)
+    .select(["id", "nextStepAt"])
+    .where("status", "=", sql.lit("running"))
+    .orderBy("nextStepAt")
+    .limit(1)
+    .executeTakeFirst();
+  return row ? { id: row.id, dueInMs: row.nextStepAt - now } : null;
+}
+
+/** Records why a step failed, and delays the next try. Returns the number of failures in a row. */
+export async function postponeStep(
+  { db, now }: Transaction,
+  table: SteppedTable,
+  id: string,
+  { message, durationMs }: StepFailure,
+): Promise<number> {
+  const update = db.updateTable(table).where("id", "=", id);
+  const row = await update
+    .set({ failures: sql`failures + 1`, error: message })
+    .where("status", "=", sql.lit("running"))
+    .returning("failures")
+    .executeTakeFirst();
+  if (!row) return 0;
+
+  const backoffMs = Math.min(FIRST_WAIT_MS * 2 ** (row.failures - 1), MAX_WAIT_MS);
+  const waitMs = Math.max(backoffMs, Math.round(durationMs * SLOW_FAILURE_FACTOR));
+  await update.set({ nextStepAt: now + waitMs }).execute();
+  return row.failures;
+}

@@ -1,0 +1,57 @@
+import type { Logger } from "../model/logger.ts";
+import type { Store } from "../operations/store.ts";
+import { BackgroundLoop, type LoopStep } from "./background-loop.ts";
+import { runDueStep, type SteppedWork } from "./stepped-work.ts";
+
+export interface BulkWork {
+  /** Looks for a job at once. */
+  wakeJobs(): void;
+  stop(): Promise<void>;
+}
+
+const POLL_MS = 1000;
+
+/**
+ * Starts the loops that finish what a request began: jobs, and updates of a lane's backlog. They
+ * send nothing, and run in every role, so that such a request needs no worker.
+ */
+export function startBulkWork(store: Store, logger: Logger, pollIntervalMs?: number): BulkWork {
+  const pollMs = pollIntervalMs ? 4 * pollIntervalMs : POLL_MS;
+  const jobs = new BackgroundLoop("Running jobs", logger, runJobsStep(store, logger, pollMs));
+  const updates = new BackgroundLoop("Updating backlogs", logger, updateBacklogs(store, pollMs));
+
+  return {
+    wakeJobs: () => jobs.wake(),
+    async stop() {
+      await Promise.all([jobs.stop(), updates.stop()]);
+    },
+  };
+}
+
+function runJobsStep(store: Store, logger: Logger, pollMs: number): LoopStep {
+  async function runStep(id: string): Promise<void> {
+    const step = await store.planJobStep(id);
+    // Shrink before the job ends, so that a purge that is done has given its space back.
+    if (step.shouldShrink) await store.shrink(0);
+    await store.runJobStep(step);
+  }
+
+  const jobs: SteppedWork = { table: "bulkJobs", noun: "job", runStep, restShare: 0.5 };
+  return runDueStep(store, logger, jobs, pollMs);
+}
+
+/** Does one batch for each lane in turn, so a long or failing update does not stop the others. */
+function updateBacklogs(store: Store, pollMs: number): LoopStep {
+  let lastLaneId = 0;
+
+  return async () => {
+    const laneId = await store.nextLaneToUpdate(lastLaneId);
+    if (laneId === null) return pollMs;
+
+    lastLaneId = laneId;
+    const startedAt = performance.now();
+    await store.continueBacklogUpdate(laneId);
+    // The lane is free for claims at least half of the time.
+    return performance.now() - startedAt;
+  };
+}
