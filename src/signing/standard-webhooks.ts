@@ -1,4 +1,4 @@
-import { createHmac, randomBytes, timingSafeEqual } from "node:crypto";
+import { createHmac, type Hmac, randomBytes, timingSafeEqual } from "node:crypto";
 
 const PREFIX = "whsec_";
 const TOLERANCE_SECONDS = 300;
@@ -18,11 +18,8 @@ export function newSecret(): string {
 
 /** The three Standard Webhooks headers, with one signature for each secret. */
 export function signedHeaders(message: Message, secrets: string[]): Record<string, string> {
-  return {
-    "webhook-id": message.id,
-    "webhook-timestamp": String(message.timestamp),
-    "webhook-signature": secrets.map((secret) => sign(message, secret)).join(" "),
-  };
+  const digests = secrets.map((secret) => digestOf(message, secret));
+  return toHeaders(message, digests);
 }
 
 export function verify(
@@ -32,6 +29,27 @@ export function verify(
   now: number,
   toleranceSeconds = TOLERANCE_SECONDS,
 ): Verification {
+  const given = readHeaders(headers, now, toleranceSeconds);
+  if (!given.ok) return given;
+  return compareSignatures(given.signatures, digestOf({ ...given, body }, secret));
+}
+
+export function toHeaders({ id, timestamp }: Message, digests: Buffer[]): Record<string, string> {
+  return {
+    "webhook-id": id,
+    "webhook-timestamp": String(timestamp),
+    "webhook-signature": digests.map(toSignature).join(" "),
+  };
+}
+
+/** Reads the three headers, and checks the timestamp. */
+export function readHeaders(
+  headers: Record<string, string | string[] | undefined>,
+  now: number,
+  toleranceSeconds: number,
+):
+  | { ok: true; id: string; timestamp: number; signatures: string }
+  | { ok: false; problem: string } {
   const { "webhook-id": id, "webhook-signature": signatures } = headers;
   const timestamp = Number(headers["webhook-timestamp"]);
   if (typeof id !== "string" || typeof signatures !== "string" || !Number.isInteger(timestamp)) {
@@ -42,7 +60,11 @@ export function verify(
     return { ok: false, problem };
   }
 
-  const expected = Buffer.from(sign({ id, timestamp, body }, secret));
+  return { ok: true, id, timestamp, signatures };
+}
+
+export function compareSignatures(signatures: string, digest: Buffer): Verification {
+  const expected = Buffer.from(toSignature(digest));
   const matches = signatures
     .split(" ")
     .map((signature) => Buffer.from(signature))
@@ -50,8 +72,16 @@ export function verify(
   return matches ? { ok: true } : { ok: false, problem: "no signature matches the secret" };
 }
 
-function sign({ id, timestamp, body }: Message, secret: string): string {
+/** An HMAC of everything that is signed before the body. */
+export function startSignature({ id, timestamp }: Omit<Message, "body">, secret: string): Hmac {
   const key = Buffer.from(secret.slice(PREFIX.length), "base64");
-  const hmac = createHmac("sha256", key).update(`${id}.${timestamp}.`).update(body);
-  return `v1,${hmac.digest("base64")}`;
+  return createHmac("sha256", key).update(`${id}.${timestamp}.`);
+}
+
+function digestOf(message: Message, secret: string): Buffer {
+  return startSignature(message, secret).update(message.body).digest();
+}
+
+function toSignature(digest: Buffer): string {
+  return `v1,${digest.toString("base64")}`;
 }

@@ -1,0 +1,104 @@
+import type { Transaction } from "../../db/transaction.ts";
+import { notFound, ReknockError } from "../../model/errors.ts";
+import { MEGABYTE } from "../../model/size.ts";
+
+// A payload of more than one part is written before its event, one part in each transaction, and is
+// read in the same way. So no transaction holds the database for longer than one part takes.
+
+export const PART_BYTES = MEGABYTE;
+
+/** A payload that no event has taken after this long was left by a process that stopped. */
+const ABANDONED_AFTER_MS = 60 * 60 * 1000;
+
+export async function writePayloadPart(
+  { dialect, now }: Transaction,
+  payloadId: string,
+  position: number,
+  bytes: Uint8Array,
+): Promise<void> {
+  dialect.assertRoom();
+  if (position === 0) {
+    await dialect.insert("largePayloads", [{ id: payloadId, eventId: null, createdAt: now }]);
+  }
+  await dialect.insert("payloadParts", [{ payloadId, position, bytes }]);
+}
+
+/** Makes a payload the event's own. Call this in the transaction that stores the event. */
+export async function attachPayload(
+  { db }: Transaction,
+  payloadId: string,
+  eventId: string,
+): Promise<void> {
+  const { numUpdatedRows } = await db
+    .updateTable("largePayloads")
+    .set({ eventId })
+    .where("id", "=", payloadId)
+    .executeTakeFirstOrThrow();
+  if (numUpdatedRows > 0n) return;
+  throw new ReknockError("overloaded", "The payload took too long to store. Send it again.");
+}
+
+/** The caller must have checked that its principal may see the event. */
+export async function readPayloadPart(
+  { db }: Transaction,
+  eventId: string,
+  position: number,
+): Promise<Uint8Array> {
+  const part = await db
+    .selectFrom("largePayloads")
+    .innerJoin("payloadParts", "payloadId", "id")
+    .select("bytes")
+    .where("eventId", "=", eventId)
+    .where("position", "=", position)
+    .executeTakeFirst();
+  if (!part) throw notFound("event", eventId);
+  return part.bytes;
+}
+
+/** Deletes a payload, unless an event has taken it. */
+export async function discardPayload(tx: Transaction, payloadId: string): Promise<void> {
+  const deleted = await tx.db
+    .deleteFrom("largePayloads")
+    .where("id", "=", payloadId)
+    .where("eventId", "is", null)
+    .returning("id")
+    .execute();
+  await deleteParts(tx, deleted);
+}
+
+/** Call this for events that have just been deleted. */
+export async function deletePayloadsOf(
+  tx: Transaction,
+  events: { id: string; size: number }[],
+): Promise<void> {
+  const eventIds = events.filter(({ size }) => size > PART_BYTES).map(({ id }) => id);
+  if (eventIds.length === 0) return;
+
+  const deleted = await tx.db
+    .deleteFrom("largePayloads")
+    .where(tx.dialect.inList("eventId", eventIds))
+    .returning("id")
+    .execute();
+  await deleteParts(tx, deleted);
+}
+
+export async function findAbandonedPayload({ db, now }: Transaction): Promise<string | undefined> {
+  const payload = await db
+    .selectFrom("largePayloads")
+    .select("id")
+    .where("eventId", "is", null)
+    .where("createdAt", "<", now - ABANDONED_AFTER_MS)
+    .limit(1)
+    .executeTakeFirst();
+  return payload?.id;
+}
+
+export async function deleteAbandonedPayload(tx: Transaction): Promise<void> {
+  const id = await findAbandonedPayload(tx);
+  if (id !== undefined) await discardPayload(tx, id);
+}
+
+async function deleteParts({ db, dialect }: Transaction, payloads: { id: string }[]) {
+  const ids = payloads.map(({ id }) => id);
+  await db.deleteFrom("payloadParts").where(dialect.inList("payloadId", ids)).execute();
+}

@@ -1,0 +1,20 @@
+import type { Hash, Hmac } from "node:crypto";
+
+/** See `model/steps.ts`, which this folder may not import. */
+export type Steps<Result> = Generator<void, Result, void>;
+
+const BYTES_PER_STEP = 512 * 1024;
+
+/** One event may be signed for hundreds of destinations at once, so little is hashed unscheduled. */
+const MAX_IMMEDIATE_BYTES = 64 * 1024;
+
+/** Adds `body` to `hash` and returns the digest. */
+export function* hashInSteps(hash: Hash | Hmac, body: Uint8Array): Steps<Buffer> {
+  if (body.length <= MAX_IMMEDIATE_BYTES) return hash.update(body).digest();
+
+  for (let start = 0; start < body.length; start += BYTES_PER_STEP) {
+    yield;
+    hash.update(body.subarray(start, start + BYTES_PER_STEP));
+  }
+  return hash.digest();
+}

@@ -1,0 +1,63 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { LRUCache } from "lru-cache";
+import type { Logger } from "../model/logger.ts";
+import { PART_BYTES } from "../operations/ingest/large-payloads.ts";
+import { ErrorBackoff } from "./background-loop.ts";
+
+export interface PartReader {
+  readPayloadPart(eventId: string, position: number): Promise<Uint8Array>;
+}
+
+const MAX_REMEMBERED = 200;
+
+/** Reads a payload that is stored in parts. */
+export async function readParts(
+  store: PartReader,
+  { id, size }: { id: string; size: number },
+): Promise<Uint8Array> {
+  const payload = Buffer.allocUnsafe(size);
+  for (let position = 0; position * PART_BYTES < size; position += 1) {
+    payload.set(await store.readPayloadPart(id, position), position * PART_BYTES);
+  }
+  return payload;
+}
+
+/**
+ * Loads the payloads that a claim leaves out because they are stored in parts. It loads one at a
+ * time, so that the first is ready within its lease however many were claimed.
+ */
+export class PayloadLoader {
+  readonly #store: PartReader;
+  readonly #backoff: ErrorBackoff;
+  /** Deliveries of one event share its payload for as long as any of them holds it. */
+  readonly #loaded = new LRUCache<string, WeakRef<Uint8Array>>({ max: MAX_REMEMBERED });
+  #previous: Promise<unknown> = Promise.resolve();
+
+  constructor(store: PartReader, logger: Logger) {
+    this.#store = store;
+    this.#backoff = new ErrorBackoff(logger, "Reading large payloads");
+  }
+
+  /** Null if the payload could not be read, or not by `deadline` on `performance.now()`. */
+  load(event: { id: string; size: number }, deadline: number): Promise<Uint8Array | null> {
+    const isLate = () => performance.now() > deadline;
+    const loading = this.#previous.then(async () => {
+      const payload = isLate() ? null : await this.#read(event);
+      return isLate() ? null : payload;
+    });
+    this.#previous = loading.then(() => {});
+    return loading;
+  }
+
+  async #read(event: { id: string; size: number }): Promise<Uint8Array | null> {
+    try {
+      const payload = this.#loaded.get(event.id)?.deref() ?? (await readParts(this.#store, event));
+      this.#loaded.set(event.id, new WeakRef(payload));
+      this.#backoff.succeeded();
+      return payload;
+    } catch (error) {
+      await sleep(this.#backoff.failed(error));
+      return null;
+    }
+  }
+}
