@@ -14,12 +14,18 @@ export function requireKey(api: Api, gateway: Runtime): void {
   api.decorateRequest("gateway");
 
   api.addHook("onRequest", async (request) => {
-    const caller = await identify(request, gateway);
-    if (!request.is404) assertAllowed(caller, request);
+    const caller = await authenticate(request, gateway);
 
     request.caller = caller;
     request.gateway = gateway.actingAs({ role: caller.scope, tenant: caller.tenant });
   });
+}
+
+/** Returns who is calling, or throws if the route is not for them. */
+export async function authenticate(request: FastifyRequest, gateway: Runtime): Promise<Caller> {
+  const caller = await identify(request, gateway);
+  if (!request.is404) assertAllowed(caller, request);
+  return caller;
 }
 
 async function identify({ headers }: FastifyRequest, gateway: Runtime): Promise<Caller> {
