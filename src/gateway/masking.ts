@@ -1,6 +1,7 @@
 import type { Target } from "../model/destination.ts";
 import { ReknockError } from "../model/errors.ts";
 import { MASK } from "../model/mask.ts";
+import { withCredentialsOf } from "../model/url-text.ts";
 
 export type Credentials = Pick<Target, "url" | "headers">;
 
@@ -10,7 +11,7 @@ export function mask({ url, headers }: Credentials): Credentials {
   if (part) parsed[part] = MASK;
 
   return {
-    url: part ? parsed.href : url,
+    url: part ? withCredentialsOf(parsed, url) : url,
     headers: Object.fromEntries(Object.keys(headers).map((name) => [name, MASK])),
   };
 }
@@ -40,7 +41,7 @@ function unmaskUrl(url: string, storedUrl: string | undefined): string {
   if (!part || parsed[part] !== MASK) return url;
 
   parsed[part] = (storedUrl && new URL(storedUrl)[part]) || noStoredValue(`The ${part} in url`);
-  return parsed.href;
+  return withCredentialsOf(parsed, url);
 }
 
 /** Which part of a URL to mask. A user name with no password is treated as a token. */

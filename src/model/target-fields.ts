@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { hasUnescapedCredentials } from "./url-text.ts";
 
 const MAX_HEADERS = 50;
 const MAX_HEADER_BYTES = 8192;
@@ -10,11 +11,19 @@ const RESERVED_HEADER = new RegExp(
   "i",
 );
 
+const HTTP_URL = /^https?:\/\/[^/\\]/i;
+
 export const url = z
   .string()
   .trim()
-  .max(2048)
-  .refine((text) => /^https?:\/\/[^/\\]/i.test(text) && URL.canParse(text), {
+  .max(2048, { abort: true })
+  .refine((text) => !(HTTP_URL.test(text) && hasUnescapedCredentials(text)), {
+    error:
+      "seems to have a password or user name that is not escaped. In those, write # as %23, " +
+      "/ as %2F, ? as %3F, \\ as %5C and @ as %40. After the host, write @ as %40",
+    abort: true,
+  })
+  .refine((text) => HTTP_URL.test(text) && URL.canParse(text), {
     error: 'must be a full http or https URL, such as "https://example.com/hooks"',
     abort: true,
   })

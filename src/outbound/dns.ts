@@ -1,8 +1,9 @@
 import type { LookupAddress } from "node:dns";
 import { lookup } from "node:dns/promises";
-import type { LookupFunction } from "node:net";
+import { isIP } from "node:net";
 import { LRUCache } from "lru-cache";
 import { type AllowedNetworks, forbiddenAddress, isPermitted } from "./address-guard.ts";
+import { assertFreeDescriptor } from "./shortages.ts";
 
 export type Resolve = (hostname: string) => Promise<LookupAddress[]>;
 
@@ -11,7 +12,16 @@ const MAX_CACHED_NAMES = 10_000;
 /** How long a lookup may take before the name's last answer is used instead. */
 const STALE_ANSWER_TIMEOUT_MS = 250;
 
-export const systemResolve: Resolve = (hostname) => lookup(hostname, { all: true });
+/** With no descriptor free, the system may say that the name does not exist. Hence the checks. */
+export async function systemResolve(hostname: string): Promise<LookupAddress[]> {
+  assertFreeDescriptor();
+  try {
+    return await lookup(hostname, { all: true });
+  } catch (error) {
+    assertFreeDescriptor();
+    throw error;
+  }
+}
 
 /**
  * Wraps the system resolver, which blocks one of a few shared threads for each lookup. Concurrent
@@ -39,26 +49,18 @@ export function cachingResolver(resolve: Resolve): Resolve {
 }
 
 /**
- * A lookup that returns only permitted addresses. The socket connects to exactly those, so DNS
- * rebinding cannot get past the check.
+ * The addresses of a host that may be reached. Sockets connect to exactly those, so DNS rebinding
+ * cannot get past the check.
  */
-export function guardedLookup(resolve: Resolve, allowed: AllowedNetworks): LookupFunction {
-  async function permitted(hostname: string): Promise<LookupAddress[]> {
-    const addresses = await resolve(hostname);
-    const kept = addresses.filter(({ address }) => isPermitted(address, allowed));
-    if (kept.length > 0) return kept;
-
-    const refused = addresses.map(({ address }) => address);
-    throw forbiddenAddress(hostname, refused, allowed);
-  }
-
-  // Always a list, which is what a socket with `autoSelectFamily` asks for.
-  return (hostname, _options, callback) => {
-    permitted(hostname).then(
-      (addresses) => callback(null, addresses),
-      (error) => callback(error, []),
-    );
-  };
+export async function permittedAddresses(
+  host: string,
+  allowed: AllowedNetworks,
+  resolve: Resolve,
+): Promise<string[]> {
+  const addresses = isIP(host) ? [host] : (await resolve(host)).map(({ address }) => address);
+  const kept = addresses.filter((address) => isPermitted(address, allowed));
+  if (kept.length === 0) throw forbiddenAddress(host, addresses, allowed);
+  return kept;
 }
 
 function staleIfSlow<Value>(fresh: Promise<Value>, stale: Value | undefined): Promise<Value> {

@@ -34,13 +34,15 @@ test("a 200 with an endless body is one success, and a bounded read", async () =
   expect(receiver.arrivals).toHaveLength(1);
 });
 
-test("a 200 stands when its body trickles past the deadline, or is cut off", async () => {
+test("a 200 stands when its headers or body trickle past the deadline, or are cut off", async () => {
   const gateway = await startGateway();
   const head = "HTTP/1.1 200 OK\r\nContent-Length: 99999\r\n\r\n";
-  const trickling = await startRawReceiver((socket) => socket.write(head) && repeatOn(socket, "x"));
+  const trickling = (start) =>
+    startRawReceiver((socket) => socket.write(start) && repeatOn(socket, "x"));
+  const slowHeaders = await trickling("HTTP/1.1 200 OK\r\nX-Slow: ");
   const cutOff = await startRawReceiver((socket) => socket.end(`${head}par`));
 
-  for (const receiver of [trickling, cutOff]) {
+  for (const receiver of [slowHeaders, await trickling(head), cutOff]) {
     const attempt = await firstAttempt(gateway, receiver, { timeout: "1s" });
     expect(attempt).toMatchObject({ status: "succeeded", statusCode: 200 });
   }
@@ -48,7 +50,7 @@ test("a 200 stands when its body trickles past the deadline, or is cut off", asy
 
 test.each([
   ["silence", "", ""],
-  ["a trickle of header bytes", "HTTP/1.1 200 OK\r\nX-Slow: ", "x"],
+  ["a trickle of header bytes before the status", "HTTP/1.1 103 Early Hints\r\nX-Slow: ", "x"],
   ["endless 102 responses", "", "HTTP/1.1 102 Processing\r\n\r\n"],
 ])("%s ends at the timeout, and frees the socket", async (_name, start, repeated) => {
   const receiver = await startRawReceiver((socket) => {

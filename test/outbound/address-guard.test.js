@@ -4,7 +4,7 @@ import {
   isPermitted,
   parseNetwork,
 } from "../../src/outbound/address-guard.ts";
-import { guardedLookup } from "../../src/outbound/dns.ts";
+import { permittedAddresses } from "../../src/outbound/dns.ts";
 
 // Pure functions only: nothing here opens a connection or asks a name server.
 
@@ -47,9 +47,5 @@ test.each(["localhost", "LOCALHOST.", "app.localhost", "0x7f.1", "127.1", "[::12
 
 test("a lookup hands the socket only the permitted addresses of a name", async () => {
   const answer = ["10.0.0.1", "8.8.8.8"].map((address) => ({ address, family: 4 }));
-  const lookup = guardedLookup(async () => answer, []);
-
-  const addresses = await new Promise((done) => lookup("mixed.test", {}, (_, all) => done(all)));
-
-  expect(addresses).toEqual([{ address: "8.8.8.8", family: 4 }]);
+  expect(await permittedAddresses("mixed.test", [], async () => answer)).toEqual(["8.8.8.8"]);
 });

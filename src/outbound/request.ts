@@ -1,0 +1,115 @@
+import { unescape as percentDecode } from "node:querystring";
+import type { Target } from "../model/destination.ts";
+import { quote } from "../model/errors.ts";
+import { secretsAt } from "../model/keyring.ts";
+import { formatTime } from "../model/time.ts";
+import { splitUrl } from "../model/url-text.ts";
+import { VERSION } from "../model/version.ts";
+import type { ClaimedDelivery, ClaimedEvent } from "../operations/dispatch/leases.ts";
+import { PROVIDERS } from "../signing/providers/providers.ts";
+import { signedHeaders } from "../signing/standard-webhooks.ts";
+import type { AllowedNetworks } from "./address-guard.ts";
+import { type Route, routeTo } from "./connector.ts";
+import { secretForms } from "./response-excerpt.ts";
+import { isHeaderName } from "./response-headers.ts";
+
+/** The part of a request that depends only on its destination. */
+export interface Endpoint {
+  route: Route;
+  /** The request line, and the headers that belong to the connection. */
+  preamble: string;
+  headers: Record<string, string>;
+  /** Values to mask in the history if the receiver echoes them. */
+  secrets: string[];
+}
+
+export interface HttpRequest {
+  route: Route;
+  /** Everything before the body, with one character for each byte. */
+  head: string;
+  body: Uint8Array;
+  timeoutMs: number;
+  secrets: string[];
+}
+
+const ILLEGAL_IN_VALUE = /[^\t\x20-\x7e\x80-\xff]/;
+
+export function endpointOf(target: Target, allowed: AllowedNetworks): Endpoint {
+  const url = new URL(target.url);
+  const password = percentDecode(url.password);
+  const headers = { ...lowerCaseNames(target.headers), ...basicAuthorization(url, password) };
+
+  const credential = password || percentDecode(url.username);
+  const secrets = secretForms([...Object.values(headers), credential, ...secretsAt(target, 0)]);
+  const requestLine = `POST ${pathAndQueryOf(target.url)} HTTP/1.1`;
+  const preamble = `${requestLine}\r\nhost: ${url.host}\r\nconnection: keep-alive\r\n`;
+  return { route: routeTo(url, allowed), preamble, headers, secrets };
+}
+
+export function requestOf(delivery: ClaimedDelivery, endpoint: Endpoint): HttpRequest {
+  const { route, preamble, secrets } = endpoint;
+  const body = delivery.event.payload;
+
+  let head = preamble;
+  for (const [name, value] of Object.entries(headersOf(delivery, endpoint))) {
+    // A line break would let the value add headers, or a whole request, of its own.
+    if (!isHeaderName(name) || ILLEGAL_IN_VALUE.test(value)) {
+      throw new Error(`The header ${quote(name)} has a character that HTTP does not allow.`);
+    }
+    head += `${name}: ${value}\r\n`;
+  }
+  head += `content-length: ${body.length}\r\n\r\n`;
+  return { route, head, body, timeoutMs: delivery.timeoutMs, secrets };
+}
+
+/**
+ * The path and query as they were typed, with `.` and `..` resolved and with escapes for what may
+ * not be sent. `URL` alone would also escape `'` in a query, read `%2e` as a dot and drop a bare `?`.
+ */
+function pathAndQueryOf(url: string): string {
+  const { path, query } = splitUrl(url);
+  const { pathname } = new URL(`http://host${path.replaceAll("%", "%25")}`);
+  return pathname.replaceAll("%25", "%") + query.replace(/[^!-~]+|["<>]/g, encodeURIComponent);
+}
+
+function headersOf(delivery: ClaimedDelivery, endpoint: Endpoint): Record<string, string> {
+  const { target, event, attempt, leasedAt } = delivery;
+  const message = { id: event.id, timestamp: Math.floor(leasedAt / 1000), body: event.payload };
+
+  const headers: Record<string, string> = Object.assign(
+    { "user-agent": `Reknock/${VERSION}`, accept: "*/*" },
+    providerHeaders(event, leasedAt),
+    endpoint.headers,
+    signedHeaders(message, secretsAt(target, leasedAt)),
+  );
+  headers["reknock-event-type"] = event.type;
+  headers["reknock-event-time"] = formatTime(event.createdAt);
+  headers["reknock-attempt"] = String(attempt);
+  if (event.contentType) headers["content-type"] = event.contentType;
+  if (event.contentEncoding) headers["content-encoding"] = event.contentEncoding;
+  return headers;
+}
+
+function providerHeaders({ inbound, payload }: ClaimedEvent, now: number): Record<string, string> {
+  if (!inbound?.signer) return inbound?.headers ?? {};
+
+  const { headers, signer } = inbound;
+  const request = { headers, body: payload };
+  return {
+    ...headers,
+    ...PROVIDERS[signer.provider].renewSignature?.(request, signer.secrets, now),
+  };
+}
+
+function basicAuthorization(url: URL, password: string): Record<string, string> {
+  if (!url.username && !password) return {};
+
+  const credentials = Buffer.from(`${percentDecode(url.username)}:${password}`);
+  return { authorization: `Basic ${credentials.toString("base64")}` };
+}
+
+function lowerCaseNames(headers: Record<string, string>): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]),
+  );
+}

@@ -1,0 +1,167 @@
+import { formatDuration } from "../model/duration.ts";
+import type { ErrorKind, HttpResult } from "../policy/classification.ts";
+import type { Connection, ConnectionListener } from "./connection.ts";
+import type { ConnectionPool } from "./connection-pool.ts";
+import { describeFailure } from "./network-errors.ts";
+import type { HttpRequest } from "./request.ts";
+import { excerptOf } from "./response-excerpt.ts";
+import { ResponseParser } from "./response-parser.ts";
+import { type Shortage, shortageOf } from "./shortages.ts";
+
+/** Why a round trip ended: the response is over or the connection closed, time ran out, or an error. */
+type Ending = "over" | "deadline" | { error: unknown };
+
+/** A timeout that fires this much too late means that this process stalled, not the receiver. */
+const STALL_MS = 1000;
+
+/**
+ * Sends one request and reads its response, under one deadline from the lookup to the last byte.
+ * It reports exactly once: a result, or the shortage that kept the request from being made.
+ */
+export class RoundTrip implements ConnectionListener {
+  readonly #startedAt = performance.now();
+  readonly #response = new ResponseParser();
+  readonly #pool: ConnectionPool;
+  readonly #request: HttpRequest;
+  readonly #report: (outcome: HttpResult | Shortage) => void;
+  readonly #deadline: NodeJS.Timeout;
+  #opening: AbortController | null = null;
+  #connection: Connection | null = null;
+  #hasHeard = false;
+  #hasEnded = false;
+  #isFinished = false;
+
+  constructor(
+    pool: ConnectionPool,
+    request: HttpRequest,
+    report: (outcome: HttpResult | Shortage) => void,
+  ) {
+    this.#pool = pool;
+    this.#request = request;
+    this.#report = report;
+    // Timers run before sockets are read, so give a response that is waiting its turn first.
+    this.#deadline = setTimeout(
+      () => setImmediate(() => this.#finish("deadline")),
+      request.timeoutMs,
+    );
+  }
+
+  start(): void {
+    const idle = this.#pool.takeIdle(this.#request.route);
+    if (idle) this.#send(idle);
+    else this.#openAndSend().catch((error) => this.#finish({ error }));
+  }
+
+  onData(data: Buffer): void {
+    this.#hasHeard = true;
+    this.#response.push(data);
+    this.#finishIfOver();
+  }
+
+  onWritten(): void {
+    this.#finishIfOver();
+  }
+
+  onEnd(): void {
+    this.#hasEnded = true;
+    this.#response.end();
+    this.#finishIfOver();
+  }
+
+  onClose(error?: Error): void {
+    this.#finish(error ? { error } : "over");
+  }
+
+  async #openAndSend(): Promise<void> {
+    this.#opening = new AbortController();
+    const connection = await this.#pool.open(this.#request.route, this.#opening.signal);
+    this.#opening = null;
+
+    // After a stall the deadline may have passed, and the lease with it.
+    if (this.#elapsedMs() >= this.#request.timeoutMs) this.#finish("deadline");
+    if (this.#isFinished) connection.destroy();
+    else this.#send(connection);
+  }
+
+  #send(connection: Connection): void {
+    this.#connection = connection;
+    connection.send(this.#request.head, this.#request.body, this);
+  }
+
+  /** A receiver that says 2xx early may still be reading, so it gets the rest of the body. */
+  #finishIfOver(): void {
+    const { isOver, statusCode } = this.#response;
+    const isOwedBody = this.#connection?.isWriting && statusCode !== null && statusCode < 300;
+    if ((isOver || this.#hasEnded) && !isOwedBody) this.#finish("over");
+  }
+
+  #finish(ending: Ending): void {
+    if (this.#isFinished) return;
+    this.#isFinished = true;
+
+    clearTimeout(this.#deadline);
+    this.#opening?.abort();
+    this.#response.end();
+    this.#releaseConnection();
+    this.#report(this.#outcomeOf(ending));
+  }
+
+  #releaseConnection(): void {
+    const connection = this.#connection;
+    if (!connection) return;
+
+    connection.detach();
+    if (this.#response.allowsReuse && connection.isIntact) {
+      this.#pool.keep(connection, this.#response.headers.valuesOf("keep-alive").join());
+    } else {
+      connection.destroy();
+    }
+  }
+
+  /** Once a final status has been read it is the result, whatever went wrong after it. */
+  #outcomeOf(ending: Ending): HttpResult | Shortage {
+    const { statusCode, headers, body, isOver } = this.#response;
+    if (statusCode !== null) {
+      return {
+        kind: "response",
+        durationMs: Math.round(this.#elapsedMs()),
+        statusCode,
+        retryAfter: headers.valuesOf("retry-after"),
+        ...excerptOf(headers.list, Buffer.concat(body), this.#request.secrets),
+      };
+    }
+
+    if (isOver) return this.#failure("protocol", "The answer has no final HTTP status line.");
+    if (ending === "deadline") return this.#timeout();
+    if (ending === "over") {
+      return this.#failure("reset", "The receiver closed the connection without an answer.");
+    }
+
+    const mayHaveArrived = this.#connection?.isWriting === false;
+    const { error, message } = describeFailure(ending.error);
+    return (mayHaveArrived ? null : shortageOf(ending.error)) ?? this.#failure(error, message);
+  }
+
+  #timeout(): HttpResult {
+    const { timeoutMs } = this.#request;
+    if (this.#elapsedMs() > timeoutMs + STALL_MS) {
+      const message = "This process stalled. The request may or may not have arrived.";
+      return this.#failure("interrupted", message);
+    }
+
+    const missing = this.#connection ? "answer" : "connection";
+    const message = `No ${missing} within the timeout of ${formatDuration(timeoutMs)}.`;
+    return this.#failure("timeout", message);
+  }
+
+  #failure(error: ErrorKind, message: string): HttpResult {
+    const isReused = (this.#connection?.requestCount ?? 0) > 1;
+    const staleSocket = error === "reset" && isReused && !this.#hasHeard;
+    const durationMs = Math.round(this.#elapsedMs());
+    return { kind: "error", durationMs, error, message, staleSocket };
+  }
+
+  #elapsedMs(): number {
+    return performance.now() - this.#startedAt;
+  }
+}
