@@ -2,12 +2,13 @@ import { unescape as percentDecode } from "node:querystring";
 import type { Target } from "../model/destination.ts";
 import { quote } from "../model/errors.ts";
 import { secretsAt } from "../model/keyring.ts";
+import type { Steps } from "../model/steps.ts";
 import { formatTime } from "../model/time.ts";
 import { splitUrl } from "../model/url-text.ts";
 import { VERSION } from "../model/version.ts";
 import type { ClaimedDelivery, ClaimedEvent } from "../operations/dispatch/leases.ts";
-import { PROVIDERS } from "../signing/providers/providers.ts";
-import { signedHeaders } from "../signing/standard-webhooks.ts";
+import { renewSignature } from "../signing/providers/providers.ts";
+import { signedHeadersInSteps } from "../signing/standard-webhooks-in-steps.ts";
 import type { AllowedNetworks } from "./address-guard.ts";
 import { type Route, routeTo } from "./connector.ts";
 import { secretForms } from "./response-excerpt.ts";
@@ -46,12 +47,13 @@ export function endpointOf(target: Target, allowed: AllowedNetworks): Endpoint {
   return { route: routeTo(url, allowed), preamble, headers, secrets };
 }
 
-export function requestOf(delivery: ClaimedDelivery, endpoint: Endpoint): HttpRequest {
+/** Signing a large body takes several steps, so that it does not hold the event loop. */
+export function* requestOf(delivery: ClaimedDelivery, endpoint: Endpoint): Steps<HttpRequest> {
   const { route, preamble, secrets } = endpoint;
   const body = delivery.event.payload;
 
   let head = preamble;
-  for (const [name, value] of Object.entries(headersOf(delivery, endpoint))) {
+  for (const [name, value] of Object.entries(yield* headersOf(delivery, endpoint))) {
     // A line break would let the value add headers, or a whole request, of its own.
     if (!isHeaderName(name) || ILLEGAL_IN_VALUE.test(value)) {
       throw new Error(`The header ${quote(name)} has a character that HTTP does not allow.`);
@@ -72,15 +74,15 @@ function pathAndQueryOf(url: string): string {
   return pathname.replaceAll("%25", "%") + query.replace(/[^!-~]+|["<>]/g, encodeURIComponent);
 }
 
-function headersOf(delivery: ClaimedDelivery, endpoint: Endpoint): Record<string, string> {
+function* headersOf(delivery: ClaimedDelivery, endpoint: Endpoint): Steps<Record<string, string>> {
   const { target, event, attempt, leasedAt } = delivery;
   const message = { id: event.id, timestamp: Math.floor(leasedAt / 1000), body: event.payload };
 
   const headers: Record<string, string> = Object.assign(
     { "user-agent": `Reknock/${VERSION}`, accept: "*/*" },
-    providerHeaders(event, leasedAt),
+    yield* providerHeaders(event, leasedAt),
     endpoint.headers,
-    signedHeaders(message, secretsAt(target, leasedAt)),
+    yield* signedHeadersInSteps(message, secretsAt(target, leasedAt)),
   );
   headers["reknock-event-type"] = event.type;
   headers["reknock-event-time"] = formatTime(event.createdAt);
@@ -90,15 +92,14 @@ function headersOf(delivery: ClaimedDelivery, endpoint: Endpoint): Record<string
   return headers;
 }
 
-function providerHeaders({ inbound, payload }: ClaimedEvent, now: number): Record<string, string> {
+function* providerHeaders(
+  { inbound, payload }: ClaimedEvent,
+  now: number,
+): Steps<Record<string, string>> {
   if (!inbound?.signer) return inbound?.headers ?? {};
 
   const { headers, signer } = inbound;
-  const request = { headers, body: payload };
-  return {
-    ...headers,
-    ...PROVIDERS[signer.provider].renewSignature?.(request, signer.secrets, now),
-  };
+  return { ...headers, ...(yield* renewSignature({ headers, body: payload }, signer, now)) };
 }
 
 function basicAuthorization(url: URL, password: string): Record<string, string> {

@@ -19,7 +19,7 @@ const STALL_MS = 1000;
  * It reports exactly once: a result, or the shortage that kept the request from being made.
  */
 export class RoundTrip implements ConnectionListener {
-  readonly #startedAt = performance.now();
+  readonly #startedAt: number;
   readonly #response = new ResponseParser();
   readonly #pool: ConnectionPool;
   readonly #request: HttpRequest;
@@ -34,15 +34,18 @@ export class RoundTrip implements ConnectionListener {
   constructor(
     pool: ConnectionPool,
     request: HttpRequest,
+    startedAt: number,
     report: (outcome: HttpResult | Shortage) => void,
   ) {
     this.#pool = pool;
     this.#request = request;
+    this.#startedAt = startedAt;
     this.#report = report;
     // Timers run before sockets are read, so give a response that is waiting its turn first.
     this.#deadline = setTimeout(
       () => setImmediate(() => this.#finish("deadline")),
-      request.timeoutMs,
+      // Whole milliseconds, because Node keeps one list of timers for each duration.
+      Math.max(0, request.timeoutMs - Math.floor(this.#elapsedMs())),
     );
   }
 
@@ -76,14 +79,16 @@ export class RoundTrip implements ConnectionListener {
     this.#opening = new AbortController();
     const connection = await this.#pool.open(this.#request.route, this.#opening.signal);
     this.#opening = null;
-
-    // After a stall the deadline may have passed, and the lease with it.
-    if (this.#elapsedMs() >= this.#request.timeoutMs) this.#finish("deadline");
-    if (this.#isFinished) connection.destroy();
-    else this.#send(connection);
+    this.#send(connection);
   }
 
   #send(connection: Connection): void {
+    // After a stall the deadline may have passed, and the lease with it.
+    if (this.#elapsedMs() >= this.#request.timeoutMs) this.#finish("deadline");
+    if (this.#isFinished) {
+      connection.destroy();
+      return;
+    }
     this.#connection = connection;
     connection.send(this.#request.head, this.#request.body, this);
   }

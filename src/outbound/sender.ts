@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
 import type { Target } from "../model/destination.ts";
 import { type Logger, SILENT } from "../model/logger.ts";
+import { runInSteps } from "../model/steps.ts";
 import type { ClaimedDelivery } from "../operations/dispatch/leases.ts";
 import type { HttpResult } from "../policy/classification.ts";
 import { assertPermittedHost, type Network } from "./address-guard.ts";
@@ -42,7 +43,7 @@ export class Sender {
 
   /** Resolves to null if no request was made, because this machine is short of something. */
   async send(delivery: ClaimedDelivery): Promise<HttpResult | null> {
-    const outcome = this.#pool.isFull ? "descriptors" : await this.#roundTrip(delivery);
+    const outcome = await this.#roundTrip(delivery);
     if (typeof outcome !== "string") return outcome;
 
     this.#pool.closeLongestIdle();
@@ -54,10 +55,17 @@ export class Sender {
     this.#pool.close();
   }
 
-  #roundTrip(delivery: ClaimedDelivery): Promise<HttpResult | Shortage> | HttpResult {
+  async #roundTrip(delivery: ClaimedDelivery): Promise<HttpResult | Shortage> {
+    // The lease is already running, so the time spent signing counts towards the timeout.
+    const startedAt = performance.now();
     try {
-      const request = requestOf(delivery, this.#endpoints.memo(JSON.stringify(delivery.target)));
-      return new Promise((report) => new RoundTrip(this.#pool, request, report).start());
+      const endpoint = this.#endpoints.memo(JSON.stringify(delivery.target));
+      const request = await runInSteps(requestOf(delivery, endpoint));
+      if (this.#pool.isFull) return "descriptors";
+
+      return await new Promise((report) => {
+        new RoundTrip(this.#pool, request, startedAt, report).start();
+      });
     } catch (error) {
       return { kind: "error", durationMs: 0, ...describeFailure(error) };
     }

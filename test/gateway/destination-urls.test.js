@@ -12,7 +12,7 @@ test("a URL with a password stays as typed when it is read, written back and use
   await gateway.send();
 
   const [{ path, headers }] = await receiver.received();
-  expect(shown.url).toBe(`http://ops:***@${rest}`);
+  expect(shown.url).toBe(`http://ops:********@${rest}`);
   expect(path).toBe("/hooks?shop=o'neil");
   expect(headers.authorization).toBe(`Basic ${btoa("ops:2024#canary")}`);
 });

@@ -93,9 +93,12 @@ test("secrets are masked across a fold, across chunks, in UTF-8 and at a cut-off
 
   const { headersJson, body } = await newSender()(receiver.url.replace("//", "//ops:pässwörd@"));
 
-  expect(JSON.parse(headersJson)).toMatchObject({ "x-folded": "got ***", "set-cookie": "***" });
+  expect(JSON.parse(headersJson)).toMatchObject({
+    "x-folded": "got ********",
+    "set-cookie": "********",
+  });
   expect(headersJson).not.toContain("päs");
-  expect(body).toBe("***");
+  expect(body).toBe("********");
 });
 
 test.each([
