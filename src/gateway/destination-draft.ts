@@ -10,6 +10,7 @@ import { invalidRequest, quote, ReknockError } from "../model/errors.ts";
 import { withSecret } from "../model/keyring.ts";
 import { MASK } from "../model/mask.ts";
 import { mergePatch } from "../model/merge-patch.ts";
+import { ownRetryOf } from "../model/preset-edit.ts";
 import type { Principal } from "../model/principal.ts";
 import type { Settings } from "../model/settings.ts";
 import { formatTime } from "../model/time.ts";
@@ -24,16 +25,21 @@ import { assertPermittedHost } from "../outbound/address-guard.ts";
 import { newSecret } from "../signing/standard-webhooks.ts";
 import { findHeaderName, mask, unmask, unmaskForPortal } from "./masking.ts";
 import type { Configuration } from "./options.ts";
+import { assertNotChanged } from "./read-only-fields.ts";
 
 type Input = z.output<typeof destinationInput>;
 
-/** Builds the destination to store from the input and from what was stored under its id before. */
+/**
+ * Builds the destination to store from the input and from what was stored under its id before.
+ * `readFrom` is the destination whose `retry` the input sends back: that one, or one that it copies.
+ */
 export function toDraft(
   id: string,
   input: Input,
   before: DestinationDraft | null,
   { allowNetwork, destinationDefaults }: Configuration,
   principal: Principal,
+  readFrom: DestinationDraft | null,
 ): DestinationDraft {
   const tenant = tenantToWrite(principal, input.tenant ?? before?.tenant);
   if (before && tenant !== before.tenant) {
@@ -51,8 +57,9 @@ export function toDraft(
     throw invalidRequest("url has credentials and headers has Authorization. Remove one of them.");
   }
 
-  const { description, sources, eventTypes, timeout, retry, breaker, limits } = input;
-  const config = { description, sources, eventTypes, timeout, retry, breaker, limits };
+  const { description, sources, eventTypes, timeout, breaker, limits } = input;
+  const ownRetry = ownRetryOf(input, readFrom?.config, destinationDefaults);
+  const config = { description, sources, eventTypes, timeout, ...ownRetry, breaker, limits };
   assertCoherent(effectiveSettings(config, destinationDefaults));
   return { id, tenant, config, target };
 }
@@ -93,9 +100,11 @@ function isSameUrl({ url }: { url: string }, before: Target | undefined): boolea
 
 /** Applies a JSON merge patch to a destination. Header values that it keeps come back masked. */
 export function applyPatch(
-  { tenant, config, target }: DestinationDraft,
+  { id, tenant, status, config: { presetEdit: _, ...config }, target }: StoredDestination,
   patch: z.output<typeof destinationPatch>,
 ): z.output<typeof destinationInput> {
+  assertNotChanged(patch, "id", id, "Create a new destination instead.");
+  assertNotChanged(patch, "status", status, `Use POST /v1/destinations/${id}/pause or /resume.`);
   if (patch.secret === null) {
     const message = "secret cannot be removed. For a new one, use rotate-secret.";
     throw new ReknockError("invalid_request", message);

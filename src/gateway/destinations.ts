@@ -4,6 +4,7 @@ import {
   type Destination,
   type DestinationInput,
   type DestinationPatch,
+  type DestinationStatus,
   destinationInput,
   destinationPatch,
   destinationQuery,
@@ -15,14 +16,16 @@ import { effectiveSettings } from "../model/effective-settings.ts";
 import { notFound, quote, ReknockError } from "../model/errors.ts";
 import type { Receipt } from "../model/event.ts";
 import { ownId } from "../model/fields.ts";
+import { type IdempotencyOptions, type RequestKey, toRequestKey } from "../model/idempotency.ts";
 import { newId } from "../model/ids.ts";
 import { rotated } from "../model/keyring.ts";
 import { type Page, pageQuery } from "../model/page.ts";
+import { isRetrySentBack } from "../model/preset-edit.ts";
 import { describeRetryPolicy, type RetryPolicy } from "../model/retry-policy.ts";
 import { isInbound } from "../model/source.ts";
 import type { LaneReport } from "../model/status.ts";
 import { parse, parseId } from "../model/validation.ts";
-import { assertMaySet } from "../operations/access/confinement.ts";
+import { assertMaySet, tenantToWrite } from "../operations/access/confinement.ts";
 import type {
   DestinationDraft,
   StoredDestination,
@@ -49,14 +52,37 @@ export class Destinations {
     this.#configuration = configuration;
   }
 
-  async create(input: DestinationInput): Promise<CreatedDestination> {
-    const stored = await this.#put(newId("dst", Date.now()), input);
+  /** Takes the input's `id` if it is free, and otherwise generates one. */
+  async create(
+    input: DestinationInput,
+    options: IdempotencyOptions = {},
+  ): Promise<CreatedDestination> {
+    const parsed = this.#parse(input);
+    const { principal } = this.#store;
+    const tenant = tenantToWrite(principal, parsed.tenant);
+    const requestKey = toRequestKey(options, { action: "destination.create", tenant }, parsed);
+
+    const id = this.#wantedId(parsed) ?? newId("dst", Date.now());
+    const readFrom = await this.#findReadFrom(parsed, id);
+    const draft = toDraft(id, parsed, null, this.#configuration, principal, readFrom);
+    await assertOwnSources(this.#store, draft, null);
+
+    const stored = await this.#insert(draft, parsed.status ?? "active", requestKey);
     return { ...this.#view(stored), secret: stored.target.secret };
   }
 
   /** Creates or replaces under the caller's own id. The answer has `secret` only if it created. */
   async put(id: string, input: DestinationInput): Promise<Destination | CreatedDestination> {
-    const stored = await this.#put(parse(ownId, id, { subject: "The id" }), input);
+    parse(ownId, id, { subject: "The id" });
+    const parsed = this.#parse(input);
+    const { principal } = this.#store;
+    const readFrom = await this.#findReadFrom(parsed, id);
+
+    const stored = await this.#save(
+      id,
+      (before) => toDraft(id, parsed, before, this.#configuration, principal, readFrom),
+      { status: parsed.status ?? "active" },
+    );
     const view = this.#view(stored);
     return stored.version === 1 ? { ...view, secret: stored.target.secret } : view;
   }
@@ -69,7 +95,9 @@ export class Destinations {
 
     const stored = await this.#save(parseId(id), (before) => {
       if (!before) throw notFound("destination", id);
-      return toDraft(id, applyPatch(before, patch), before, this.#configuration, principal);
+      const readFrom = isRetrySentBack(patch) ? before : null;
+      const patched = applyPatch(before, patch);
+      return toDraft(id, patched, before, this.#configuration, principal, readFrom);
     });
     return this.#view(stored);
   }
@@ -123,16 +151,24 @@ export class Destinations {
   async rotateSecret(
     id: string,
     input: z.input<typeof rotationInput> = {},
+    options: IdempotencyOptions = {},
   ): Promise<{ secret: string }> {
-    const { overlap, secret = newSecret() } = parse(rotationInput, input);
+    const parsed = parse(rotationInput, input);
+    const { overlap, secret = newSecret() } = parsed;
+    const { tenant } = this.#store.principal;
+    const requestKey = toRequestKey(options, { action: "destination.rotate", tenant }, [
+      id,
+      parsed,
+    ]);
     const now = await this.#store.currentTime();
 
-    await this.#save(parseId(id), (before) => {
+    function rotate(before: StoredDestination | null): DestinationDraft {
       if (!before) throw notFound("destination", id);
       const keyring = rotated(before.target, secret, parseDuration(overlap), now);
       return { ...before, target: { ...before.target, ...keyring } };
-    });
-    return { secret };
+    }
+    const { target } = await this.#save(parseId(id), rotate, { requestKey });
+    return { secret: target.secret };
   }
 
   /** Sends an event of type `reknock.test` to this destination alone. */
@@ -148,11 +184,32 @@ export class Destinations {
     return this.#store.listTransitions(parseId(id), parse(pageQuery, query));
   }
 
-  #put(id: string, input: DestinationInput): Promise<StoredDestination> {
+  #parse(input: DestinationInput): z.output<typeof destinationInput> {
     const parsed = parse(destinationInput, input);
-    const { principal } = this.#store;
-    assertMaySet(principal, parsed);
-    return this.#save(id, (before) => toDraft(id, parsed, before, this.#configuration, principal));
+    assertMaySet(this.#store.principal, parsed);
+    return parsed;
+  }
+
+  /** The destination whose `retry` the input sends back, if it does. */
+  async #findReadFrom(input: z.output<typeof destinationInput>, id: string) {
+    if (!isRetrySentBack(input)) return null;
+    return this.#store.findDestination(ownId.safeParse(input.id).data ?? id);
+  }
+
+  /** A portal chooses no id: it could take one that the operator will use, or probe for others'. */
+  #wantedId({ id = null }: { id?: unknown }): string | null {
+    if (id === null || this.#store.principal.role === "portal") return null;
+    return parse(ownId, id, { subject: "id" });
+  }
+
+  /** Creates the destination, under a generated id if its own is in use. */
+  async #insert(
+    draft: DestinationDraft,
+    status: DestinationStatus,
+    requestKey: RequestKey | null,
+  ): Promise<StoredDestination> {
+    const stored = await this.#store.createDestination(draft, status, requestKey);
+    return stored ?? this.#insert({ ...draft, id: newId("dst", Date.now()) }, status, requestKey);
   }
 
   /**
@@ -161,14 +218,16 @@ export class Destinations {
   async #save(
     id: string,
     draftFrom: (before: StoredDestination | null) => DestinationDraft,
+    options: { status?: DestinationStatus; requestKey?: RequestKey | null } = {},
   ): Promise<StoredDestination> {
+    const { status = "active", requestKey = null } = options;
     const before = await this.#store.findDestination(id);
     const draft = draftFrom(before);
     await assertOwnSources(this.#store, draft, before);
     const saved = before
-      ? await this.#store.updateDestination(draft, before)
-      : await this.#store.createDestination(draft);
-    return saved ?? this.#save(id, draftFrom);
+      ? await this.#store.updateDestination(draft, before, requestKey)
+      : await this.#store.createDestination(draft, status, requestKey);
+    return saved ?? this.#save(id, draftFrom, options);
   }
 
   async #find(id: string): Promise<StoredDestination> {

@@ -6,6 +6,7 @@ import { DEFAULT_HMAC, type ProviderName, type Source, type sourceInput } from "
 import { formatTime } from "../model/time.ts";
 import { DEFAULT_TENANT } from "../model/topics.ts";
 import type { SourceDraft, StoredSource } from "../operations/ingest/sources.ts";
+import { isAnswer } from "./read-only-fields.ts";
 
 type Input = z.output<typeof sourceInput>;
 
@@ -19,6 +20,12 @@ export function toSourceDraft(id: string, input: Input, before: SourceDraft | nu
   if (before && tenant !== before.tenant) {
     throw invalidRequest(
       `tenant cannot change from ${quote(before.tenant)}. Create a new source instead.`,
+    );
+  }
+  if (typeof input.url === "string" && !input.url.includes("/in/") && !isAnswer(input)) {
+    throw invalidRequest(
+      "url is where the provider sends, and the gateway chooses it. To forward the events to a " +
+        "URL, create a destination that has this source in its sources.",
     );
   }
   if (input.hmac && provider !== "hmac") {

@@ -8,9 +8,11 @@ import {
   readOnly,
   tenant,
   timestamp,
+  wantedId,
 } from "./fields.ts";
 import type { Keyring } from "./keyring.ts";
 import { pageFields } from "./page.ts";
+import type { OwnRetry } from "./preset-edit.ts";
 import {
   effectiveSettingsSchema,
   patchOf,
@@ -44,6 +46,8 @@ const fields = {
   headers,
 };
 
+const status = z.enum(["active", "paused", "disabled"]);
+
 const READ_ONLY_FIELDS = {
   id: readOnly,
   status: readOnly,
@@ -54,6 +58,10 @@ const READ_ONLY_FIELDS = {
 
 export const destinationInput = z
   .strictObject({ ...fields, secret, ...settingsSchema.shape, ...READ_ONLY_FIELDS })
+  .extend({
+    id: wantedId,
+    status: status.nullable().describe("Of a new destination. An existing one keeps its own."),
+  })
   .partial()
   .required({ url: true });
 
@@ -69,8 +77,6 @@ export const rotationInput = z.strictObject({
   overlap: duration("0ms").default("24h").describe("How long the old secret also signs."),
   secret: secret.optional().describe("The new secret. Generated when left out."),
 });
-
-const status = z.enum(["active", "paused", "disabled"]);
 
 export const destinationQuery = z.strictObject({
   tenant: tenant.optional(),
@@ -125,7 +131,7 @@ export type CreatedDestination = z.output<typeof createdDestinationSchema>;
 export type Transition = z.output<typeof transitionSchema>;
 
 /** What was set on a destination, apart from anything secret. */
-export interface DestinationConfig extends Settings {
+export interface DestinationConfig extends Settings, OwnRetry {
   description?: string;
   sources?: string[];
   eventTypes?: string[];

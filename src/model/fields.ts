@@ -74,4 +74,10 @@ export const ownId = z
 /** A field that is accepted and ignored, so that a response can be edited and sent back. */
 export const readOnly = z.unknown().meta({ readOnly: true });
 
+/** The `id` in a body. Only `POST` reads it, and so only `POST` checks it. */
+export const wantedId = z.unknown().meta({
+  type: "string",
+  description: "For POST: an id of your own. If it is in use, one is generated instead.",
+});
+
 export const dryRun = z.boolean().default(false).describe("Only count, and change nothing.");

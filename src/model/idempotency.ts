@@ -23,13 +23,9 @@ export function toRequestKey(
   scope: Pick<RequestKey, "action" | "tenant">,
   input: unknown,
 ): RequestKey | null {
-  const key = parseIdempotencyKey(given);
+  const key = parse(options, Object(given), { noun: "option" }).idempotencyKey;
   if (key === undefined) return null;
 
   const fingerprint = createHash("sha256").update(JSON.stringify(input)).digest("base64url");
   return { ...scope, key, fingerprint };
-}
-
-export function parseIdempotencyKey(given: IdempotencyOptions): string | undefined {
-  return parse(options, given, { subject: "The options", noun: "option" }).idempotencyKey;
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { anyId, duration, line, ownId, readOnly, tenant, timestamp } from "./fields.ts";
+import { anyId, duration, line, ownId, readOnly, tenant, timestamp, wantedId } from "./fields.ts";
 import { pageFields } from "./page.ts";
 import { patchOf } from "./settings.ts";
 import { anyHeaderName } from "./target-fields.ts";
@@ -49,7 +49,7 @@ const inputFields = {
 };
 
 export const sourceInput = z
-  .strictObject(inputFields)
+  .strictObject({ ...inputFields, id: wantedId })
   .partial()
   .required({ name: true, provider: true });
 

@@ -40,7 +40,9 @@ import { pollDueLanes } from "./dispatch/next-due.ts";
 import { recordAndClaim } from "./dispatch/record-and-claim.ts";
 import { sweepLane } from "./dispatch/sweep.ts";
 import { acceptEvents } from "./ingest/accept-events.ts";
+import { discardPayload, readPayloadPart, writePayloadPart } from "./ingest/large-payloads.ts";
 import { drainOutbox, peekOutbox } from "./ingest/outbox.ts";
+import { readOutboxSlice } from "./ingest/outbox-slices.ts";
 import {
   countRefusals,
   createSource,
@@ -68,6 +70,8 @@ export const OPERATIONS = {
   /** Transactions that write. They are synced to disk before they return. */
   write: {
     acceptEvents,
+    writePayloadPart,
+    discardPayload,
     drainOutbox,
     routeEvent,
     recordAndClaim,
@@ -119,23 +123,23 @@ export const OPERATIONS = {
     probeWrite,
   },
 
-  /** Quick reads that must never queue behind a slow one. */
+  /** Reads that any stranger can cause. They have connections of their own. */
   lookup: {
     findKeyScope,
     findPortalLink,
     findSources,
-    findLaneTenants,
-    checkEncryptionKey,
-    currentTime: async (tx: Transaction) => tx.now,
   },
 
-  /** Reads that workers repeat to find work. */
+  /** Quick reads, such as those that workers repeat to find work. */
   poll: {
     pollDueLanes,
+    findLaneTenants,
     peekOutbox,
     nextDueStep,
     nextLaneToUpdate,
     hasAlertsDue,
+    checkEncryptionKey,
+    currentTime: async (tx: Transaction) => tx.now,
   },
 
   /** Reads that may be slow, and so must never hold up a write. */
@@ -147,6 +151,8 @@ export const OPERATIONS = {
 
     getEvent,
     getPayload,
+    readPayloadPart,
+    readOutboxSlice,
     listEvents,
     getDelivery,
     listDeliveries,

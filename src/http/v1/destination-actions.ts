@@ -1,6 +1,7 @@
 import { destinationSchema, rotationInput, secretSchema } from "../../model/destination.ts";
 import { receiptSchema } from "../../model/event.ts";
 import { type Api, idParams } from "../api.ts";
+import { idempotencyHeaders, readIdempotency } from "../idempotency-key.ts";
 
 const tags = ["Destinations"];
 
@@ -29,11 +30,13 @@ export function destinationActionRoutes(api: Api): void {
         operationId: "rotateSecret",
         summary: "Replace the signing secret, with an overlap",
         params: idParams,
+        headers: idempotencyHeaders,
         body: rotationInput.nullish(),
         response: { 200: secretSchema },
       },
     },
-    ({ gateway, params, body }) => gateway.destinations.rotateSecret(params.id, body ?? {}),
+    ({ gateway, params, body, headers }) =>
+      gateway.destinations.rotateSecret(params.id, body ?? {}, readIdempotency(headers)),
   );
 
   api.post(

@@ -8,6 +8,7 @@ import {
 } from "../../model/destination.ts";
 import { pageOf } from "../../model/page.ts";
 import { type Api, idParams } from "../api.ts";
+import { idempotencyHeaders, readIdempotency } from "../idempotency-key.ts";
 
 const tags = ["Destinations"];
 
@@ -20,12 +21,13 @@ export function destinationRoutes(api: Api): void {
         tags,
         operationId: "createDestination",
         summary: "Create a destination",
+        headers: idempotencyHeaders,
         body: destinationInput,
         response: { 201: createdDestinationSchema },
       },
     },
-    async ({ gateway, body }, reply) =>
-      reply.status(201).send(await gateway.destinations.create(body)),
+    async ({ gateway, body, headers }, reply) =>
+      reply.status(201).send(await gateway.destinations.create(body, readIdempotency(headers))),
   );
 
   api.get(

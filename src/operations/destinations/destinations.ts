@@ -13,6 +13,7 @@ import type {
   Transition,
 } from "../../model/destination.ts";
 import { notFound, quote } from "../../model/errors.ts";
+import type { RequestKey } from "../../model/idempotency.ts";
 import type { Page, PageQuery } from "../../model/page.ts";
 import { OPERATOR } from "../../model/principal.ts";
 import { formatTime } from "../../model/time.ts";
@@ -20,6 +21,7 @@ import { isApiOnly, topicsOfDestination } from "../../model/topics.ts";
 import { NEW_LANE } from "../../policy/lane.ts";
 import { assertOperator, visible } from "../access/confinement.ts";
 import { assertDestinationQuota } from "../access/quotas.ts";
+import { once } from "../access/request-keys.ts";
 import { lockLane, saveLanes } from "../queue/lanes.ts";
 
 export interface DestinationDraft {
@@ -41,9 +43,39 @@ export interface StoredDestination extends DestinationDraft {
 const BY_LANE = { column: "laneId", shape: /^\d{1,15}$/ } as const;
 
 /** Null if the id is taken. */
-export async function createDestination(
+export function createDestination(
   tx: Transaction,
   draft: DestinationDraft,
+  status: DestinationStatus,
+  requestKey: RequestKey | null,
+): Promise<StoredDestination | null> {
+  return once(
+    tx,
+    requestKey,
+    () => insertDestination(tx, draft, status),
+    (id) => findDestination(tx, id),
+  );
+}
+
+/** Null if the destination has been changed or deleted since `basis` was read. */
+export function updateDestination(
+  tx: Transaction,
+  draft: DestinationDraft,
+  basis: Pick<StoredDestination, "laneId" | "version">,
+  requestKey: RequestKey | null,
+): Promise<StoredDestination | null> {
+  return once(
+    tx,
+    requestKey,
+    () => replaceDestination(tx, draft, basis),
+    (id) => findDestination(tx, id),
+  );
+}
+
+async function insertDestination(
+  tx: Transaction,
+  draft: DestinationDraft,
+  status: DestinationStatus,
 ): Promise<StoredDestination | null> {
   const { db, now } = tx;
 
@@ -75,11 +107,19 @@ export async function createDestination(
     })
     .execute();
   await subscribe(tx, lane.id, draft);
+  if (status !== "active") await startAs(tx, lane.id, status);
   return getDestination(tx, draft.id);
 }
 
-/** Null if the destination has been changed or deleted since `basis` was read. */
-export async function updateDestination(
+async function startAs(tx: Transaction, laneId: number, status: "paused" | "disabled") {
+  const lane = await lockLane(tx, laneId);
+  lane.status = status;
+  if (status === "paused") lane.pausedBy = tx.principal.role === "portal" ? "portal" : "admin";
+  lane.transitions.push({ type: status, message: `Created as ${status}.` });
+  await saveLanes(tx, [lane]);
+}
+
+async function replaceDestination(
   tx: Transaction,
   draft: DestinationDraft,
   basis: Pick<StoredDestination, "laneId" | "version">,

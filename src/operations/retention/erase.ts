@@ -1,5 +1,6 @@
 import type { Transaction } from "../../db/transaction.ts";
 import { MEGABYTE } from "../../model/size.ts";
+import { deletePayloadsOf } from "../ingest/large-payloads.ts";
 
 /** Small enough that deleting never keeps a delivery waiting long. */
 export const BATCH = 200;
@@ -26,13 +27,15 @@ export async function deleteAttempts({ db, dialect }: Transaction, deliveryIds: 
 /**
  * The caller must hold the lock `erasure`, so that no delivery is added to these events meanwhile.
  */
-export function deleteEventsWithoutDeliveries({ db, dialect }: Transaction, eventIds: string[]) {
-  return db
+export async function deleteEventsWithoutDeliveries(tx: Transaction, eventIds: string[]) {
+  const { db, dialect } = tx;
+  const deleted = await db
     .deleteFrom("events")
     .where(dialect.inList("id", eventIds))
     .where(({ not, exists, selectFrom }) =>
       not(exists(selectFrom("deliveries").select("id").whereRef("eventId", "=", "events.id"))),
     )
-    .returning("size")
+    .returning(["id", "size"])
     .execute();
+  await deletePayloadsOf(tx, deleted);
 }

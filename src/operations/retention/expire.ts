@@ -3,6 +3,7 @@ import { takeNamedLock } from "../../db/metadata.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import type { DeliveryStatus } from "../../model/delivery.ts";
 import { idCeiling } from "../../model/ids.ts";
+import { deleteAbandonedPayload, findAbandonedPayload } from "../ingest/large-payloads.ts";
 import { BATCH, deleteAttempts, deleteEventsWithoutDeliveries, limitToBatch } from "./erase.ts";
 
 /** One kind of history, and the time before which it is no longer kept. */
@@ -53,7 +54,7 @@ export async function deleteExpired(
   ids: string[],
 ): Promise<void> {
   await takeNamedLock(tx, "erasure");
-  if (kind === "unrouted") return void (await deleteEventsWithoutDeliveries(tx, ids));
+  if (kind === "unrouted") return deleteEventsWithoutDeliveries(tx, ids);
 
   const deleted = await tx.db
     .deleteFrom("deliveries")
@@ -78,7 +79,7 @@ export async function hasOldRecords(tx: Transaction): Promise<boolean> {
   for (const { batch } of oldRecords(tx.now)) {
     if ((await batch.execute(tx.db)).rows.length > 0) return true;
   }
-  return false;
+  return (await findAbandonedPayload(tx)) !== undefined;
 }
 
 /** Deletes one batch of expired rows from each of the small tables. */
@@ -87,6 +88,7 @@ export async function deleteOldRecords(tx: Transaction): Promise<void> {
   for (const { table, key, batch } of oldRecords(tx.now)) {
     await sql`delete from ${table} where (${key}) in (${batch})`.execute(tx.db);
   }
+  await deleteAbandonedPayload(tx);
 }
 
 function oldRecords(now: number) {
