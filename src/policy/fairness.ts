@@ -1,10 +1,12 @@
 /**
- * Shares a worker's sockets and bytes among lanes.
+ * Shares a worker's sockets and bytes: first among tenants, then among each tenant's lanes.
  *
- * A lane may take more only while it holds less than what is still free. So its share shrinks as
- * others fill up, and lanes that all hang at once still leave room for one more. New and failing
- * lanes play the same game inside half of the worker. A further quarter is open to those with
- * nothing in flight, because one request is all that a healthy lane needs to prove itself.
+ * The more a tenant holds, the more of the worker it must leave free. So a tenant that is alone
+ * gets all but a reserve, and what a finished request frees goes to the tenants that hold least.
+ * A lane likewise must leave part of its tenant's room to the tenant's other lanes.
+ *
+ * Unproven lanes, those that are new or failing, are also confined to a part of the worker, which
+ * is shared by the same rules.
  */
 
 export interface Load {
@@ -12,59 +14,105 @@ export interface Load {
   bytes: number;
 }
 
-/** What a worker has in flight. Plain data, so that it can travel to the store with a claim. */
-export interface WorkerLoad {
+/** What a worker or a tenant has in flight. Plain data, so that it can travel with a claim. */
+export interface Usage {
   all: Load;
   unproven: Load;
 }
 
+/** What is in flight for one lane, for its tenant, and on the whole worker. */
+export interface Holdings {
+  worker: Usage;
+  tenant: Usage;
+  lane: Load;
+}
+
+/** The most that may be in flight on a worker. */
+export interface Capacity {
+  all: Load;
+  unproven: Load;
+  /** Larger than `unproven`, because one request is all that a healthy lane needs to prove itself. */
+  firstRequests: Load;
+}
+
+/** A worker's capacity, unless its process may not open this many sockets. */
 export const CAPACITY: Load = { sockets: 2048, bytes: 128 * 1024 * 1024 };
-const UNPROVEN_CAPACITY = shareOfCapacity(0.5);
-const FIRST_REQUEST_CAPACITY = shareOfCapacity(0.75);
+
+/** The share that a tenant leaves free when it is alone. That of the bytes fits a 25 MB payload. */
+const RESERVE: Load = { sockets: 1 / 8, bytes: 1 / 4 };
 
 export const NO_LOAD: Load = { sockets: 0, bytes: 0 };
-export const IDLE_WORKER: WorkerLoad = { all: NO_LOAD, unproven: NO_LOAD };
+export const NO_USAGE: Usage = { all: NO_LOAD, unproven: NO_LOAD };
+
+export function capacityOf(maxSockets: number): Capacity {
+  const all = { ...CAPACITY, sockets: Math.min(maxSockets, CAPACITY.sockets) };
+  return {
+    all,
+    // After its reserve, this leaves half of the worker to the unproven lanes of one tenant.
+    unproven: eachResource((name) => Math.ceil(all[name] / 2 / (1 - RESERVE[name]))),
+    firstRequests: eachResource((name) => Math.ceil(all[name] * 0.75)),
+  };
+}
 
 /** The load of one request. However large a payload is, an idle worker has room for it. */
 export function loadOf(payloadBytes: number): Load {
-  return { sockets: 1, bytes: Math.min(payloadBytes, UNPROVEN_CAPACITY.bytes) };
+  return { sockets: 1, bytes: Math.min(payloadBytes, CAPACITY.bytes / 2) };
 }
 
-/** How much more a lane that holds `held` may ask for. */
-export function roomFor(worker: WorkerLoad, held: Load, proven: boolean): Load {
-  const free = minus(CAPACITY, worker.all);
-  const allowed = held.sockets === 0 ? FIRST_REQUEST_CAPACITY : UNPROVEN_CAPACITY;
-  const freeToLane = proven ? free : smaller(free, minus(allowed, worker.unproven));
-  return minus(freeToLane, held);
+/** How much more a lane may ask for. */
+export function roomFor(capacity: Capacity, holdings: Holdings, proven: boolean): Load {
+  const { worker, tenant, lane } = holdings;
+  const unprovenLimit = lane.sockets === 0 ? capacity.firstRequests : capacity.unproven;
+
+  return eachResource((name) => {
+    const overall = tenantRoom(name, capacity.all, worker.all, tenant.all);
+    const asUnproven = proven
+      ? Infinity
+      : tenantRoom(name, unprovenLimit, worker.unproven, tenant.unproven);
+    return Math.floor(Math.min(overall, asUnproven) - lane[name] / 2);
+  });
 }
+
+/**
+ * What is free, less what the tenant must leave for others. That grows by the same step each time
+ * the tenant's holding doubles, from nothing up to the whole reserve. Were it proportional to the
+ * holding, four tenants that hang one after another would leave nothing for a fifth.
+ */
+function tenantRoom(name: keyof Load, limit: Load, used: Load, held: Load): number {
+  const steps = Math.log2(1 + (held[name] / limit[name]) * (2 ** RESERVE_STEPS - 1));
+  return limit[name] - used[name] - (limit[name] * RESERVE[name] * steps) / RESERVE_STEPS;
+}
+
+/** From one socket to all 2,048 is eleven doublings. */
+const RESERVE_STEPS = 11;
 
 export function fits(request: Load, room: Load): boolean {
   return request.sockets <= room.sockets && request.bytes <= room.bytes;
 }
 
-export function occupy(worker: WorkerLoad, load: Load, proven: boolean): WorkerLoad {
-  return {
-    all: plus(worker.all, load),
-    unproven: proven ? worker.unproven : plus(worker.unproven, load),
-  };
+/** Smaller turns would spend more time on loading lanes than on sending. */
+const MIN_TURN = 4;
+
+/** How many requests each tenant may start in a dispatch cycle that aims at `cycleSize` in all. */
+export function turnSize(cycleSize: number, tenants: number): number {
+  return Math.max(MIN_TURN, Math.ceil(cycleSize / tenants));
 }
 
-export function vacate(worker: WorkerLoad, load: Load, proven: boolean): WorkerLoad {
-  return occupy(worker, minus(NO_LOAD, load), proven);
+export function occupy(usage: Usage, load: Load, proven: boolean): Usage {
+  return {
+    all: plus(usage.all, load),
+    unproven: proven ? usage.unproven : plus(usage.unproven, load),
+  };
 }
 
 export function plus(a: Load, b: Load): Load {
   return { sockets: a.sockets + b.sockets, bytes: a.bytes + b.bytes };
 }
 
-export function minus(a: Load, b: Load): Load {
-  return { sockets: a.sockets - b.sockets, bytes: a.bytes - b.bytes };
+export function negate({ sockets, bytes }: Load): Load {
+  return { sockets: -sockets, bytes: -bytes };
 }
 
-function shareOfCapacity(share: number): Load {
-  return { sockets: CAPACITY.sockets * share, bytes: CAPACITY.bytes * share };
-}
-
-function smaller(a: Load, b: Load): Load {
-  return { sockets: Math.min(a.sockets, b.sockets), bytes: Math.min(a.bytes, b.bytes) };
+function eachResource(amountOf: (name: keyof Load) => number): Load {
+  return { sockets: amountOf("sockets"), bytes: amountOf("bytes") };
 }

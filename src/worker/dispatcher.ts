@@ -3,18 +3,22 @@ import { isTemporary } from "../model/errors.ts";
 import type { Logger } from "../model/logger.ts";
 import type { ClaimedDelivery, Completion } from "../operations/dispatch/leases.ts";
 import { LEASE_GRACE_MS } from "../operations/dispatch/leases.ts";
-import type { DueLane, LaneWakeup } from "../operations/dispatch/next-due.ts";
+import type { CycleWork, DispatchResponse } from "../operations/dispatch/record-and-claim.ts";
+import { lanesOf } from "../operations/dispatch/record-and-claim.ts";
+import { NO_TENANT } from "../operations/queue/lanes.ts";
 import type { Store } from "../operations/store.ts";
 import type { Sender } from "../outbound/sender.ts";
 import { BackgroundLoop, ErrorBackoff, InterruptibleSleep } from "./background-loop.ts";
 import { InFlightRequests } from "./in-flight-requests.ts";
-import { LaneScheduler, MAX_LANES_PER_CYCLE } from "./lane-scheduler.ts";
-import type { CycleWork } from "./quarantine.ts";
+import { LaneScheduler } from "./lane-scheduler.ts";
 import { Quarantine } from "./quarantine.ts";
 import { Sweeper } from "./sweeper.ts";
 
 export interface DispatcherOptions {
-  store: Pick<Store, "recordAndClaim" | "sweepLane" | "pollDueLanes" | "onWork">;
+  store: Pick<
+    Store,
+    "recordAndClaim" | "sweepLane" | "pollDueLanes" | "findLaneTenants" | "onWork"
+  >;
   sender: Sender;
   logger: Logger;
   /** Any clock in milliseconds. It need not match the database's, which reports relative times. */
@@ -27,12 +31,10 @@ const POLL_INTERVAL_MS = 500;
 /** A poll's cost grows with the number of lanes that have work, so its interval grows too. */
 const POLL_INTERVAL_MS_PER_LANE = 0.25;
 
-const LOCKED_LANE_RETRY_MS = 20;
-
 /** A request that started later than this after its claim could outlive its lease. */
 const MAX_START_DELAY_MS = LEASE_GRACE_MS - 1000;
 
-/** How long a shutdown keeps trying to record results while the database is down. */
+/** How long a shutdown keeps trying to record results while the database is down or locked. */
 const SHUTDOWN_TIMEOUT_MS = 5000;
 
 const STUCK_AFTER_MS = 30_000;
@@ -45,46 +47,52 @@ const STUCK_AFTER_MS = 30_000;
 export class Dispatcher {
   readonly #store: DispatcherOptions["store"];
   readonly #sender: Sender;
-  readonly #logger: Logger;
   readonly #clock: () => number;
   readonly #sweeper: Sweeper;
   readonly #poller: BackgroundLoop;
   readonly #backoff: ErrorBackoff;
+  readonly #quarantine: Quarantine;
+  readonly #inFlight: InFlightRequests;
   readonly #running: Promise<unknown>;
 
   readonly #scheduler = new LaneScheduler();
-  readonly #quarantine = new Quarantine(this.#scheduler);
   readonly #idle = new InterruptibleSleep();
-  readonly #inFlight = new InFlightRequests();
-  /** Lanes that wait for this worker to have free sockets or memory, longest waiting first. */
-  readonly #starved = new Set<number>();
 
   #completions: Completion[] = [];
   #lastCompletionAt = 0;
-  #cycleStartedAt = Infinity;
+  #queryStartedAt = Infinity;
+  #isPollFailing = false;
   #isStopping = false;
 
   constructor({ store, sender, logger, clock, pollIntervalMs }: DispatcherOptions) {
     this.#store = store;
     this.#sender = sender;
-    this.#logger = logger;
     this.#clock = clock ?? (() => performance.now());
-    this.#sweeper = new Sweeper(store, logger);
+    this.#sweeper = new Sweeper(store, logger, (laneId) => this.#scheduler.tenantOf(laneId));
     this.#backoff = new ErrorBackoff(logger, "Delivering");
+    this.#quarantine = new Quarantine(logger);
+    this.#inFlight = new InFlightRequests(sender.maxSockets);
 
     // Notifications only reduce latency. Polling alone finds every delivery.
-    store.onWork((laneIds) => this.#schedule(laneIds, 0));
-    this.#poller = new BackgroundLoop("Polling for work", logger, async () => {
-      const lanes = await store.pollDueLanes();
-      this.#schedulePolled(lanes);
-      return Math.max(pollIntervalMs ?? POLL_INTERVAL_MS, lanes.length * POLL_INTERVAL_MS_PER_LANE);
+    store.onWork((laneIds) => {
+      this.#scheduler.onWork(laneIds, this.#clock());
+      this.#idle.interrupt();
     });
+    this.#poller = new BackgroundLoop("Polling for work", logger, () => this.#poll(pollIntervalMs));
     this.#running = this.#run();
   }
 
-  /** False while the database fails the dispatch transaction, or does not answer it. */
+  /** A sentence for the operator while some deliveries cannot be worked on, or null. */
+  get problem(): string | null {
+    const isStuck = performance.now() - this.#queryStartedAt >= STUCK_AFTER_MS;
+    if (this.#backoff.isFailing || this.#isPollFailing || isStuck) {
+      return "Deliveries cannot be claimed or recorded. The log names the cause.";
+    }
+    return this.#quarantine.problem(this.#clock()) ?? this.#sweeper.problem;
+  }
+
   get isDispatching(): boolean {
-    return !this.#backoff.isFailing && performance.now() - this.#cycleStartedAt < STUCK_AFTER_MS;
+    return this.problem === null;
   }
 
   stopClaiming(): void {
@@ -99,9 +107,22 @@ export class Dispatcher {
     await this.#sender.close();
   }
 
+  async #poll(intervalMs = POLL_INTERVAL_MS): Promise<number> {
+    const lanes = await this.#store.pollDueLanes().catch((error) => {
+      this.#isPollFailing = true;
+      throw error;
+    });
+    this.#isPollFailing = false;
+
+    this.#scheduler.onPoll(lanes, this.#clock());
+    this.#idle.interrupt();
+    return Math.max(intervalMs, lanes.length * POLL_INTERVAL_MS_PER_LANE);
+  }
+
   async #run(): Promise<void> {
     while (!this.#isFinished()) {
-      const waitMs = this.#isStopping ? Infinity : this.#scheduler.nextAt() - this.#clock();
+      const nextClaimAt = this.#isStopping ? Infinity : this.#scheduler.nextAt();
+      const waitMs = Math.min(nextClaimAt, this.#quarantine.nextAt()) - this.#clock();
       if (this.#completions.length === 0 && waitMs > 0) {
         await this.#idle.sleep(waitMs);
         continue;
@@ -109,8 +130,8 @@ export class Dispatcher {
 
       // Yield once, so that other responses that have already arrived join this cycle.
       await nextTick();
-      const work = this.#takeWork();
-      if (work.laneIds.length > 0) await this.#runCycleOrRecover(work);
+      await this.#identifyLanes();
+      for (const work of this.#takeWork()) await this.#runCycleOrRecover(work);
     }
   }
 
@@ -118,59 +139,89 @@ export class Dispatcher {
     if (!this.#isStopping || this.#inFlight.count > 0) return false;
 
     const hasTimedOut = performance.now() - this.#lastCompletionAt > SHUTDOWN_TIMEOUT_MS;
-    return this.#completions.length === 0 || (this.#backoff.isFailing && hasTimedOut);
+    if (this.#completions.length > 0) return this.#backoff.isFailing && hasTimedOut;
+    return !this.#quarantine.hasLockedResults || hasTimedOut;
   }
 
-  #takeWork(): CycleWork {
+  /** Notifications and polls name only lanes, so each lane's tenant is looked up once. */
+  async #identifyLanes(): Promise<void> {
+    const laneIds = this.#scheduler.unidentified();
+    if (laneIds.length === 0 || this.#isStopping) return;
+
+    try {
+      const tenants = await this.#watch(this.#store.findLaneTenants(laneIds));
+      for (const laneId of laneIds) {
+        this.#scheduler.identify(laneId, tenants.get(laneId) ?? NO_TENANT, this.#clock());
+      }
+    } catch (error) {
+      await sleep(this.#backoff.failed(error));
+    }
+  }
+
+  #takeWork(): CycleWork[] {
+    const now = this.#clock();
     const completions = this.#completions;
     this.#completions = [];
-    this.#scheduleStarved(completions.length);
 
-    const due = this.#scheduler.takeDue(this.#clock());
-    const laneIds = [...due, ...completions.map(({ lease }) => lease.laneId)];
-    return this.#quarantine.filter({ completions, laneIds }, this.#clock());
+    // A lease that is given back prompts no claim: the same delivery would be given back again.
+    const withResults = completions.flatMap(({ lease, result }) => (result ? [lease.laneId] : []));
+    this.#scheduler.wakeStarved(withResults.length, now);
+
+    const laneIds = this.#scheduler.takeDue(now, withResults);
+    return this.#quarantine.toCycles({ completions, laneIds }, now);
   }
 
   /** A database outage is retried. Any other error is narrowed down to the lane that causes it. */
-  async #runCycleOrRecover({ completions, laneIds }: CycleWork): Promise<void> {
+  async #runCycleOrRecover(work: CycleWork): Promise<void> {
+    const laneIds = lanesOf(work);
+    if (laneIds.length === 0) return;
+
     try {
-      await this.#runCycle(completions, this.#isStopping ? [] : laneIds);
+      await this.#runCycle(work);
       this.#backoff.succeeded();
     } catch (error) {
       if (isTemporary(error)) {
-        this.#completions.unshift(...completions);
-        this.#schedule(laneIds, 0);
+        this.#completions.unshift(...work.completions);
+        for (const laneId of laneIds) this.#scheduler.schedule(laneId, this.#clock());
         await sleep(this.#backoff.failed(error));
       } else if (laneIds.length > 1) {
-        for (const laneId of laneIds) {
-          const own = completions.filter(({ lease }) => lease.laneId === laneId);
-          await this.#runCycleOrRecover({ completions: own, laneIds: [laneId] });
-        }
+        const rest = laneIds.splice(laneIds.length / 2);
+        for (const half of [laneIds, rest]) await this.#runCycleOrRecover(partOf(work, half));
       } else {
-        this.#logger.error(
-          { err: error, laneIds },
-          "Dispatching for a lane failed, and will be retried",
-        );
-        for (const laneId of laneIds) this.#quarantine.add(laneId, completions, this.#clock());
+        for (const id of laneIds) {
+          this.#quarantine.addFailed(id, work.completions, error, this.#clock());
+        }
       }
     }
   }
 
-  async #runCycle(completions: Completion[], laneIds: number[]): Promise<void> {
+  async #runCycle(work: CycleWork): Promise<void> {
     const startedAt = performance.now();
-    this.#cycleStartedAt = startedAt;
-    const { claimed, wakeups } = await this.#store
-      .recordAndClaim({ completions, laneIds, inFlight: this.#inFlight.loadFor(laneIds) })
-      .finally(() => {
-        this.#cycleStartedAt = Infinity;
-      });
+    const laneIds = this.#isStopping ? [] : work.laneIds;
+    const tenants = laneIds.map((laneId) => this.#scheduler.tenantOf(laneId));
+    const response = await this.#watch(
+      this.#store.recordAndClaim({
+        completions: work.completions,
+        laneIds,
+        inFlight: this.#inFlight.loadFor(laneIds, tenants),
+        cycleSize: this.#scheduler.cycleSize(this.#clock()),
+      }),
+    );
 
-    for (const delivery of claimed) {
+    for (const delivery of response.claimed) {
       const isLate = performance.now() - startedAt > MAX_START_DELAY_MS;
       if (isLate || this.#isStopping) this.#complete({ lease: delivery.lease, result: null });
       else void this.#send(delivery);
     }
-    this.#scheduleWakeups(laneIds, wakeups);
+    this.#scheduleNext(work, response);
+  }
+
+  /** Times a query, so that `problem` can tell when the database does not answer. */
+  #watch<Value>(query: Promise<Value>): Promise<Value> {
+    this.#queryStartedAt = performance.now();
+    return query.finally(() => {
+      this.#queryStartedAt = Infinity;
+    });
   }
 
   async #send(delivery: ClaimedDelivery): Promise<void> {
@@ -181,47 +232,31 @@ export class Dispatcher {
   }
 
   #complete(completion: Completion): void {
+    if (!completion.result) this.#scheduler.postpone(completion.lease.laneId);
     this.#completions.push(completion);
     this.#lastCompletionAt = performance.now();
     this.#idle.interrupt();
   }
 
-  #scheduleWakeups(requestedIds: number[], wakeups: LaneWakeup[]): void {
-    const lockedElsewhere = new Set(requestedIds);
-
-    for (const { laneId, dueInMs, needsSweep, starved, proven } of wakeups) {
-      lockedElsewhere.delete(laneId);
-      this.#scheduler.setProven(laneId, proven);
-      this.#schedule([laneId], dueInMs);
-      if (needsSweep) this.#sweeper.add(laneId);
-      if (starved) this.#starved.add(laneId);
-      else this.#starved.delete(laneId);
+  #scheduleNext(work: CycleWork, { wakeups, lockedIds, missingIds }: DispatchResponse): void {
+    const now = this.#clock();
+    for (const wakeup of wakeups) {
+      this.#scheduler.onClaim(wakeup, now);
+      if (wakeup.needsSweep) this.#sweeper.add(wakeup.laneId);
     }
-    this.#schedule([...lockedElsewhere], LOCKED_LANE_RETRY_MS);
-  }
+    for (const laneId of missingIds) this.#scheduler.forget(laneId);
 
-  #schedulePolled(lanes: DueLane[]): void {
-    for (const { laneId, dueInMs } of lanes) {
-      if (this.#starved.has(laneId)) continue;
-
-      // Claim from a newly seen lane immediately: only a claim reports when its deliveries expire.
-      this.#schedule([laneId], this.#scheduler.has(laneId) ? dueInMs : 0);
+    for (const laneId of lanesOf(work)) {
+      if (!lockedIds.includes(laneId)) this.#quarantine.release(laneId);
+      else this.#quarantine.addLocked(laneId, partOf(work, [laneId]).completions, now);
     }
-    this.#scheduleStarved(MAX_LANES_PER_CYCLE);
   }
+}
 
-  #scheduleStarved(count: number): void {
-    const laneIds: number[] = [];
-    for (const laneId of this.#starved) {
-      if (laneIds.length === count) break;
-      this.#starved.delete(laneId);
-      laneIds.push(laneId);
-    }
-    this.#schedule(laneIds, 0);
-  }
-
-  #schedule(laneIds: number[], inMs: number): void {
-    for (const laneId of laneIds) this.#scheduler.schedule(laneId, this.#clock() + inMs);
-    this.#idle.interrupt();
-  }
+function partOf({ completions, laneIds }: CycleWork, keptIds: number[]): CycleWork {
+  const kept = new Set(keptIds);
+  return {
+    completions: completions.filter(({ lease }) => kept.has(lease.laneId)),
+    laneIds: laneIds.filter((laneId) => kept.has(laneId)),
+  };
 }

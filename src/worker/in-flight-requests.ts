@@ -1,38 +1,41 @@
-import type { InFlightLoad } from "../operations/dispatch/claim.ts";
+import type { InFlightLoad } from "../operations/dispatch/in-flight-load.ts";
+import { addLoad } from "../operations/dispatch/in-flight-load.ts";
 import type { ClaimedDelivery } from "../operations/dispatch/leases.ts";
-import type { Load } from "../policy/fairness.ts";
-import { IDLE_WORKER, loadOf, minus, NO_LOAD, occupy, plus, vacate } from "../policy/fairness.ts";
+import { capacityOf, loadOf, NO_USAGE, negate } from "../policy/fairness.ts";
 
 /** Counts the sockets and payload bytes that this worker's requests are using. */
 export class InFlightRequests {
-  #worker = IDLE_WORKER;
-  readonly #lanes = new Map<number, Load>();
+  readonly #load: InFlightLoad;
+
+  constructor(maxSockets: number) {
+    const capacity = capacityOf(maxSockets);
+    this.#load = { capacity, worker: NO_USAGE, tenants: new Map(), lanes: new Map() };
+  }
 
   get count(): number {
-    return this.#worker.all.sockets;
+    return this.#load.worker.all.sockets;
   }
 
-  loadFor(laneIds: number[]): InFlightLoad {
-    const lanes = new Map(laneIds.map((laneId) => [laneId, this.#loadOfLane(laneId)]));
-    return { worker: this.#worker, lanes };
+  /** A copy with only the entries that a claim from these lanes needs. */
+  loadFor(laneIds: number[], tenants: string[]): InFlightLoad {
+    const load = this.#load;
+    return { ...load, tenants: pick(load.tenants, tenants), lanes: pick(load.lanes, laneIds) };
   }
 
-  start({ lease: { laneId }, event, proven }: ClaimedDelivery): void {
-    const load = loadOf(event.payload.length);
-    this.#worker = occupy(this.#worker, load, proven);
-    this.#lanes.set(laneId, plus(this.#loadOfLane(laneId), load));
+  start({ owner, event }: ClaimedDelivery): void {
+    addLoad(this.#load, owner, loadOf(event.size));
   }
 
-  finish({ lease: { laneId }, event, proven }: ClaimedDelivery): void {
-    const load = loadOf(event.payload.length);
-    this.#worker = vacate(this.#worker, load, proven);
-
-    const remaining = minus(this.#loadOfLane(laneId), load);
-    if (remaining.sockets === 0) this.#lanes.delete(laneId);
-    else this.#lanes.set(laneId, remaining);
+  finish({ owner, event }: ClaimedDelivery): void {
+    addLoad(this.#load, owner, negate(loadOf(event.size)));
   }
+}
 
-  #loadOfLane(laneId: number): Load {
-    return this.#lanes.get(laneId) ?? NO_LOAD;
+function pick<Key, Value>(all: Map<Key, Value>, keys: Key[]): Map<Key, Value> {
+  const picked = new Map<Key, Value>();
+  for (const key of keys) {
+    const value = all.get(key);
+    if (value) picked.set(key, value);
   }
+  return picked;
 }

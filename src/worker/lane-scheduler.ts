@@ -1,109 +1,155 @@
-import TinyQueue from "tinyqueue";
+import type { DueLane, LaneWakeup } from "../operations/dispatch/next-due.ts";
+import { NO_TENANT } from "../operations/queue/lanes.ts";
+import { turnSize } from "../policy/fairness.ts";
+import { TenantQueue } from "./tenant-queue.ts";
+import { WakeupHeap } from "./wakeup-heap.ts";
 
-export const MAX_LANES_PER_CYCLE = 128;
+const MAX_LANES_PER_CYCLE = 128;
+const MAX_LANES_PER_LOOKUP = 5000;
+
+/** How long a lane or a tenant counts as active after its turn. */
+const ACTIVE_FOR_MS = 1000;
+
+// An event waits for the cycle that is under way. Long cycles are cheaper for each request, so a
+// tenant gets them only while no other tenant is active.
+const CYCLE_SIZE_ALONE = 512;
+const CYCLE_SIZE_SHARED = 64;
 
 // An unproven lane, one that is new or failing, may open several connections in its cycle, and a
 // proven lane's next cycle has to wait for that. So each cycle takes only a few unproven lanes.
 
-/** The limit while a proven lane has been active within `ACTIVE_FOR_MS`. */
+/** The limit while a proven lane is active. */
 const MAX_UNPROVEN_BESIDE_PROVEN = 4;
-const ACTIVE_FOR_MS = 1000;
 
 /** The limit otherwise. It is still low, since a quiet lane may get an event at any moment. */
 const MAX_UNPROVEN_ALONE = 16;
 
-/** Chooses the lanes that a worker claims from in its next dispatch cycle. */
+/**
+ * Chooses the lanes that a worker claims from in its next dispatch cycle. A lane waits for its time
+ * in a heap, and then for its tenant's turn in a queue.
+ */
 export class LaneScheduler {
-  readonly #proven = new WakeupHeap();
-  readonly #unproven = new WakeupHeap();
-  readonly #provenIds = new Set<number>();
+  readonly #lanes = new Map<number, { tenant: string; proven: boolean }>();
+  /** Lanes that were scheduled before their tenant was known. They are due once it is. */
+  readonly #unidentified = new Set<number>();
+  readonly #wakeups = new WakeupHeap();
+
+  readonly #dueProven = new TenantQueue();
+  readonly #dueUnproven = new TenantQueue();
+  /** Lanes that wait for this worker to have free sockets or memory. */
+  readonly #starved = new TenantQueue();
+  /** Lanes that wait for a poll, because this machine could not make their last request. */
+  readonly #postponed = new TenantQueue();
+
+  #lastTenant: string | undefined;
+  #lastSharedAt = -Infinity;
   #lastProvenAt = -Infinity;
 
-  setProven(laneId: number, isProven: boolean): void {
-    if (isProven) this.#provenIds.add(laneId);
-    else this.#provenIds.delete(laneId);
+  tenantOf(laneId: number): string {
+    return this.#lanes.get(laneId)?.tenant ?? NO_TENANT;
   }
 
-  has(laneId: number): boolean {
-    return this.#heapOf(laneId).has(laneId);
+  /** The next lanes to pass to `identify`. */
+  unidentified(): number[] {
+    return this.#unidentified.size > 0
+      ? [...this.#unidentified].slice(0, MAX_LANES_PER_LOOKUP)
+      : [];
+  }
+
+  /** A newly seen lane is due immediately: only a claim reports when its deliveries expire. */
+  identify(laneId: number, tenant: string, now: number): void {
+    this.#unidentified.delete(laneId);
+    this.#lanes.set(laneId, { tenant, proven: false });
+    this.#wakeups.schedule(laneId, now);
+  }
+
+  forget(laneId: number): void {
+    this.#lanes.delete(laneId);
+    this.#starved.delete(laneId);
   }
 
   schedule(laneId: number, at: number): void {
-    this.#heapOf(laneId).schedule(laneId, at);
+    if (this.#lanes.has(laneId)) this.#wakeups.schedule(laneId, at);
+    else this.#unidentified.add(laneId);
+  }
+
+  /** Schedules lanes that may have new work. A starved lane keeps its place instead. */
+  onWork(laneIds: number[], now: number): void {
+    for (const laneId of laneIds) {
+      if (!this.#starved.has(laneId)) this.schedule(laneId, now);
+    }
+  }
+
+  onPoll(lanes: DueLane[], now: number): void {
+    for (const { laneId, dueInMs } of lanes) {
+      if (this.#starved.has(laneId)) continue;
+
+      // Claim immediately from a lane that has no wakeup, to learn when its deliveries expire.
+      this.schedule(laneId, this.#wakeups.has(laneId) ? now + dueInMs : now);
+    }
+    this.wakeStarved(MAX_LANES_PER_CYCLE, now);
+    for (const laneId of this.#postponed.take(MAX_LANES_PER_CYCLE)) this.schedule(laneId, now);
+  }
+
+  onClaim({ laneId, dueInMs, starved, proven }: LaneWakeup, now: number): void {
+    const lane = this.#lanes.get(laneId);
+    if (lane) lane.proven = proven;
+    this.schedule(laneId, now + dueInMs);
+
+    if (starved) this.#starved.add(laneId, this.tenantOf(laneId));
+    else this.#starved.delete(laneId);
+  }
+
+  wakeStarved(count: number, now: number): void {
+    for (const laneId of this.#starved.take(count)) this.schedule(laneId, now);
+  }
+
+  postpone(laneId: number): void {
+    this.#postponed.add(laneId, this.tenantOf(laneId));
   }
 
   nextAt(): number {
-    return Math.min(this.#proven.nextAt(), this.#unproven.nextAt());
+    const hasDue = this.#dueProven.tenantCount > 0 || this.#dueUnproven.tenantCount > 0;
+    return hasDue || this.#unidentified.size > 0 ? -Infinity : this.#wakeups.nextAt();
   }
 
-  takeDue(now: number): number[] {
-    const proven = this.#proven.takeDue(now, MAX_LANES_PER_CYCLE);
+  /** About how many requests the next cycle should start. */
+  cycleSize(now: number): number {
+    return now - this.#lastSharedAt < ACTIVE_FOR_MS ? CYCLE_SIZE_SHARED : CYCLE_SIZE_ALONE;
+  }
+
+  /** The lanes of the next cycle: some that are due, and then those that have results to record. */
+  takeDue(now: number, withResults: number[] = []): number[] {
+    for (const laneId of this.#wakeups.takeDue(now, Infinity)) this.#enqueue(laneId, now);
+
+    const perTenant = turnSize(this.cycleSize(now), this.#dueProven.tenantCount);
+    const proven = this.#dueProven.take(MAX_LANES_PER_CYCLE, perTenant);
     if (proven.length > 0) this.#lastProvenAt = now;
 
     const isProvenActive = now - this.#lastProvenAt < ACTIVE_FOR_MS;
     const limit = isProvenActive ? MAX_UNPROVEN_BESIDE_PROVEN : MAX_UNPROVEN_ALONE;
     // Take as many unproven lanes as proven ones, so that new lanes progress on a busy worker.
-    return [...proven, ...this.#unproven.takeDue(now, Math.max(limit, proven.length))];
-  }
+    const unproven = this.#dueUnproven.take(Math.max(limit, proven.length));
 
-  #heapOf(laneId: number): WakeupHeap {
-    return this.#provenIds.has(laneId) ? this.#proven : this.#unproven;
-  }
-}
-
-interface Wakeup {
-  laneId: number;
-  at: number;
-}
-
-const byTime = (a: Wakeup, b: Wakeup) => a.at - b.at;
-
-/** The time at which to claim from each lane. An early time is harmless: the claim finds nothing. */
-export class WakeupHeap {
-  readonly #wakeups = new Map<number, Wakeup>();
-  /** Also holds wakeups that an earlier one has replaced. They are dropped on reaching the top. */
-  #heap = new TinyQueue<Wakeup>([], byTime);
-
-  has(laneId: number): boolean {
-    return this.#wakeups.has(laneId);
-  }
-
-  /** Does nothing if the lane already has an earlier wakeup, or if `at` is Infinity. */
-  schedule(laneId: number, at: number): void {
-    if (at >= (this.#wakeups.get(laneId)?.at ?? Infinity)) return;
-
-    const wakeup = { laneId, at };
-    this.#wakeups.set(laneId, wakeup);
-    this.#heap.push(wakeup);
-
-    if (this.#heap.length > 2 * this.#wakeups.size + 1000) {
-      this.#heap = new TinyQueue([...this.#wakeups.values()], byTime);
+    const laneIds = [...new Set([...proven, ...unproven, ...withResults])];
+    for (const laneId of laneIds) {
+      this.#noteActive(this.tenantOf(laneId), now);
+      this.#dueProven.delete(laneId);
+      this.#dueUnproven.delete(laneId);
     }
+    return laneIds;
   }
 
-  nextAt(): number {
-    return this.#peek()?.at ?? Infinity;
+  #enqueue(laneId: number, now: number): void {
+    const lane = this.#lanes.get(laneId);
+    if (!lane || this.#postponed.has(laneId)) return;
+
+    this.#noteActive(lane.tenant, now);
+    (lane.proven ? this.#dueProven : this.#dueUnproven).add(laneId, lane.tenant);
   }
 
-  /** Removes and returns the lanes that are due, longest waiting first. */
-  takeDue(now: number, limit: number): number[] {
-    const due: number[] = [];
-    while (due.length < limit) {
-      const next = this.#peek();
-      if (!next || next.at > now) break;
-
-      this.#wakeups.delete(next.laneId);
-      due.push(next.laneId);
-    }
-    return due;
-  }
-
-  #peek(): Wakeup | undefined {
-    let top = this.#heap.peek();
-    while (top && this.#wakeups.get(top.laneId) !== top) {
-      this.#heap.pop();
-      top = this.#heap.peek();
-    }
-    return top;
+  #noteActive(tenant: string, now: number): void {
+    if (tenant !== (this.#lastTenant ?? tenant)) this.#lastSharedAt = now;
+    this.#lastTenant = tenant;
   }
 }

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { WakeupHeap } from "../../src/worker/lane-scheduler.ts";
+import { WakeupHeap } from "../../src/worker/wakeup-heap.ts";
 
 test("each lane comes up once, at the earliest time suggested for it, in order", () => {
   const suggestions = fc.array(fc.tuple(fc.nat(20), fc.nat(1000)), { maxLength: 100 });

@@ -3,28 +3,29 @@ import type { Transaction } from "../../db/transaction.ts";
 import { admits, nextAdmissionAt, start } from "../../policy/admission.ts";
 import { disablesAt } from "../../policy/breaker.ts";
 import { reasonToGiveUp } from "../../policy/decision.ts";
-import type { Load, WorkerLoad } from "../../policy/fairness.ts";
-import { fits, loadOf, NO_LOAD, occupy, plus, roomFor } from "../../policy/fairness.ts";
+import { fits, loadOf, turnSize } from "../../policy/fairness.ts";
 import type { LoadedLane } from "../queue/lanes.ts";
 import { setLaneState } from "../queue/lanes.ts";
 import { runOf } from "../queue/queue.ts";
 import type { DueRowsRequest } from "./due-rows.ts";
 import { addReplayRows, readDueRows } from "./due-rows.ts";
-import type { ClaimedDelivery } from "./leases.ts";
+import type { InFlightLoad, LoadOwner } from "./in-flight-load.ts";
+import { addLoad, roomOf } from "./in-flight-load.ts";
+import type { ChosenRow, ClaimedDelivery } from "./leases.ts";
 import { grantLeases, leaseEnd } from "./leases.ts";
 import type { LaneWakeup, QueueSummary } from "./next-due.ts";
 import { firstExpiry, firstWaitingAt, nextDue, readQueueSummaries } from "./next-due.ts";
 
-/** What a worker has in flight: in total, and for each lane that it claims from. */
-export interface InFlightLoad {
-  worker: WorkerLoad;
-  lanes: Map<number, Load>;
+/** What the worker has room and time for. */
+export interface ClaimLimits {
+  inFlight: InFlightLoad;
+  /** About how many requests to start. The tenants of the claim share them equally. */
+  cycleSize: number;
 }
 
 /** One lane's share of a claim, filled in step by step. */
 interface ClaimRequest extends DueRowsRequest {
-  /** What this worker has in flight for the lane, including `taken`. */
-  load: Load;
+  owner: LoadOwner;
   /** How many requests the lane's breaker, pace and limits allow now. */
   admitted: number;
   /** The start of `due` that gets leased. */
@@ -37,7 +38,7 @@ interface ClaimRequest extends DueRowsRequest {
 export async function claim(
   tx: Transaction,
   lanes: LoadedLane[],
-  inFlight: InFlightLoad,
+  limits: ClaimLimits,
 ): Promise<{ claimed: ClaimedDelivery[]; wakeups: LaneWakeup[] }> {
   const { now } = tx;
   const summaries = await readQueueSummaries(
@@ -46,38 +47,66 @@ export async function claim(
   );
   const requests = lanes.flatMap((lane) => {
     const summary = summaries.get(lane.id);
-    return summary ? [toClaimRequest(lane, summary, inFlight, now)] : [];
+    return summary ? [toClaimRequest(lane, summary, now)] : [];
   });
+
+  // The claim adds to a copy, because the transaction may run again.
+  const inFlight = structuredClone(limits.inFlight);
+  const tenants = groupByTenant(requests.filter((request) => canSend(request, inFlight, now)));
+  for (const own of tenants) shareTurn(own, turnSize(limits.cycleSize, tenants.length), inFlight);
 
   await readDueRows(tx, requests);
   if (requests.some(({ summary }) => summary.replayId)) await addReplayRows(tx, requests);
   for (const request of requests) dropExpiredRows(request, now);
-  takeRoundRobin(requests, inFlight.worker);
+  const chosen = takeRoundRobin(tenants, inFlight);
 
   for (const { lane, taken } of requests) {
     if (taken.length > 0) setLaneState(lane, start(lane.state, taken.length, lane.rules, now), now);
   }
-  const claimed = await grantLeases(
-    tx,
-    requests.flatMap(({ lane, taken }) => taken.map((row) => ({ lane, row }))),
-  );
-  return { claimed, wakeups: requests.map((request) => toWakeup(request, now)) };
+  const claimed = await grantLeases(tx, chosen);
+  return { claimed, wakeups: requests.map((request) => toWakeup(request, inFlight, now)) };
 }
 
-function toClaimRequest(
-  lane: LoadedLane,
-  summary: QueueSummary,
-  inFlight: InFlightLoad,
-  now: number,
-): ClaimRequest {
-  const load = inFlight.lanes.get(lane.id) ?? NO_LOAD;
+function toClaimRequest(lane: LoadedLane, summary: QueueSummary, now: number): ClaimRequest {
+  const owner = { laneId: lane.id, tenant: lane.tenant, proven: lane.state.proven };
   const admitted =
     lane.status === "active" ? admits(lane.state, lane.rules, summary.inFlight, now) : 0;
-  const room = roomFor(inFlight.worker, load, lane.state.proven);
-  const limit = Math.max(0, Math.min(admitted, room.sockets));
 
-  const empty = { due: [], taken: [], foundExpired: false, nextReplayAt: Infinity };
-  return { lane, summary, load, admitted, limit, ...empty };
+  const empty = { limit: 0, due: [], taken: [], foundExpired: false, nextReplayAt: Infinity };
+  return { lane, summary, owner, admitted, ...empty };
+}
+
+function canSend(request: ClaimRequest, inFlight: InFlightLoad, now: number): boolean {
+  return request.admitted > 0 && hasDueRows(request.summary, now) && hasRoom(request, inFlight);
+}
+
+function hasDueRows({ firstNew, firstReplay, firstRetry }: QueueSummary, now: number): boolean {
+  return (firstNew ?? firstReplay) !== null || (firstRetry ?? Infinity) <= now;
+}
+
+/** Whether the worker has room for the lane's next row or, if none has been read, a small one. */
+function hasRoom({ owner, due, taken }: ClaimRequest, inFlight: InFlightLoad): boolean {
+  return fits(loadOf(due[taken.length]?.size ?? 0), roomOf(inFlight, owner));
+}
+
+function groupByTenant(requests: ClaimRequest[]): ClaimRequest[][] {
+  const byTenant = new Map<string, ClaimRequest[]>();
+  for (const request of requests) {
+    const own = byTenant.get(request.owner.tenant) ?? [];
+    own.push(request);
+    byTenant.set(request.owner.tenant, own);
+  }
+  return [...byTenant.values()];
+}
+
+/** Divides a tenant's turn among its lanes. If it is too small for all, the last ones get none. */
+function shareTurn(requests: ClaimRequest[], turn: number, inFlight: InFlightLoad): void {
+  let left = turn;
+  for (const [index, request] of requests.entries()) {
+    const share = Math.ceil(left / (requests.length - index));
+    request.limit = Math.min(share, request.admitted, roomOf(inFlight, request.owner).sockets);
+    left -= request.limit;
+  }
 }
 
 function dropExpiredRows(request: ClaimRequest, now: number): void {
@@ -89,33 +118,35 @@ function dropExpiredRows(request: ClaimRequest, now: number): void {
   request.due = live;
 }
 
-/** Gives each lane one request at a time, until no lane can take another. */
-function takeRoundRobin(requests: ClaimRequest[], workerAtStart: WorkerLoad): void {
-  let worker = workerAtStart;
+/** Gives each tenant one request at a time, from each of its lanes in turn, while any fits. */
+function takeRoundRobin(tenants: ClaimRequest[][], inFlight: InFlightLoad): ChosenRow[] {
+  const chosen: ChosenRow[] = [];
 
-  function takeOne(request: ClaimRequest): boolean {
-    const row = request.due[request.taken.length];
-    if (!row || request.taken.length >= request.limit) return false;
+  function takeOne(queue: ClaimRequest[]): boolean {
+    for (let request = queue.shift(); request; request = queue.shift()) {
+      const { lane, owner, due, taken, limit } = request;
+      const row = due[taken.length];
+      if (!row || taken.length >= limit || !hasRoom(request, inFlight)) continue;
 
-    const { proven } = request.lane.state;
-    const load = loadOf(row.size);
-    if (!fits(load, roomFor(worker, request.load, proven))) return false;
-
-    worker = occupy(worker, load, proven);
-    request.load = plus(request.load, load);
-    request.taken.push(row);
-    return true;
+      addLoad(inFlight, owner, loadOf(row.size));
+      taken.push(row);
+      chosen.push({ lane, owner, row });
+      queue.push(request);
+      return true;
+    }
+    return false;
   }
 
-  let remaining = requests;
+  let remaining = tenants;
   while (remaining.length > 0) remaining = remaining.filter(takeOne);
+  return chosen;
 }
 
-function toWakeup(request: ClaimRequest, now: number): LaneWakeup {
+function toWakeup(request: ClaimRequest, inFlight: InFlightLoad, now: number): LaneWakeup {
   const { lane, summary, admitted, taken, foundExpired, nextReplayAt } = request;
   const { status, state, rules } = lane;
   const hasMoreDue = !foundExpired && mayHaveMoreDue(request, now);
-  const starved = hasMoreDue && taken.length < admitted;
+  const starved = hasMoreDue && taken.length < admitted && !hasRoom(request, inFlight);
   const newLeaseEnd = taken.length > 0 ? leaseEnd(rules, now) : Infinity;
 
   const { sendAt, sweepAt } = nextDue(now, {
@@ -136,8 +167,6 @@ function toWakeup(request: ClaimRequest, now: number): LaneWakeup {
 }
 
 function mayHaveMoreDue({ summary, limit, due, taken }: ClaimRequest, now: number): boolean {
-  if (limit > 0) return due.length > taken.length || taken.length === limit;
-
-  const hasUntried = (summary.firstNew ?? summary.firstReplay) !== null;
-  return hasUntried || (summary.firstRetry ?? Infinity) <= now;
+  if (limit === 0) return hasDueRows(summary, now);
+  return due.length > taken.length || taken.length === limit;
 }

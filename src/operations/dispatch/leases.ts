@@ -9,6 +9,9 @@ import type { Rules } from "../../policy/rules.ts";
 import { findSources } from "../ingest/sources.ts";
 import type { LoadedLane } from "../queue/lanes.ts";
 import { dequeue, runOf, untriedStage } from "../queue/queue.ts";
+import type { LoadOwner } from "./in-flight-load.ts";
+import type { SettingsHashes } from "./outdated-results.ts";
+import { settingsHashesOf } from "./outdated-results.ts";
 
 /** How much longer than the destination's timeout a lease lasts. */
 export const LEASE_GRACE_MS = 5000;
@@ -21,6 +24,7 @@ export interface Lease {
   token: number;
   /** The lane's epoch when the lease was granted. */
   epoch: number;
+  settings: SettingsHashes;
 }
 
 /** A lease, with everything that is needed to make its request. */
@@ -29,7 +33,7 @@ export interface ClaimedDelivery {
   attempt: number;
   leasedAt: number;
   timeoutMs: number;
-  proven: boolean;
+  owner: LoadOwner;
   target: Target;
   event: ClaimedEvent;
 }
@@ -37,7 +41,7 @@ export interface ClaimedDelivery {
 export interface ClaimedEvent
   extends Pick<
     EventRow,
-    "id" | "type" | "createdAt" | "contentType" | "contentEncoding" | "payload"
+    "id" | "type" | "createdAt" | "contentType" | "contentEncoding" | "size" | "payload"
   > {
   /** Set for an event that came from a provider. */
   inbound?: {
@@ -54,6 +58,13 @@ export interface Completion {
   result: HttpResult | null;
 }
 
+/** A due delivery that a claim has decided to lease. */
+export interface ChosenRow {
+  lane: LoadedLane;
+  owner: LoadOwner;
+  row: QueueRow;
+}
+
 export function leaseEnd(rules: Rules, leasedAt: number): number {
   return leasedAt + rules.timeoutMs + LEASE_GRACE_MS;
 }
@@ -61,7 +72,7 @@ export function leaseEnd(rules: Rules, leasedAt: number): number {
 /** The attempt is counted now, before the request, so that a crash cannot leave it uncounted. */
 export async function grantLeases(
   tx: Transaction,
-  chosen: { lane: LoadedLane; row: QueueRow }[],
+  chosen: ChosenRow[],
 ): Promise<ClaimedDelivery[]> {
   if (chosen.length === 0) return [];
 
@@ -81,18 +92,24 @@ export async function grantLeases(
   );
   const events = await readClaimedEvents(tx, [...new Set(chosen.map(({ row }) => row.eventId))]);
 
-  return chosen.map(({ lane, row }) => {
+  return chosen.map(({ lane, owner, row }) => {
     const event = events.get(row.eventId);
     if (!event || !lane.destination) {
       throw new Error(`Delivery ${row.deliveryId} is queued without its event or destination.`);
     }
 
     return {
-      lease: { laneId: lane.id, deliveryId: row.deliveryId, token, epoch: lane.state.epoch },
+      lease: {
+        laneId: lane.id,
+        deliveryId: row.deliveryId,
+        token,
+        epoch: lane.state.epoch,
+        settings: settingsHashesOf(lane),
+      },
       attempt: row.attempts + 1,
       leasedAt: now,
       timeoutMs: lane.rules.timeoutMs,
-      proven: lane.state.proven,
+      owner,
       target: lane.destination.target,
       event,
     };
@@ -120,7 +137,8 @@ export async function releaseLeases(tx: Transaction, rows: QueueRow[]): Promise<
 }
 
 const EVENTS = `
-  select id, type, created_at, content_type, content_encoding, payload, tenant, source, headers
+  select id, type, created_at, content_type, content_encoding, size, payload,
+    tenant, source, headers
   from events where id = any($1)`;
 
 async function readClaimedEvents(
@@ -134,8 +152,8 @@ async function readClaimedEvents(
 
   return new Map(
     rows.map((row): [string, ClaimedEvent] => {
-      const { id, type, createdAt, contentType, contentEncoding, payload, headers } = row;
-      const event = { id, type, createdAt, contentType, contentEncoding, payload };
+      const { id, type, createdAt, contentType, contentEncoding, size, payload, headers } = row;
+      const event = { id, type, createdAt, contentType, contentEncoding, size, payload };
       if (headers === null) return [id, event];
 
       // The tenant must match too: another tenant may have reused the id of a deleted source.

@@ -1,42 +1,48 @@
 import type { QueueRow } from "../../db/tables.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import type { LoadedLane } from "../queue/lanes.ts";
-import { lockLanes, saveLanes } from "../queue/lanes.ts";
+import { saveLanes, tryLockLanes } from "../queue/lanes.ts";
 import { findQueueRows } from "../queue/queue.ts";
-import type { InFlightLoad } from "./claim.ts";
+import type { ClaimLimits } from "./claim.ts";
 import { claim } from "./claim.ts";
 import type { ClaimedDelivery, Completion } from "./leases.ts";
 import { releaseLeases } from "./leases.ts";
 import type { LaneWakeup } from "./next-due.ts";
+import { isOutdated } from "./outdated-results.ts";
 import { recordAttempts } from "./record-attempts.ts";
 
-export interface DispatchRequest {
+/** The results to record and the lanes to claim from, in one dispatch cycle. */
+export interface CycleWork {
   completions: Completion[];
   /** The lanes to claim from, in order of priority. */
   laneIds: number[];
-  inFlight: InFlightLoad;
 }
 
 export interface DispatchResponse {
   claimed: ClaimedDelivery[];
-  /** One for each requested lane, except those that another worker had locked. */
+  /** One for each requested lane, unless it is locked or missing. */
   wakeups: LaneWakeup[];
+  /** Lanes that another transaction holds. Their completions have not been recorded. */
+  lockedIds: number[];
+  /** Lanes that no longer exist. */
+  missingIds: number[];
 }
 
 /**
  * The transaction of a worker's dispatch cycle. It records the requests that have finished and
  * then claims more, so a worker that cannot record results cannot start new requests either.
+ * It waits for no lane's lock, because every other lane of the worker would wait with it.
  */
 export async function recordAndClaim(
   tx: Transaction,
-  { completions, laneIds, inFlight }: DispatchRequest,
+  request: CycleWork & ClaimLimits,
 ): Promise<DispatchResponse> {
-  const lanesWithResults = [...new Set(completions.map(({ lease }) => lease.laneId))];
+  const { completions, laneIds } = request;
   const deliveryIds = completions.map(({ lease }) => lease.deliveryId);
 
   // These share one round trip. They run in order, so the rows are read under the lanes' locks.
-  const [lanes, rows] = await Promise.all([
-    lockLanes(tx, lanesWithResults, laneIds),
+  const [{ lanes, lockedIds, missingIds }, rows] = await Promise.all([
+    tryLockLanes(tx, lanesOf(request)),
     completions.length > 0 ? findQueueRows(tx, deliveryIds) : [],
   ]);
   const lanesById = new Map(lanes.map((lane) => [lane.id, lane]));
@@ -44,9 +50,13 @@ export async function recordAndClaim(
   if (completions.length > 0) await recordCompletions(tx, lanesById, rows, completions);
 
   const lanesToClaim = laneIds.flatMap((id) => lanesById.get(id) ?? []);
-  const response = await claim(tx, lanesToClaim, inFlight);
+  const { claimed, wakeups } = await claim(tx, lanesToClaim, request);
   await saveLanes(tx, lanes);
-  return response;
+  return { claimed, wakeups, lockedIds, missingIds };
+}
+
+export function lanesOf({ completions, laneIds }: CycleWork): number[] {
+  return [...new Set([...laneIds, ...completions.map(({ lease }) => lease.laneId)])];
 }
 
 async function recordCompletions(
@@ -65,8 +75,18 @@ async function recordCompletions(
     // Ignore a result whose lease has expired and been swept, or that is already recorded.
     if (!lane || row?.leaseToken !== lease.token) continue;
 
-    if (result) sent.push({ lane, row, epoch: lease.epoch, result });
-    else unsent.push(row);
+    if (!result) {
+      unsent.push(row);
+      continue;
+    }
+    const attempt = {
+      lane,
+      row,
+      epoch: lease.epoch,
+      result,
+      outdated: isOutdated(result, lease.settings, lane),
+    };
+    sent.push(attempt);
   }
 
   await releaseLeases(tx, unsent);

@@ -7,7 +7,7 @@ import type { DeadReason } from "../../policy/decision.ts";
 import { reasonToGiveUp } from "../../policy/decision.ts";
 import type { Ending } from "../queue/end-deliveries.ts";
 import { cancelQueued, endDeliveries } from "../queue/end-deliveries.ts";
-import { disable, type LoadedLane, lockLane, saveLanes } from "../queue/lanes.ts";
+import { disable, type LoadedLane, lockLanes, saveLanes } from "../queue/lanes.ts";
 import { runOf } from "../queue/queue.ts";
 import { recordAttempts } from "./record-attempts.ts";
 
@@ -26,8 +26,18 @@ const BATCH = 250;
  * Cleans up one batch of a lane's queue: records expired leases as interrupted attempts, or ends
  * deliveries that will never be sent. Also disables a destination whose outage has lasted too long.
  */
-export async function sweepLane(tx: Transaction, laneId: number): Promise<Sweep> {
-  const lane = await lockLane(tx, laneId);
+export async function sweepLane(
+  tx: Transaction,
+  laneId: number,
+  { skipLocked = false } = {},
+): Promise<Sweep> {
+  // The claim that this prompts asks for another sweep if one is needed.
+  tx.effects.laneIds.push(laneId);
+
+  const [lane] = await (skipLocked ? lockLanes(tx, [], [laneId]) : lockLanes(tx, [laneId], []));
+  // Another transaction holds the lane, or retention has deleted it.
+  if (!lane) return { interrupted: 0, finished: 0, destinationId: undefined };
+
   const { breaker } = lane.state;
   if (lane.status === "active" && tx.now >= disablesAt(breaker, lane.rules.breaker)) {
     const limit = formatDuration(lane.rules.breaker?.disableAfterMs ?? 0);
@@ -39,7 +49,6 @@ export async function sweepLane(tx: Transaction, laneId: number): Promise<Sweep>
   const finished = interrupted > 0 ? 0 : await finishWaiting(tx, lane);
 
   await saveLanes(tx, [lane]);
-  tx.effects.laneIds.push(laneId);
   return { interrupted, finished, destinationId: lane.destination?.id };
 }
 

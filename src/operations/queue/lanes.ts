@@ -16,6 +16,8 @@ export interface LoadedLane {
   readonly id: number;
   /** Null if the destination was deleted. */
   readonly destination: { id: string; target: Target } | null;
+  /** `NO_TENANT` if the destination was deleted. */
+  readonly tenant: string;
   readonly rules: Rules;
   readonly stored: LaneRow;
   status: LaneStatus;
@@ -24,11 +26,14 @@ export interface LoadedLane {
   transitions: (Pick<Transition, "type" | "message"> & { alert?: AlertTrigger })[];
 }
 
-type DestinationColumns = Record<"destinationId" | "config" | "target", string | null>;
+/** No tenant can have this name. */
+export const NO_TENANT = "";
+
+type DestinationColumns = Record<"destinationId" | "tenant" | "config" | "target", string | null>;
 
 const LANES = `
   select lanes.id, status, status_since, paused_by, state, breaker, blocked_until, disables_at,
-    destinations.id as destination_id, config, target
+    extra_age_ms, destinations.id as destination_id, tenant, config, target
   from destination_lanes as lanes left join destinations on destinations.lane_id = lanes.id
   where lanes.id = any($1)`;
 
@@ -48,6 +53,22 @@ export async function lockLanes(
   return lanes.filter(({ id }) => lockedIds.has(id));
 }
 
+/** Locks those of the lanes that no other transaction holds, without waiting for the rest. */
+export async function tryLockLanes(
+  tx: Transaction,
+  ids: number[],
+): Promise<{ lanes: LoadedLane[]; lockedIds: number[]; missingIds: number[] }> {
+  const [acquired, found] = await Promise.all([tx.dialect.lockLanes([], ids), readLanes(tx, ids)]);
+  const acquiredIds = new Set(acquired);
+  const foundIds = new Set(found.map(({ id }) => id));
+
+  return {
+    lanes: found.filter(({ id }) => acquiredIds.has(id)),
+    lockedIds: [...foundIds].filter((id) => !acquiredIds.has(id)),
+    missingIds: ids.filter((id) => !foundIds.has(id)),
+  };
+}
+
 export async function lockLane(tx: Transaction, id: number): Promise<LoadedLane> {
   await tx.dialect.lockLanes([id], []);
   return readLane(tx, id);
@@ -55,12 +76,13 @@ export async function lockLane(tx: Transaction, id: number): Promise<LoadedLane>
 
 export async function readLane(tx: Transaction, id: number): Promise<LoadedLane> {
   const [lane] = await readLanes(tx, [id]);
-  if (!lane) throw new Error(`Lane ${id} is missing, though lanes are never deleted.`);
+  if (!lane) throw new Error(`Lane ${id} is missing.`);
   return lane;
 }
 
 async function readLanes(tx: Transaction, ids: number[]): Promise<LoadedLane[]> {
-  const rows = await tx.dialect.select<LaneRow & DestinationColumns>(LANES, [ids]);
+  type Row = LaneRow & DestinationColumns & { extraAgeMs: number };
+  const rows = await tx.dialect.select<Row>(LANES, [ids]);
 
   return rows.map((stored) => {
     const { destinationId, config, target } = stored;
@@ -70,7 +92,8 @@ async function readLanes(tx: Transaction, ids: number[]): Promise<LoadedLane[]> 
         destinationId && target
           ? { id: destinationId, target: tx.cipher.decrypt<Target>(target) }
           : null,
-      rules: tx.rulesOf(config ?? "{}"),
+      tenant: stored.tenant ?? NO_TENANT,
+      rules: withExtraAge(tx.rulesOf(config ?? "{}"), stored.extraAgeMs),
       stored,
       status: stored.status,
       pausedBy: stored.pausedBy,
@@ -80,6 +103,13 @@ async function readLanes(tx: Transaction, ids: number[]): Promise<LoadedLane[]> 
     if (!lane.rules.breaker) closeBreaker(lane, "The breaker was turned off.");
     return lane;
   });
+}
+
+/** Extends `maxAge` while a pause is being taken off the age of the lane's retries. */
+function withExtraAge(rules: Rules, extraAgeMs: number): Rules {
+  const { maxAgeMs } = rules.retry;
+  if (extraAgeMs === 0 || maxAgeMs === null) return rules;
+  return { ...rules, retry: { ...rules.retry, maxAgeMs: maxAgeMs + extraAgeMs } };
 }
 
 export function closeBreaker(lane: LoadedLane, message: string): void {
