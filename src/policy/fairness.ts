@@ -41,6 +41,9 @@ export const CAPACITY: Load = { sockets: 2048, bytes: 128 * 1024 * 1024 };
 /** The share that a tenant leaves free when it is alone. That of the bytes fits a 25 MB payload. */
 const RESERVE: Load = { sockets: 1 / 8, bytes: 1 / 4 };
 
+/** From one socket to all of them is about eleven doublings. */
+const RESERVE_STEPS = 11;
+
 export const NO_LOAD: Load = { sockets: 0, bytes: 0 };
 export const NO_USAGE: Usage = { all: NO_LOAD, unproven: NO_LOAD };
 
@@ -79,12 +82,11 @@ export function roomFor(capacity: Capacity, holdings: Holdings, proven: boolean)
  * holding, four tenants that hang one after another would leave nothing for a fifth.
  */
 function tenantRoom(name: keyof Load, limit: Load, used: Load, held: Load): number {
-  const steps = Math.log2(1 + (held[name] / limit[name]) * (2 ** RESERVE_STEPS - 1));
-  return limit[name] - used[name] - (limit[name] * RESERVE[name] * steps) / RESERVE_STEPS;
+  const reserve = limit[name] * RESERVE[name];
+  const heldShare = held[name] / (limit[name] - reserve);
+  const steps = Math.log2(1 + heldShare * (2 ** RESERVE_STEPS - 1));
+  return limit[name] - used[name] - (reserve * steps) / RESERVE_STEPS;
 }
-
-/** From one socket to all 2,048 is eleven doublings. */
-const RESERVE_STEPS = 11;
 
 export function fits(request: Load, room: Load): boolean {
   return request.sockets <= room.sockets && request.bytes <= room.bytes;

@@ -1,21 +1,70 @@
 import { expect, test } from "vitest";
 import { LaneScheduler } from "../../src/worker/lane-scheduler.ts";
 
-function schedulerWithManyLanes() {
+const CROWD = Array.from({ length: 200 }, (_, index) => 100 + index);
+
+function addLane(scheduler, laneId, tenant, { at = laneId, proven = false, starved = false } = {}) {
+  scheduler.identify(laneId, tenant, starved ? Infinity : at);
+  scheduler.onClaim({ laneId, dueInMs: Infinity, proven, starved }, at);
+}
+
+function schedulerWithCrowd(options) {
   const scheduler = new LaneScheduler();
-  for (let laneId = 100; laneId < 300; laneId += 1) scheduler.schedule(laneId, laneId);
+  for (const laneId of CROWD) addLane(scheduler, laneId, "crowd", options);
   return scheduler;
 }
 
 test("a proven lane goes ahead of a crowd, which then goes a few at a time", () => {
-  const scheduler = schedulerWithManyLanes();
-  scheduler.setProven(1, true);
-  scheduler.schedule(1, 500);
+  const scheduler = schedulerWithCrowd();
+  addLane(scheduler, 1, "crowd", { at: 500, proven: true });
 
   expect(scheduler.takeDue(500)).toEqual([1, 100, 101, 102, 103]);
   expect(scheduler.takeDue(510)).toEqual([104, 105, 106, 107]);
 });
 
 test("with no proven lane in sight, a crowd goes faster but still in short turns", () => {
-  expect(schedulerWithManyLanes().takeDue(500)).toHaveLength(16);
+  expect(schedulerWithCrowd().takeDue(500)).toHaveLength(16);
+});
+
+test.each([false, true])(
+  "another tenant's lane is second in the next cycle (proven: %s)",
+  (proven) => {
+    const scheduler = schedulerWithCrowd({ proven });
+    scheduler.takeDue(500);
+    addLane(scheduler, 1, "other", { at: 501, proven });
+
+    expect(scheduler.takeDue(501).indexOf(1)).toBe(1);
+  },
+);
+
+test("cycles are short only while more than one tenant is active", () => {
+  const scheduler = schedulerWithCrowd({ proven: true });
+  addLane(scheduler, 1, "other", { at: 501, proven: true });
+
+  expect([scheduler.takeDue(500).length, scheduler.cycleSize(500)]).toEqual([128, 512]);
+  expect([scheduler.takeDue(501).length, scheduler.cycleSize(501)]).toEqual([33, 64]);
+  scheduler.takeDue(502);
+  expect([scheduler.takeDue(2000).length, scheduler.cycleSize(2000)]).toEqual([0, 512]);
+});
+
+test("freed sockets wake the starved lanes of each tenant in turn", () => {
+  const scheduler = schedulerWithCrowd({ starved: true });
+  addLane(scheduler, 1, "other", { starved: true });
+  scheduler.onWork(CROWD, 500);
+
+  scheduler.wakeStarved(3, 500);
+
+  expect(scheduler.takeDue(500).toSorted()).toEqual([1, 100, 101]);
+});
+
+test("a postponed lane waits for the next poll, whatever else wakes it", () => {
+  const scheduler = new LaneScheduler();
+  addLane(scheduler, 1, "one");
+  scheduler.postpone(1);
+  scheduler.onWork([1], 10);
+  expect(scheduler.takeDue(10)).toEqual([]);
+
+  scheduler.onPoll([], 20);
+
+  expect(scheduler.takeDue(20)).toEqual([1]);
 });
