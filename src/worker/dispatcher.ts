@@ -11,13 +11,19 @@ import type { Sender } from "../outbound/sender.ts";
 import { BackgroundLoop, ErrorBackoff, InterruptibleSleep } from "./background-loop.ts";
 import { InFlightRequests } from "./in-flight-requests.ts";
 import { LaneScheduler } from "./lane-scheduler.ts";
+import { PayloadLoader } from "./payload-loader.ts";
 import { Quarantine } from "./quarantine.ts";
 import { Sweeper } from "./sweeper.ts";
 
 export interface DispatcherOptions {
   store: Pick<
     Store,
-    "recordAndClaim" | "sweepLane" | "pollDueLanes" | "findLaneTenants" | "onWork"
+    | "recordAndClaim"
+    | "sweepLane"
+    | "pollDueLanes"
+    | "findLaneTenants"
+    | "readPayloadPart"
+    | "onWork"
   >;
   sender: Sender;
   logger: Logger;
@@ -48,6 +54,7 @@ export class Dispatcher {
   readonly #store: DispatcherOptions["store"];
   readonly #sender: Sender;
   readonly #clock: () => number;
+  readonly #payloads: PayloadLoader;
   readonly #sweeper: Sweeper;
   readonly #poller: BackgroundLoop;
   readonly #backoff: ErrorBackoff;
@@ -68,6 +75,7 @@ export class Dispatcher {
     this.#store = store;
     this.#sender = sender;
     this.#clock = clock ?? (() => performance.now());
+    this.#payloads = new PayloadLoader(store, logger);
     this.#sweeper = new Sweeper(store, logger, (laneId) => this.#scheduler.tenantOf(laneId));
     this.#backoff = new ErrorBackoff(logger, "Delivering");
     this.#quarantine = new Quarantine(logger);
@@ -196,7 +204,7 @@ export class Dispatcher {
   }
 
   async #runCycle(work: CycleWork): Promise<void> {
-    const startedAt = performance.now();
+    const startBy = performance.now() + MAX_START_DELAY_MS;
     const laneIds = this.#isStopping ? [] : work.laneIds;
     const tenants = laneIds.map((laneId) => this.#scheduler.tenantOf(laneId));
     const response = await this.#watch(
@@ -209,9 +217,9 @@ export class Dispatcher {
     );
 
     for (const delivery of response.claimed) {
-      const isLate = performance.now() - startedAt > MAX_START_DELAY_MS;
+      const isLate = performance.now() > startBy;
       if (isLate || this.#isStopping) this.#complete({ lease: delivery.lease, result: null });
-      else void this.#send(delivery);
+      else void this.#send(delivery, startBy);
     }
     this.#scheduleNext(work, response);
   }
@@ -224,11 +232,20 @@ export class Dispatcher {
     });
   }
 
-  async #send(delivery: ClaimedDelivery): Promise<void> {
+  async #send(delivery: ClaimedDelivery, startBy: number): Promise<void> {
     this.#inFlight.start(delivery);
-    const result = await this.#sender.send(delivery);
+    const isStoredInParts = delivery.event.payload.length < delivery.event.size;
+    const result = await (isStoredInParts
+      ? this.#loadAndSend(delivery, startBy)
+      : this.#sender.send(delivery));
     this.#inFlight.finish(delivery);
     this.#complete({ lease: delivery.lease, result });
+  }
+
+  /** A payload that is not loaded in time costs its delivery no attempt. */
+  async #loadAndSend(delivery: ClaimedDelivery, startBy: number): Promise<Completion["result"]> {
+    const payload = await this.#payloads.load(delivery.event, startBy);
+    return payload && this.#sender.send({ ...delivery, event: { ...delivery.event, payload } });
   }
 
   #complete(completion: Completion): void {
