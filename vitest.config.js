@@ -16,7 +16,7 @@ function project(name, test) {
 const projects = [
   project("unit", {
     include: [
-      "test/{policy,model,signing,outbound,worker,http,simulator,cli}/**/*.test.js",
+      "test/{policy,model,signing,outbound,worker,telemetry,http,simulator,cli}/**/*.test.js",
       "test/receiver/*.test.js",
       "test/browser/parts/*.test.js",
     ],

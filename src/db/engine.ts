@@ -27,6 +27,8 @@ export interface Engine {
   run(call: Call): Promise<Committed>;
   /** Reports lanes that other processes gave work to. Any report may be lost. */
   listen?(onWork: (laneIds: number[]) => void): void;
+  /** Why this engine will never work again, or null. An outage that can end is not a failure. */
+  failure?(): string | null;
   /** Returns free pages to the file system, except for `keptShare` of the database's size. */
   shrink?(keptShare: number): Promise<void>;
   /** Rebuilds the database file, so that it holds no trace of old values. Writes wait meanwhile. */

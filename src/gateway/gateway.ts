@@ -1,21 +1,23 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
-import { ReknockError } from "../model/errors.ts";
 import { tenant as tenantField } from "../model/fields.ts";
 import { SILENT } from "../model/logger.ts";
 import type { Principal } from "../model/principal.ts";
 import { OPERATOR, portalPrincipal } from "../model/principal.ts";
 import { parse } from "../model/validation.ts";
 import type { Store } from "../operations/store.ts";
+import { LogLimiter } from "../telemetry/log-limiter.ts";
 import { logEffects } from "../telemetry/logs.ts";
 import { Metrics } from "../telemetry/metrics.ts";
 import { countOutcomes } from "../telemetry/outcome-counters.ts";
-import { startWorker, type Worker, type WorkerDependencies } from "../worker/worker.ts";
+import { startBulkWork } from "../worker/bulk-work.ts";
+import { startWorker, type WorkerDependencies } from "../worker/worker.ts";
 import { Deliveries } from "./deliveries.ts";
 import { Destinations } from "./destinations.ts";
 import { EventBatcher } from "./event-batcher.ts";
 import { Events } from "./events.ts";
+import { Health } from "./health.ts";
 import { InboundWebhooks } from "./inbound-webhooks.ts";
+import { Jobs } from "./jobs.ts";
 import { Keys } from "./keys.ts";
 import { openConfiguredStore, prepareEncryption, type StoreDependencies } from "./open-store.ts";
 import { type Configuration, configure, type GatewayOptions } from "./options.ts";
@@ -50,16 +52,15 @@ export interface Runtime extends Gateway {
   inboundWebhooks: InboundWebhooks;
   portalLinks: PortalLinks;
   metrics: Metrics;
+  health: Health;
+  jobs: Jobs;
   actingAs(principal: Principal): UseCases;
-  /** Throws unless the database answers and, if this process sends, its dispatcher is running. */
-  assertReady(): Promise<void>;
   /**
    * Stops starting deliveries. A server calls this before it drains its own requests and closes.
    */
   stopClaiming(): void;
 }
 
-const READY_TIMEOUT_MS = 3000;
 const MAX_CACHED_PRINCIPALS = 100;
 
 /** Opens the database and starts delivering, inside this process. */
@@ -77,15 +78,20 @@ export async function startRuntime(
   const store = await openConfiguredStore(configuration, dependencies);
   await prepareEncryption(store, configuration);
 
-  store.onCommit((effects) => logEffects(logger, effects));
+  const logLimiter = new LogLimiter(logger);
+  store.onCommit((effects) => logEffects(logger, logLimiter, effects));
   const counters = countOutcomes(store, logger);
   const batcher = new EventBatcher(store);
   const inboundWebhooks = new InboundWebhooks(store, batcher, logger, dependencies.clock);
-  const worker = role === "api" ? null : startWorker(store, configuration, dependencies);
+  const workerOptions = { ...configuration, logger: logLimiter.asLogger() };
+  const worker = role === "api" ? null : startWorker(store, workerOptions, dependencies);
+  const bulkWork = startBulkWork(store, logger, dependencies.pollIntervalMs);
+  const health = new Health(store, worker, role !== "worker");
 
   async function shutDown(): Promise<void> {
-    await Promise.all([batcher.close(), worker?.stop()]);
+    await Promise.all([batcher.close(), worker?.stop(), bulkWork.stop()]);
     await Promise.all([counters.close(), inboundWebhooks.close()]);
+    logLimiter.flush();
     await store.close();
   }
   let closing: Promise<void> | undefined;
@@ -108,8 +114,9 @@ export async function startRuntime(
     sources: new Sources(store, inboundWebhooks),
     inboundWebhooks,
     portalLinks: new PortalLinks(store),
-    metrics: new Metrics(store),
-    assertReady: () => assertReady(store, worker),
+    jobs: new Jobs(store, bulkWork.wakeJobs),
+    metrics: new Metrics(store, () => health.assertReady(), dependencies.clock),
+    health,
     stopClaiming: () => worker?.stopClaiming(),
     close() {
       closing ??= shutDown();
@@ -127,21 +134,4 @@ function useCasesOf(store: Store, batcher: EventBatcher, configuration: Configur
     replays: new Replays(store),
     reports: new Reports(store),
   };
-}
-
-async function assertReady(store: Store, worker: Worker | null): Promise<void> {
-  const time = await Promise.race([
-    store.currentTime(),
-    sleep(READY_TIMEOUT_MS, null, { ref: false }),
-  ]);
-  if (time === null) {
-    throw new ReknockError(
-      "store_unavailable",
-      "The database does not answer. Check that it runs.",
-    );
-  }
-  if (worker && !worker.isDispatching()) {
-    const message = "Deliveries cannot be claimed or recorded. The log names the cause.";
-    throw new ReknockError("store_unavailable", message);
-  }
 }

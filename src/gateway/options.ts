@@ -2,7 +2,7 @@ import { z } from "zod";
 import { parseDuration } from "../model/duration.ts";
 import { assertCoherent, effectiveSettings } from "../model/effective-settings.ts";
 import { duration, size } from "../model/fields.ts";
-import type { Logger } from "../model/logger.ts";
+import { type Logger, neverThrowing } from "../model/logger.ts";
 import { type Settings, settingsSchema } from "../model/settings.ts";
 import { parseSize } from "../model/size.ts";
 import { parse, type Wording } from "../model/validation.ts";
@@ -63,7 +63,7 @@ const optionsSchema = z.strictObject({
     .trim()
     .min(16, "must be at least 16 characters; `openssl rand -hex 32` makes a good one")
     .optional(),
-  logger: z.custom<Logger>().optional(),
+  logger: z.custom<Logger>().transform(neverThrowing).optional(),
 });
 
 export type Configuration = z.output<typeof optionsSchema>;

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Runtime } from "../gateway/gateway.ts";
 import type { Api } from "./api.ts";
+import { requireScraperKey } from "./scraper-auth.ts";
 
 const tags = ["Health"];
 const response = { 200: z.object({ status: z.literal("ok") }) };
@@ -9,21 +10,25 @@ const OK = { status: "ok" } as const;
 export function healthRoutes(api: Api, gateway: Runtime): void {
   api.get(
     "/healthz",
-    { schema: { tags, operationId: "health", summary: "The process lives", response } },
-    async () => OK,
+    { schema: { tags, operationId: "health", summary: "It needs no restart", response } },
+    async () => {
+      gateway.health.assertAlive();
+      return OK;
+    },
   );
 
   api.get(
     "/readyz",
     { schema: { tags, operationId: "readiness", summary: "It can store and deliver", response } },
     async () => {
-      await gateway.assertReady();
+      await gateway.health.assertReady();
       return OK;
     },
   );
 }
 
-export function metricsRoute(api: Api, { metrics }: Runtime): void {
+export function metricsRoute(api: Api, gateway: Runtime): void {
+  const { metrics } = gateway;
   const text = {
     description: "Prometheus's text",
     content: { "text/plain": { schema: z.string() } },
@@ -32,6 +37,7 @@ export function metricsRoute(api: Api, { metrics }: Runtime): void {
     "/metrics",
     {
       config: { scope: "read" },
+      onRequest: requireScraperKey(gateway),
       schema: {
         tags,
         operationId: "metrics",

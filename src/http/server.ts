@@ -61,10 +61,7 @@ export async function buildServer(gateway: Runtime, options: ServerOptions = {})
     await api.register(async (v1: Api) => addVersion1(v1, gateway, publicUrl), { prefix: "/v1" });
     await api.register(async (open: Api) => inboundRoute(open, gateway));
   }
-  await api.register(async (keyed: Api) => {
-    requireKey(keyed, gateway);
-    metricsRoute(keyed, gateway);
-  });
+  metricsRoute(api, gateway);
   healthRoutes(api, gateway);
   return api;
 }

@@ -2,9 +2,9 @@ import { EventEmitter } from "node:events";
 import { createRequire } from "node:module";
 import type { Call, Engine, EngineOptions, Mode } from "../db/engine.ts";
 import { engineOf } from "../db/engine.ts";
-import type { UpgradeLog } from "../db/migrations/migrations.ts";
 import { openSqlite } from "../db/sqlite/engine.ts";
 import type { CommitEffects, Transaction } from "../db/transaction.ts";
+import { isTemporary } from "../model/errors.ts";
 import type { Logger } from "../model/logger.ts";
 import type { Principal } from "../model/principal.ts";
 import { OPERATOR } from "../model/principal.ts";
@@ -32,6 +32,10 @@ export interface Store extends Methods {
   onWork(listener: (laneIds: number[]) => void): void;
   /** Calls back after each write that this process commits. */
   onCommit(listener: (effects: CommitEffects) => void): void;
+  /** Calls back after each write that fails because the database is unavailable or full. */
+  onWriteOutage(listener: () => void): void;
+  /** Why the database cannot be used again until the process restarts, or null. */
+  failure(): string | null;
   shrink(keptShare: number): Promise<void>;
   rewrite(): Promise<void>;
   close(): Promise<void>;
@@ -44,11 +48,25 @@ export interface StoreOptions extends EngineOptions {
 }
 
 export async function openStore({ clock, logger, ...engineOptions }: StoreOptions): Promise<Store> {
-  const engine = await openEngine(engineOptions, (message) => logger.info({}, message));
+  const engine = await openEngine(engineOptions, logger);
   const emitter = new EventEmitter();
 
+  /** A listener's error must not reach the caller, who would take the commit for a failure. */
+  function isolated<Value>(listener: (value: Value) => void): (value: Value) => void {
+    return (value) => {
+      try {
+        listener(value);
+      } catch (error) {
+        logger.error({ err: error }, "A listener failed after a transaction was committed");
+      }
+    };
+  }
+
   async function run(call: Call): Promise<unknown> {
-    const { value, effects } = await engine.run(call);
+    const { value, effects } = await engine.run(call).catch((error) => {
+      if (call.mode === "write" && isTemporary(error)) emitter.emit("write-outage");
+      throw error;
+    });
     if (effects.laneIds.length > 0) emitter.emit("work", effects.laneIds);
     if (call.mode === "write") emitter.emit("commit", effects);
     return value;
@@ -68,10 +86,12 @@ export async function openStore({ clock, logger, ...engineOptions }: StoreOption
       principal,
       actingAs,
       onWork(listener) {
-        emitter.on("work", listener);
-        engine.listen?.(listener);
+        emitter.on("work", isolated(listener));
+        engine.listen?.(isolated(listener));
       },
-      onCommit: (listener) => void emitter.on("commit", listener),
+      onCommit: (listener) => void emitter.on("commit", isolated(listener)),
+      onWriteOutage: (listener) => void emitter.on("write-outage", isolated(listener)),
+      failure: () => engine.failure?.() ?? null,
       shrink: async (keptShare) => engine.shrink?.(keptShare),
       rewrite: async () => engine.rewrite?.(),
       close: () => engine.close(),
@@ -82,12 +102,12 @@ export async function openStore({ clock, logger, ...engineOptions }: StoreOption
 }
 
 /** Loads only the driver that is needed. */
-async function openEngine(options: EngineOptions, log: UpgradeLog): Promise<Engine> {
+async function openEngine(options: EngineOptions, logger: Logger): Promise<Engine> {
   if (engineOf(options.database) === "postgres") {
     const { openPostgres } = await import("../db/postgres/engine.ts");
-    return openPostgres(OPERATIONS, options, log);
+    return openPostgres(OPERATIONS, options, logger);
   }
   // Functions cannot be sent to a thread, so SQLite gets a program that contains the operations.
   const threadEntry = createRequire(import.meta.url).resolve("#program/sqlite-thread");
-  return openSqlite(threadEntry, options, log);
+  return openSqlite(threadEntry, options, logger);
 }

@@ -3,20 +3,26 @@ import type { CommitEffects } from "../db/transaction.ts";
 import { isTemporary } from "../model/errors.ts";
 import { timeOfId } from "../model/ids.ts";
 import type { Status } from "../model/status.ts";
+import { withDatabaseTimeout } from "../model/timeout.ts";
 import type { Store } from "../operations/store.ts";
 import { ERROR_KINDS } from "../policy/classification.ts";
 import { DEAD_REASONS } from "../policy/decision.ts";
+import { StatusReader } from "./status-reader.ts";
 
 // No label contains a caller's text, so the number of series is fixed.
 
 const SOURCES = ["api", "inbound", "system"] as const;
 const OUTCOMES = ["2xx", "3xx", "4xx", "429", "5xx", ...ERROR_KINDS];
 
+/** With the wait for a key's lookup, this stays under the 10 s that Prometheus gives a scrape. */
+const STATUS_TIMEOUT_MS = 5000;
+
 /**
  * Prometheus metrics. Counters and histograms are per process. Gauges are read from the database.
  */
 export class Metrics {
-  readonly #store: Store;
+  readonly #status: StatusReader;
+  readonly #assertReady: () => Promise<void>;
   readonly #ofProcess = new Registry();
 
   readonly #accepted = this.#counter("events_accepted", "Events stored.", "source", SOURCES);
@@ -33,8 +39,9 @@ export class Metrics {
     [0.01, 0.05, 0.25, 1, 5, 30, 300, 3600, 21_600, 86_400],
   );
 
-  constructor(store: Store) {
-    this.#store = store;
+  constructor(store: Store, assertReady: () => Promise<void>, clock?: () => number) {
+    this.#status = new StatusReader(store, clock);
+    this.#assertReady = assertReady;
     store.onCommit((effects) => this.#count(effects));
   }
 
@@ -42,13 +49,19 @@ export class Metrics {
     return this.#ofProcess.contentType;
   }
 
-  /** While the database is down, the gauges are left out and `reknock_store_up` is 0. */
+  /** While the database is down, its gauges are left out and `reknock_store_up` is 0. */
   async text(): Promise<string> {
-    const status = await this.#store.readStatus().catch((error) => {
-      if (isTemporary(error)) return null;
-      throw error;
-    });
-    return Registry.merge([this.#ofProcess, gaugesOf(status)]).metrics();
+    const [status, isReady] = await Promise.all([
+      withDatabaseTimeout(this.#status.read(), STATUS_TIMEOUT_MS).catch((error) => {
+        if (isTemporary(error)) return null;
+        throw error;
+      }),
+      this.#assertReady().then(
+        () => true,
+        () => false,
+      ),
+    ]);
+    return Registry.merge([this.#ofProcess, gaugesOf(status, isReady)]).metrics();
   }
 
   #count({ at, accepted, attempts, deadLetters }: CommitEffects): void {
@@ -83,11 +96,12 @@ function statusLabel(statusCode: number): string {
   return statusCode === 429 ? "429" : `${Math.min(Math.floor(statusCode / 100), 5)}xx`;
 }
 
-function gaugesOf(status: Status | null): Registry {
+function gaugesOf(status: Status | null, isReady: boolean): Registry {
   const registry = new Registry();
   const gauge = (name: string, help: string, labelNames: string[] = []) =>
     new Gauge({ name: `reknock_${name}`, help, labelNames, registers: [registry] });
 
+  gauge("ready", "Whether this process passes /readyz.").set(isReady ? 1 : 0);
   gauge("store_up", "Whether the database answers.").set(status ? 1 : 0);
   if (!status) return registry;
 

@@ -14,7 +14,8 @@ import { retentionStep } from "./retention.ts";
 
 /** Everything that a process does in the background, unless its role is `api`. */
 export interface Worker {
-  isDispatching(): boolean;
+  /** Why deliveries cannot be made, or null. */
+  problem(): string | null;
   stopClaiming(): void;
   /** Resolves when the requests in flight have finished and been recorded. */
   stop(): Promise<void>;
@@ -44,7 +45,7 @@ export function startWorker(
   const dispatcher = new Dispatcher({ store, sender, logger, clock, pollIntervalMs });
 
   const pollMs = pollIntervalMs && 4 * pollIntervalMs;
-  const replays = new BackgroundLoop("Replaying", logger, runReplaysStep(store, pollMs));
+  const replays = new BackgroundLoop("Replaying", logger, runReplaysStep(store, pollMs, logger));
   const loops = [
     replays,
     new BackgroundLoop("Draining the outbox", logger, drainOutboxStep(store, maxPayload, logger)),
@@ -54,7 +55,10 @@ export function startWorker(
   store.onCommit((effects) => effects.hasStartedReplay && replays.wake());
 
   return {
-    isDispatching: () => dispatcher.isDispatching,
+    problem: () =>
+      dispatcher.isDispatching
+        ? null
+        : "Deliveries cannot be claimed or recorded. The log names the cause.",
     stopClaiming: () => dispatcher.stopClaiming(),
     async stop() {
       await Promise.all([dispatcher.stop(), ...loops.map((loop) => loop.stop())]);

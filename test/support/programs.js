@@ -16,6 +16,11 @@ export const canTrace = spawnSync("strace", ["-e", "trace=none", "true"]).status
 
 export const hasCurl = spawnSync("curl", ["--version"]).status === 0;
 
+/** Whether the limits of a running process can be changed here. */
+export const hasPrlimit = spawnSync("prlimit", ["--version"]).status === 0;
+
+export const hasPromtool = spawnSync("promtool", ["--version"]).status === 0;
+
 /** The commit of the last release, which the upgrade tests build and run. */
 export const RELEASED_COMMIT = "f73d22a";
 
@@ -45,6 +50,9 @@ export default function reportMissing() {
     !pgbouncer && "the PgBouncer test. Install it (on Debian: apt-get install pgbouncer).",
     !canTrace && "the test that watches for fsync. It needs Linux and strace.",
     !hasCurl && "the test of the steps that --dev prints. Install curl.",
+    !hasPrlimit && "the tests of unwritable files. They need Linux and prlimit, from util-linux.",
+    !hasPromtool &&
+      "the test of the alerting rules. Install promtool (on Debian 12 it is in prometheus).",
     !hasReleasedCommit &&
       "the upgrade beside a released process. It needs git, and a clone with its full history.",
     !chromium &&

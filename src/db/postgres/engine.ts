@@ -1,4 +1,5 @@
 import { codeOf, messageOf, printable, ReknockError } from "../../model/errors.ts";
+import type { Logger } from "../../model/logger.ts";
 import type { Call, Committed, Engine, EngineOptions, OperationTable } from "../engine.ts";
 import { operationRunner } from "../engine.ts";
 import type { UpgradeLog } from "../migrations/migrations.ts";
@@ -20,21 +21,24 @@ const MAX_TRIES = 20;
 export async function openPostgres(
   operations: OperationTable,
   options: EngineOptions,
-  log: UpgradeLog,
+  logger: Logger,
 ): Promise<Engine> {
+  const log = (message: string) => logger.info({}, message);
   const { database: url } = options;
   const bulk = new BulkStatements(await prepare(url, options.mustExist ?? false, log));
   const accesses = new WeakMap<Connection, DatabaseAccess>();
 
-  // Two pools, so that slow reads can never take the connections that deliveries need.
+  // Neither slow reads nor strangers' lookups can take the connections that deliveries need.
   const urgent = new Pool(url, 6, STATEMENT_TIMEOUT_MS + 5000);
   const browsing = new Pool(url, 3, STATEMENT_TIMEOUT_MS + 5000);
+  const lookups = new Pool(url, 2, STATEMENT_TIMEOUT_MS + 5000);
+  const pools = { write: urgent, poll: urgent, browse: browsing, lookup: lookups };
   const runOperation = operationRunner(operations, options);
   const notifier = new WorkNotifier(url);
   const vacuum = new QueueVacuum(browsing);
 
   function runOnce(call: Call): Promise<Committed> {
-    return (call.mode === "browse" ? browsing : urgent).transact(async (connection) => {
+    return pools[call.mode].transact(async (connection) => {
       const access = accesses.get(connection) ?? accessFor(connection, bulk);
       accesses.set(connection, access);
       return runOperation(access, call, await begin(connection, call.mode));
@@ -51,7 +55,7 @@ export async function openPostgres(
 
     listen: (onWork) => notifier.listen(onWork),
     async close() {
-      await Promise.all([urgent.close(), browsing.close(), notifier.close()]);
+      await Promise.all([urgent.close(), browsing.close(), lookups.close(), notifier.close()]);
     },
   };
 }

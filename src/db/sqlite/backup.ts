@@ -1,5 +1,6 @@
 import { closeSync, existsSync, fsyncSync, openSync, renameSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
+import type { Database } from "better-sqlite3";
 import { codeOf, messageOf, printable, ReknockError } from "../../model/errors.ts";
 import { openAsItIs } from "./file.ts";
 
@@ -11,6 +12,17 @@ export function backUp(database: string, file: string): void {
   if (existsSync(file)) throw cannotWrite(file, "it already exists. Choose another name.");
 
   const connection = openAsItIs(database);
+  try {
+    writeSnapshot(connection, file);
+  } catch (error) {
+    throw cannotWrite(file, remedyFor(error));
+  } finally {
+    connection.close();
+  }
+}
+
+/** Writes all that the connection sees to a new file, and syncs it. */
+export function writeSnapshot(connection: Database, file: string): void {
   // The file gets its final name only when complete, so a broken backup cannot look like a good
   // one.
   const partial = `${file}.${process.pid}.partial`;
@@ -26,9 +38,7 @@ export function backUp(database: string, file: string): void {
     syncFolder(dirname(file));
   } catch (error) {
     if (existsSync(partial)) rmSync(partial);
-    throw cannotWrite(file, remedyFor(error));
-  } finally {
-    connection.close();
+    throw error;
   }
 }
 

@@ -1,39 +1,51 @@
 import { resolve } from "node:path";
-import { Worker } from "node:worker_threads";
-import { messageOf, ReknockError } from "../../model/errors.ts";
-import type { Committed, Engine, EngineOptions } from "../engine.ts";
-import type { UpgradeLog } from "../migrations/migrations.ts";
-import type { LogMessage, Reply, Request, ThreadOptions } from "./messages.ts";
-
-/** A thread's objects live for one transaction, so the default young heap of 48 MB is wasted. */
-const YOUNG_HEAP_MB = { writer: 12, reader: 3 };
+import type { Logger } from "../../model/logger.ts";
+import type { Engine, EngineOptions } from "../engine.ts";
+import type { ThreadOptions } from "./messages.ts";
+import { ThreadClient } from "./thread-client.ts";
 
 /**
- * SQLite's calls block, so they run off the event loop: writes and their fsyncs on one thread, and
- * slow reads on another. `threadEntry` is the file of a program that calls `serveOperations`.
+ * SQLite's calls block, so they run off the event loop: writes and their fsyncs on one thread, slow
+ * reads on another, and lookups on a third, which starts when it is first needed. `threadEntry` is
+ * the file of a program that calls `serveOperations`.
  */
 export async function openSqlite(
   threadEntry: string,
   options: EngineOptions,
-  log: UpgradeLog,
+  logger: Logger,
 ): Promise<Engine> {
   const database = resolve(options.database);
-  const writer = new Thread(threadEntry, { ...options, database, role: "writer" }, log);
-  const reader = new Thread(threadEntry, { ...options, database, role: "reader" }, log);
+  const start = (role: ThreadOptions["role"]) =>
+    new ThreadClient(threadEntry, { ...options, database, role }, logger);
 
-  try {
-    await writer.ask({ kind: "open" });
-    await reader.ask({ kind: "open" });
-  } catch (error) {
-    await Promise.all([writer.terminate(), reader.terminate()]);
-    throw error;
+  const [writer, reader] = [start("writer"), start("reader")];
+  const threads = [writer, reader];
+  await openInOrder(threads);
+
+  let lookups: Promise<ThreadClient> | null = null;
+  async function startLookups(): Promise<ThreadClient> {
+    try {
+      // A new connection opens whatever is at the path, which must still be the writer's file.
+      await writer.ask({ kind: "check-files" });
+      const thread = start("reader");
+      await openInOrder([thread]);
+      threads.push(thread);
+      return thread;
+    } catch (error) {
+      lookups = null;
+      throw error;
+    }
   }
 
   return {
     run(call) {
-      const isUrgent = call.mode === "write" || call.mode === "lookup";
-      return (isUrgent ? writer : reader).ask({ kind: "call", call });
+      const request = { kind: "call", call } as const;
+      if (call.mode !== "lookup") return (call.mode === "write" ? writer : reader).ask(request);
+
+      lookups ??= startLookups();
+      return lookups.then((thread) => thread.ask(request));
     },
+    failure: () => threads.find(({ failure }) => failure)?.failure ?? null,
     async shrink(keptShare) {
       let hasMore: unknown = true;
       while (hasMore) hasMore = (await writer.ask({ kind: "shrink", keptShare })).value;
@@ -42,55 +54,24 @@ export async function openSqlite(
       await writer.ask({ kind: "rewrite" });
     },
     async close() {
-      // Close the writer last, because the last connection checkpoints the WAL into the main file.
-      for (const thread of [reader, writer]) {
-        await thread.ask({ kind: "close" }).finally(() => thread.terminate());
+      // From here on, a lookup cannot start a thread that nobody would close.
+      lookups ??= Promise.resolve(reader);
+      await lookups.catch(() => {});
+      try {
+        await Promise.all(threads.slice(1).map((thread) => thread.close()));
+      } finally {
+        // The writer is last, because the last connection checkpoints the WAL into the main file.
+        await writer.close();
       }
     },
   };
 }
 
-class Thread {
-  readonly #worker: Worker;
-  readonly #awaited: ((reply: Reply) => void)[] = [];
-  #ending: Reply | null = null;
-
-  constructor(entry: string, workerData: ThreadOptions, log: UpgradeLog) {
-    const resourceLimits = { maxYoungGenerationSizeMb: YOUNG_HEAP_MB[workerData.role] };
-    this.#worker = new Worker(entry, { workerData, resourceLimits, execArgv: [] });
-    this.#worker.on("message", (message: Reply | LogMessage) => {
-      if (message.kind === "log") log(message.message);
-      else this.#awaited.shift()?.(message);
-    });
-    this.#worker.on("error", (error) => this.#end(`failed (${messageOf(error)})`));
-    this.#worker.on("exit", () => this.#end("is closed"));
-  }
-
-  async ask(request: Request): Promise<Committed> {
-    const reply =
-      this.#ending ??
-      (await new Promise<Reply>((onReply) => {
-        this.#worker.postMessage(request);
-        this.#awaited.push(onReply);
-      }));
-
-    switch (reply.kind) {
-      case "done":
-        return reply.committed;
-      case "refused":
-        throw new ReknockError(reply.refusal.code, reply.refusal.message);
-      case "failed":
-        throw Object.assign(new Error(reply.message), { stack: reply.stack });
-    }
-  }
-
-  async terminate(): Promise<void> {
-    await this.#worker.terminate();
-  }
-
-  #end(how: string): void {
-    const message = `The database connection ${how}. Start the gateway again.`;
-    this.#ending ??= { kind: "refused", refusal: { code: "store_unavailable", message } };
-    for (const onReply of this.#awaited.splice(0)) onReply(this.#ending);
+async function openInOrder(threads: ThreadClient[]): Promise<void> {
+  try {
+    for (const thread of threads) await thread.ask({ kind: "open" });
+  } catch (error) {
+    await Promise.all(threads.map((thread) => thread.terminate()));
+    throw error;
   }
 }

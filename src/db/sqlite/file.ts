@@ -14,6 +14,9 @@ import type { Ddl } from "../migrations/step.ts";
 /** "Rknk": marks the file as ours. */
 const APPLICATION_ID = 0x526b6e6b;
 
+/** The write-ahead log is cut back to this size whenever SQLite starts to reuse it. */
+export const WAL_SIZE_LIMIT = 64 * 1024 * 1024;
+
 const WAL_SWITCH_TIMEOUT_MS = 5000;
 const SWITCH_PAUSE_MS = 10;
 
@@ -107,7 +110,7 @@ function prepare(connection: Database.Database, log: UpgradeLog): void {
   // With rarer checkpoints, a page that is rewritten many times is copied out of the WAL less
   // often.
   connection.pragma("wal_autocheckpoint = 8000");
-  connection.pragma(`journal_size_limit = ${64 * 1024 * 1024}`);
+  connection.pragma(`journal_size_limit = ${WAL_SIZE_LIMIT}`);
   if (readFormat() === CURRENT_FORMAT) return;
 
   const migrate = connection.transaction(() => {

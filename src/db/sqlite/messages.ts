@@ -1,4 +1,5 @@
 import type { ErrorData } from "../../model/errors.ts";
+import type { LogLevel } from "../../model/logger.ts";
 import type { Call, Committed, EngineOptions } from "../engine.ts";
 
 export interface ThreadOptions extends EngineOptions {
@@ -10,6 +11,7 @@ export type Request =
   | { kind: "call"; call: Call }
   | { kind: "shrink"; keptShare: number }
   | { kind: "rewrite" }
+  | { kind: "check-files" }
   | { kind: "close" };
 
 /** A thread answers each request, in order. */
@@ -21,5 +23,7 @@ export type Reply =
 /** Sent at any time, and not an answer to a request. */
 export interface LogMessage {
   kind: "log";
+  level: LogLevel;
+  fields: object;
   message: string;
 }

@@ -1,14 +1,25 @@
 import { parentPort, workerData } from "node:worker_threads";
 import type { Database } from "better-sqlite3";
 import { codeOf, messageOf, ReknockError } from "../../model/errors.ts";
+import { loggerFrom } from "../../model/logger.ts";
 import type { Call, Committed, OperationTable } from "../engine.ts";
 import { noEffects, operationRunner } from "../engine.ts";
 import { assertCurrentFormat } from "../migrations/migrations.ts";
 import type { DatabaseAccess } from "../transaction.ts";
 import { connect } from "./dialect.ts";
 import { formatReader, openForReading, openForWriting } from "./file.ts";
+import { FileGuard } from "./file-guard.ts";
+import { FileIdentity } from "./file-identity.ts";
 import type { LogMessage, Reply, Request, ThreadOptions } from "./messages.ts";
+import { checkForRescuedCopy } from "./rescue.ts";
 import { rewrite, shrinkStep } from "./shrink.ts";
+import { WalMonitor } from "./wal-monitor.ts";
+
+const WATCH_INTERVAL_MS = 1000;
+
+const logger = loggerFrom((level, fields, message) =>
+  parentPort?.postMessage({ kind: "log", level, fields, message } satisfies LogMessage),
+);
 
 /** The main function of a thread that owns one SQLite connection. It answers requests in order. */
 export function serveOperations(operations: OperationTable): void {
@@ -18,6 +29,11 @@ export function serveOperations(operations: OperationTable): void {
   parentPort?.on("message", (request: Request) => {
     previous = previous.then(async () => parentPort?.postMessage(await server.answer(request)));
   });
+  if (workerData.role !== "writer") return;
+
+  setInterval(() => {
+    previous = previous.then(() => server.watchFiles());
+  }, WATCH_INTERVAL_MS);
 }
 
 class OperationServer {
@@ -27,6 +43,8 @@ class OperationServer {
   #connection!: Database;
   #access!: DatabaseAccess;
   #readFormat!: () => number;
+  /** Only the writer has these, and only while it is open. */
+  #watchers: { guard: FileGuard; wal: WalMonitor } | null = null;
 
   constructor(operations: OperationTable, options: ThreadOptions) {
     this.#options = options;
@@ -35,6 +53,7 @@ class OperationServer {
 
   async answer(request: Request): Promise<Reply> {
     try {
+      if (request.kind !== "close") this.#watchers?.guard.assertInPlace();
       const committed =
         request.kind === "call"
           ? await this.#transact(request.call)
@@ -42,6 +61,16 @@ class OperationServer {
       return { kind: "done", committed };
     } catch (error) {
       return toReply(error);
+    }
+  }
+
+  /** Finds lost files even when nothing is being written, and a log that keeps growing. */
+  watchFiles(): void {
+    try {
+      if (this.#watchers?.guard.check() === null) this.#watchers.wal.check();
+    } catch (error) {
+      // A disk that fails here also fails the next write, which reports it.
+      logger.debug({ cause: messageOf(error) }, "Checking the database's files failed");
     }
   }
 
@@ -66,22 +95,40 @@ class OperationServer {
         return shrinkStep(this.#connection, request.keptShare);
       case "rewrite":
         return rewrite(this.#connection);
+      case "check-files":
+        // Every request to the writer begins with this check.
+        return undefined;
       case "close":
-        return void this.#connection.close();
+        return this.#close();
     }
   }
 
   #open(): void {
-    const { role, database, mustExist = false, minFreeDiskBytes } = this.#options;
-    this.#connection =
-      role === "writer" ? openForWriting(database, mustExist, log) : openForReading(database);
+    const { role, database, minFreeDiskBytes } = this.#options;
+    this.#connection = role === "writer" ? this.#openWriter() : openForReading(database);
     this.#readFormat = formatReader(this.#connection);
     this.#access = connect(this.#connection, minFreeDiskBytes);
   }
-}
 
-function log(message: string): void {
-  parentPort?.postMessage({ kind: "log", message } satisfies LogMessage);
+  #openWriter(): Database {
+    const { database, mustExist = false } = this.#options;
+    checkForRescuedCopy(database, logger);
+
+    const connection = openForWriting(database, mustExist, (message) => logger.info({}, message));
+    const identity = new FileIdentity(database);
+    this.#watchers = {
+      guard: new FileGuard(connection, identity, logger),
+      wal: new WalMonitor(connection, identity.walPath, logger),
+    };
+    return connection;
+  }
+
+  #close(): void {
+    // Closing frees a deleted file for good, so this is the last chance to save its data.
+    this.#watchers?.guard.check(0);
+    this.#watchers = null;
+    this.#connection.close();
+  }
 }
 
 function toReply(error: unknown): Reply {
@@ -99,6 +146,10 @@ function asOutage(error: unknown): ReknockError | null {
     const message =
       "The database's disk is full, so nothing was stored. Free some space, then retry.";
     return new ReknockError("store_full", message);
+  }
+  if (/^SQLITE_(CORRUPT|NOTADB)/.test(code)) {
+    const message = `The database is damaged (${messageOf(error)}). Restore it from a backup.`;
+    return new ReknockError("store_unavailable", message);
   }
   if (/^SQLITE_(IOERR|BUSY|LOCKED|READONLY|CANTOPEN|NOMEM|PROTOCOL)/.test(code)) {
     return new ReknockError(

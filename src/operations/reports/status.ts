@@ -6,13 +6,19 @@ import { DEAD_REASONS } from "../../policy/decision.ts";
 import { visible } from "../access/confinement.ts";
 import { firstDue } from "../dispatch/next-due.ts";
 
-/** The backlog, dead letters and destination counts of all that the caller can see. */
-export async function readStatus(tx: Transaction): Promise<Status> {
+/** The part of the status whose cost grows with the number of deliveries. */
+export type Totals = Pick<Status, "backlog" | "deadLetters">;
+
+/**
+ * The backlog, dead letters and destination counts of all that the caller can see. Totals that are
+ * `known` are not counted again.
+ */
+export async function readStatus(tx: Transaction, known?: Totals): Promise<Status> {
   const { oldestDueAt, ...destinations } = await sumUpLanes(tx);
   return {
-    backlog: await countBacklog(tx),
+    backlog: known?.backlog ?? (await countBacklog(tx)),
     oldestDueAt: oldestDueAt !== null && oldestDueAt <= tx.now ? formatTime(oldestDueAt) : null,
-    deadLetters: await countDeadLetters(tx),
+    deadLetters: known?.deadLetters ?? (await countDeadLetters(tx)),
     destinations,
     time: formatTime(tx.now),
   };

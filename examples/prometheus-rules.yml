@@ -1,0 +1,44 @@
+# Alerting rules for Prometheus. They expect every process to be scraped under the job "reknock".
+groups:
+  - name: reknock
+    rules:
+      - alert: ReknockTargetDown
+        expr: up{job="reknock"} == 0
+        for: 2m
+        annotations:
+          summary: "{{ $labels.instance }} cannot be scraped. Check the process, and the scraper's key."
+
+      - alert: ReknockTargetMissing
+        expr: absent(up{job="reknock"})
+        for: 2m
+        annotations:
+          summary: The job "reknock" has no target, so no other rule can fire.
+
+      - alert: ReknockStoreDown
+        expr: min(reknock_store_up) == 0
+        for: 1m
+        annotations:
+          summary: A process cannot read the database.
+
+      - alert: ReknockNotReady
+        expr: reknock_ready == 0 and reknock_store_up == 1
+        for: 2m
+        annotations:
+          summary: "{{ $labels.instance }} cannot store or cannot deliver. Its /readyz says why."
+
+      - alert: ReknockFallingBehind
+        expr: max(reknock_oldest_due_age_seconds) > 300
+        for: 10m
+        annotations:
+          summary: A delivery has been due for over five minutes.
+
+      - alert: ReknockGivingUp
+        expr: sum(increase(reknock_given_up_total[15m])) > 100
+        annotations:
+          summary: Over 100 dead letters in 15 minutes. Run `reknock dead-letters summary`.
+
+      - alert: ReknockBreakerOpen
+        expr: max(reknock_open_breakers) > 0
+        for: 30m
+        annotations:
+          summary: Some breaker has been open at all times in the last 30 minutes.
