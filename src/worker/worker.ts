@@ -41,7 +41,7 @@ export function startWorker(
   { clock, resolve, pollIntervalMs }: WorkerDependencies,
 ): Worker {
   const { allowNetwork, maxPayload, logger = SILENT } = options;
-  const sender = new Sender(allowNetwork, resolve);
+  const sender = new Sender(allowNetwork, resolve, logger);
   const dispatcher = new Dispatcher({ store, sender, logger, clock, pollIntervalMs });
 
   const pollMs = pollIntervalMs && 4 * pollIntervalMs;
@@ -55,10 +55,7 @@ export function startWorker(
   store.onCommit((effects) => effects.hasStartedReplay && replays.wake());
 
   return {
-    problem: () =>
-      dispatcher.isDispatching
-        ? null
-        : "Deliveries cannot be claimed or recorded. The log names the cause.",
+    problem: () => dispatcher.problem,
     stopClaiming: () => dispatcher.stopClaiming(),
     async stop() {
       await Promise.all([dispatcher.stop(), ...loops.map((loop) => loop.stop())]);
