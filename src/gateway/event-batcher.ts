@@ -1,96 +1,121 @@
 import { setImmediate as nextTick } from "node:timers/promises";
 import { isTemporary, ReknockError } from "../model/errors.ts";
 import type { NewEvent, Receipt } from "../model/event.ts";
-import { MEGABYTE } from "../model/size.ts";
-import type { Submission } from "../operations/ingest/accept-events.ts";
+import { runInSteps, type Steps } from "../model/steps.ts";
+import { isDeferral, type Submission } from "../operations/ingest/accept-events.ts";
 import type { Store } from "../operations/store.ts";
+import { type PartStore, PayloadWriter } from "../worker/payload-writer.ts";
+import { AcceptMemory } from "./accept-memory.ts";
+import { AcceptQueue, costOf, type Load, type Queued } from "./accept-queue.ts";
 
-interface PendingSubmission {
+interface PendingSubmission extends Queued {
   submission: Submission;
-  bytes: number;
   resolve(receipts: Receipt[]): void;
   reject(error: unknown): void;
 }
 
 /** An estimate of the memory that an event takes besides its payload. */
 const EVENT_OVERHEAD_BYTES = 2048;
-const MAX_BATCH_BYTES = 4 * MEGABYTE;
-const MAX_WAITING_BYTES = 256 * MEGABYTE;
+
+/** Batches of several tenants' events share one queue, under a name that no tenant can have. */
+const SEVERAL_TENANTS = "";
 
 /**
  * Groups incoming events into transactions. A batch is whatever arrived during the previous commit,
- * so a busy gateway shares each fsync among many events, and an idle one adds no delay.
+ * so a busy gateway shares each fsync among many events, and an idle one adds no delay. Light and
+ * heavy tenants have separate transactions, so the light ones never wait for a flood to be stored.
  */
 export class EventBatcher {
   readonly #store: Pick<Store, "acceptEvents">;
-  readonly #waiting: PendingSubmission[] = [];
-  #waitingBytes = 0;
-  #writing: Promise<void> | null = null;
+  readonly #payloads: PayloadWriter;
+  readonly #memory = new AcceptMemory();
+  readonly #queue = new AcceptQueue<PendingSubmission>();
+  readonly #isWriting = { light: false, heavy: false };
+  readonly #unanswered = new Set<Promise<unknown>>();
+  #isScheduled = false;
   #isClosed = false;
 
-  constructor(store: Pick<Store, "acceptEvents">) {
+  constructor(store: Pick<Store, "acceptEvents"> & PartStore) {
     this.#store = store;
+    this.#payloads = new PayloadWriter(store);
   }
 
-  /** Resolves once the events are on disk. */
-  async submit(submission: Submission): Promise<Receipt[]> {
+  /** Runs `check`, which may refuse the events, and resolves once they are on disk. */
+  async submit(submission: Submission, check?: Steps<void>): Promise<Receipt[]> {
     if (this.#isClosed) {
       throw new ReknockError("shutting_down", "The gateway is closed. Send this to a running one.");
     }
-    if (this.#waitingBytes > MAX_WAITING_BYTES) {
-      const message = "Events are arriving faster than they can be stored. Retry in a moment.";
-      throw new ReknockError("overloaded", message);
-    }
 
-    const bytes = submission.reduce((sum, { payload }) => {
-      return sum + payload.bytes.length + EVENT_OVERHEAD_BYTES;
-    }, 0);
-    return new Promise((resolve, reject) => {
-      this.#waiting.push({ submission, bytes, resolve, reject });
-      this.#waitingBytes += bytes;
-      this.#writing ??= this.#drain();
-    });
+    const tenant = tenantOf(submission);
+    const bytes = bytesOf(submission) + submission.length * EVENT_OVERHEAD_BYTES;
+    this.#memory.reserve(tenant, bytes);
+    const answer = this.#checkAndStore(tenant, submission, check);
+    this.#unanswered.add(answer);
+    try {
+      return await answer;
+    } finally {
+      this.#unanswered.delete(answer);
+      this.#memory.release(tenant, bytes);
+    }
   }
 
-  async submitOne(event: NewEvent): Promise<Receipt> {
-    const [receipt] = await this.submit([event]);
+  async submitOne(event: NewEvent, check?: Steps<void>): Promise<Receipt> {
+    const [receipt] = await this.submit([event], check);
     if (!receipt) throw new Error("The store gave no receipt for an event.");
     return receipt;
   }
 
   async close(): Promise<void> {
     this.#isClosed = true;
-    await this.#writing;
+    await Promise.allSettled(this.#unanswered);
   }
 
-  async #drain(): Promise<void> {
-    while (this.#waiting.length > 0) {
-      // Yield once, so that other requests that have already arrived join this batch.
-      await nextTick();
-      await this.#write(this.#takeBatch());
+  async #checkAndStore(tenant: string, events: Submission, check?: Steps<void>) {
+    if (check) await runInSteps(check);
+    return this.#payloads.withParts(events, (submission) => this.#enqueue(tenant, submission));
+  }
+
+  #enqueue(tenant: string, submission: Submission): Promise<Receipt[]> {
+    return new Promise((resolve, reject) => {
+      this.#queue.add({ tenant, cost: costWith(submission, 0), submission, resolve, reject });
+      void this.#startWriting();
+    });
+  }
+
+  async #startWriting(): Promise<void> {
+    if (this.#isScheduled) return;
+
+    // Yield once, so that other requests that have already arrived join this batch.
+    this.#isScheduled = true;
+    await nextTick();
+    this.#isScheduled = false;
+
+    for (const load of ["light", "heavy"] as const) {
+      if (!this.#isWriting[load]) void this.#writeNext(load);
     }
-    this.#writing = null;
   }
 
-  #takeBatch(): PendingSubmission[] {
-    let count = 0;
-    let bytes = 0;
-    for (const pending of this.#waiting) {
-      if (bytes >= MAX_BATCH_BYTES) break;
-      count += 1;
-      bytes += pending.bytes;
-    }
-    this.#waitingBytes -= bytes;
-    return this.#waiting.splice(0, count);
+  async #writeNext(load: Load): Promise<void> {
+    const batch = this.#queue.take(load);
+    if (batch.length === 0) return;
+
+    this.#isWriting[load] = true;
+    this.#queue.finish(batch, await this.#write(batch));
+    this.#isWriting[load] = false;
+    void this.#startWriting();
   }
 
-  async #write(batch: PendingSubmission[]): Promise<void> {
+  /** Returns the submissions that the transaction had no room for, with their true cost. */
+  async #write(batch: PendingSubmission[]): Promise<PendingSubmission[]> {
+    const deferred: PendingSubmission[] = [];
     try {
       const answers = await this.#store.acceptEvents(batch.map(({ submission }) => submission));
-      answers.forEach((answer, index) => {
-        if (Array.isArray(answer)) batch[index]?.resolve(answer);
-        else batch[index]?.reject(new ReknockError(answer.code, answer.message));
-      });
+      for (const [index, pending] of batch.entries()) {
+        const answer = answers[index] ?? [];
+        if (Array.isArray(answer)) pending.resolve(answer);
+        else if (!isDeferral(answer)) pending.reject(new ReknockError(answer.code, answer.message));
+        else deferred.push({ ...pending, cost: costWith(pending.submission, answer.deliveries) });
+      }
     } catch (error) {
       if (isTemporary(error) || batch.length === 1) {
         for (const pending of batch) pending.reject(error);
@@ -99,5 +124,20 @@ export class EventBatcher {
         for (const pending of batch) await this.#write([pending]);
       }
     }
+    return deferred;
   }
+}
+
+function tenantOf(submission: Submission): string {
+  const tenant = submission[0]?.tenant ?? SEVERAL_TENANTS;
+  return submission.every((event) => event.tenant === tenant) ? tenant : SEVERAL_TENANTS;
+}
+
+function bytesOf(submission: Submission): number {
+  return submission.reduce((sum, { payload }) => sum + payload.bytes.length, 0);
+}
+
+/** How many deliveries a submission creates is unknown until a transaction has deferred it. */
+function costWith(submission: Submission, deliveries: number): number {
+  return costOf({ events: submission.length, bytes: bytesOf(submission), deliveries });
 }

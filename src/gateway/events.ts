@@ -12,16 +12,21 @@ import {
   type Payload,
   type Receipt,
 } from "../model/event.ts";
-import { toNewEvent } from "../model/new-event.ts";
+import { checkPayload, toNewEvent } from "../model/new-event.ts";
 import type { Page } from "../model/page.ts";
 import type { Purge, PurgeInput } from "../model/purge.ts";
 import { purgeInput } from "../model/purge.ts";
+import type { Steps } from "../model/steps.ts";
 import { parse, parseId } from "../model/validation.ts";
 import { assertOperator, tenantToWrite } from "../operations/access/confinement.ts";
 import { notInTenant } from "../operations/ingest/routing.ts";
 import type { Store } from "../operations/store.ts";
+import { readParts } from "../worker/payload-loader.ts";
 import type { EventBatcher } from "./event-batcher.ts";
 import { forEachBatch } from "./for-each-batch.ts";
+
+/** Payloads are checked in steps of about this size, in which each counts as at least 1 KB. */
+const BYTES_PER_STEP = 128 * 1024;
 
 export class Events {
   readonly #store: Store;
@@ -37,18 +42,21 @@ export class Events {
   /** Resolves once the event and its deliveries are on disk. */
   async send(input: EventInput): Promise<Receipt> {
     const parsed = parse(eventInput, input, { subject: "The event" });
-    const event = this.#toNewEvent(parsed, "The payload");
+    const event = this.#toNewEvent(parsed);
     if (this.#store.principal.tenant !== null) await this.#assertDestinationsVisible([event]);
-    return this.#batcher.submitOne(event);
+    return this.#batcher.submitOne(
+      event,
+      checkPayload(event.payload, this.#maxPayload, "The payload"),
+    );
   }
 
   /** Stores all of the events or none, and keeps their order. */
   async sendBatch(inputs: EventInput[]): Promise<Receipt[]> {
     assertBatchSize(inputs);
     const { events: parsed } = parse(eventList, { events: inputs });
-    const events = parsed.map((event, index) => this.#toNewEvent(event, `events[${index}].body`));
+    const events = parsed.map((event) => this.#toNewEvent(event));
     if (this.#store.principal.tenant !== null) await this.#assertDestinationsVisible(events);
-    return this.#batcher.submit(events);
+    return this.#batcher.submit(events, checkPayloads(events, this.#maxPayload));
   }
 
   async get(id: string): Promise<Event> {
@@ -60,7 +68,11 @@ export class Events {
   }
 
   async payload(id: string): Promise<Payload> {
-    return this.#store.getPayload(parseId(id));
+    const stored = await this.#store.getPayload(parseId(id));
+    if (stored.bytes.length > 0) return stored;
+
+    // A payload that is stored in parts is empty in its event's row.
+    return { ...stored, bytes: await readParts(this.#store, await this.#store.getEvent(id)) };
   }
 
   /** Sends a stored event to a destination of its tenant that missed it. */
@@ -92,9 +104,9 @@ export class Events {
     return total;
   }
 
-  #toNewEvent(input: z.output<typeof eventInput>, subject: string): NewEvent {
+  #toNewEvent(input: z.output<typeof eventInput>): NewEvent {
     input.tenant = tenantToWrite(this.#store.principal, input.tenant);
-    return toNewEvent(input, this.#maxPayload, subject);
+    return toNewEvent(input);
   }
 
   /** Events of many principals share one transaction, so this is checked before they join it. */
@@ -103,6 +115,18 @@ export class Events {
     for (const [id, tenant] of tenants) {
       if (id !== null && !(await this.#store.findDestination(id))) throw notInTenant(id, tenant);
     }
+  }
+}
+
+function* checkPayloads(events: NewEvent[], maxPayload: number): Steps<void> {
+  let bytesInStep = 0;
+  for (const [index, { payload }] of events.entries()) {
+    if (bytesInStep >= BYTES_PER_STEP) {
+      bytesInStep = 0;
+      yield;
+    }
+    yield* checkPayload(payload, maxPayload, `events[${index}].body`);
+    bytesInStep += Math.max(payload.bytes.length, 1024);
   }
 }
 

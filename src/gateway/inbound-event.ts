@@ -1,7 +1,11 @@
 import { createHash } from "node:crypto";
 import { eventInput, type NewEvent } from "../model/event.ts";
+import { formField } from "../model/form.ts";
+import { parseOutline } from "../model/json/outline.ts";
+import type { Steps } from "../model/steps.ts";
 import type { SourceDraft } from "../operations/ingest/sources.ts";
-import type { Inbound } from "../signing/providers/provider.ts";
+import { asFields, type Fields, isForm } from "../signing/providers/fields.ts";
+import type { Inbound, InboundEventContent, Provider } from "../signing/providers/provider.ts";
 
 export interface InboundRequest extends Inbound {
   /** The query string, without its "?". */
@@ -17,6 +21,19 @@ const DROPPED_HEADERS = new RegExp(
     "x-real-ip|cookie2?|set-cookie|authorization|webhook-.*|reknock-.*)$",
 );
 
+/** The provider's fields of a JSON body, or of the JSON in a form's `payload`. Otherwise empty. */
+export function* fieldsOf(request: Inbound, { bodyFields: fields }: Provider): Steps<Fields> {
+  if (!fields) return {};
+
+  const payload = isForm(request) ? yield* formField(request.body, "payload") : null;
+  try {
+    return asFields(yield* parseOutline(payload?.length ? payload : request.body, { fields }));
+  } catch (error) {
+    if (error instanceof SyntaxError) return {};
+    throw error;
+  }
+}
+
 /**
  * Builds the event for a verified request. An odd id or type is repaired rather than refused,
  * because the provider may never send the request again.
@@ -24,7 +41,7 @@ const DROPPED_HEADERS = new RegExp(
 export function toInboundEvent(
   source: SourceDraft,
   { headers, body, query }: InboundRequest,
-  { id, type }: { id: unknown; type: unknown },
+  { id, type, idScopeHeader }: InboundEventContent,
 ): NewEvent {
   return {
     tenant: source.tenant,
@@ -38,7 +55,7 @@ export function toInboundEvent(
     orderingKey: null,
     destinationId: null,
     idempotencyKey: toKey(id),
-    inbound: { headers: forwardedHeaders(headers), query },
+    inbound: { headers: forwardedHeaders(headers), query, idScopeHeader },
   };
 }
 

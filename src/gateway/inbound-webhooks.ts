@@ -6,15 +6,18 @@ import { ownId } from "../model/fields.ts";
 import { secretsAt } from "../model/keyring.ts";
 import type { Logger } from "../model/logger.ts";
 import { DEFAULT_HMAC } from "../model/source.ts";
+import { runInSteps, type Steps } from "../model/steps.ts";
 import type { Refusals, StoredSource } from "../operations/ingest/sources.ts";
 import type { Store } from "../operations/store.ts";
 import type { SourceSettings } from "../signing/providers/provider.ts";
 import { PROVIDERS } from "../signing/providers/providers.ts";
 import { WriteBehind } from "../worker/write-behind.ts";
 import type { EventBatcher } from "./event-batcher.ts";
-import { type InboundRequest, toInboundEvent } from "./inbound-event.ts";
+import { fieldsOf, type InboundRequest, toInboundEvent } from "./inbound-event.ts";
 
-export type Received = { kind: "event"; receipt: Receipt } | { kind: "handshake"; answer: string };
+export type Received =
+  | { kind: "event"; receipt: Receipt; wantsEmptyAnswer: boolean }
+  | { kind: "handshake"; answer: string };
 
 /** How long a process caches a source. */
 const CACHE_TTL_MS = 1000;
@@ -42,16 +45,21 @@ export class InboundWebhooks {
   /**
    * `readRequest` is called only if the source exists, so a body sent to an unknown id is not read.
    */
-  async receive(sourceId: string, readRequest: () => Promise<InboundRequest>): Promise<Received> {
+  async receive(
+    sourceId: string,
+    readRequest: (tenant: string) => Promise<InboundRequest>,
+  ): Promise<Received> {
     const cached = await this.#find(sourceId);
     try {
-      const request = await readRequest();
+      const request = await readRequest(cached.tenant);
       const source = await this.#verify(cached, request);
 
-      const content = PROVIDERS[source.config.provider].read(request, settingsOf(source));
+      const provider = PROVIDERS[source.config.provider];
+      const fields = await runInSteps(fieldsOf(request, provider));
+      const content = provider.read(request, fields, settingsOf(source));
       if (content.kind === "handshake") return content;
       const receipt = await this.#batcher.submitOne(toInboundEvent(source, request, content));
-      return { kind: "event", receipt };
+      return { kind: "event", receipt, wantsEmptyAnswer: content.wantsEmptyAnswer ?? false };
     } catch (error) {
       if (error instanceof ReknockError) this.#countRefusal(sourceId, error.message);
       throw error;
@@ -71,15 +79,16 @@ export class InboundWebhooks {
   }
 
   async #verify(cached: StoredSource, request: InboundRequest): Promise<StoredSource> {
-    let problem = problemWith(request, cached, this.#clock());
+    let problem = await runInSteps(problemWith(request, cached, this.#clock()));
     if (problem === null) return cached;
 
     // Check again with a fresh copy: another process may just have changed the secret, and GitHub
-    // does not retry a refused request.
-    this.forget(cached.id);
-    const fresh = await this.#find(cached.id);
+    // does not retry a refused request. The cache is kept meanwhile, so that good requests do not
+    // wait for the lookups that bad ones cause.
+    const fresh = await this.#read(cached.id);
     if (fresh.updatedAt !== cached.updatedAt || fresh.version !== cached.version) {
-      problem = problemWith(request, fresh, this.#clock());
+      this.forget(cached.id);
+      problem = await runInSteps(problemWith(request, fresh, this.#clock()));
     }
     if (problem === null) return fresh;
     throw new ReknockError("unauthorized", `The request could not be verified: ${problem}.`);
@@ -108,13 +117,21 @@ export class InboundWebhooks {
   }
 }
 
-function problemWith(request: InboundRequest, source: StoredSource, now: number): string | null {
-  const provider = PROVIDERS[source.config.provider];
-  const secrets = source.keyring ? secretsAt(source.keyring, now) : [""];
-  const checks = secrets.map((secret) => provider.verify(request, secret, now, settingsOf(source)));
+function* problemWith(
+  request: InboundRequest,
+  source: StoredSource,
+  now: number,
+): Steps<string | null> {
+  const { verify } = PROVIDERS[source.config.provider];
+  if (!verify) return null;
 
-  const problems = checks.flatMap((check) => (check.ok ? [] : [check.problem]));
-  return problems.length < checks.length ? null : (problems[0] ?? "it has no secret");
+  const problems: string[] = [];
+  for (const secret of source.keyring ? secretsAt(source.keyring, now) : []) {
+    const check = yield* verify(request, secret, now, settingsOf(source));
+    if (check.ok) return null;
+    problems.push(check.problem);
+  }
+  return problems[0] ?? "it has no secret";
 }
 
 function settingsOf({ config }: StoredSource): SourceSettings {

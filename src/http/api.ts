@@ -9,6 +9,7 @@ import type { ZodTypeProvider } from "fastify-type-provider-zod";
 import { z } from "zod";
 import type { UseCases } from "../gateway/gateway.ts";
 import { anyId } from "../model/fields.ts";
+import type { Outline } from "../model/json/outline.ts";
 import type { Scope } from "../model/key.ts";
 import type { Caller } from "../model/principal.ts";
 
@@ -27,6 +28,8 @@ declare module "fastify" {
     scope?: Scope;
     /** The body is an event's payload, so the handler gets its bytes. */
     rawBody?: boolean;
+    /** The body is JSON that may be too large to build whole, so only this much of it is. */
+    outline?: Outline;
     /** A portal token may use the route. Its handler must work through `request.gateway`. */
     portal?: boolean;
   }

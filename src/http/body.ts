@@ -1,5 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import { ReknockError } from "../model/errors.ts";
+import { MEGABYTE } from "../model/size.ts";
 
 export interface BodyLimits {
   bytes: number;
@@ -11,7 +12,8 @@ export interface BodyLimits {
 export function readBody(request: IncomingMessage, limits: BodyLimits): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const { deadlineMs } = limits;
-    const body = new ChunkBuffer();
+    const announcedBytes = Number(request.headers["content-length"] ?? 0);
+    const body = new ChunkBuffer(announcedBytes);
 
     function keep(chunk: Buffer): void {
       body.add(chunk);
@@ -27,7 +29,7 @@ export function readBody(request: IncomingMessage, limits: BodyLimits): Promise<
     const deadline = deadlineMs && setTimeout(() => fail(tooSlow(deadlineMs)), deadlineMs);
     // The sender may have disconnected while its key or its source was looked up.
     if (request.destroyed) return fail(incompleteBody());
-    if (Number(request.headers["content-length"]) > limits.bytes) return fail(limits.tooLarge());
+    if (announcedBytes > limits.bytes) return fail(limits.tooLarge());
 
     request.on("data", keep);
     request.on("error", (error) => fail(error instanceof ReknockError ? error : incompleteBody()));
@@ -49,17 +51,39 @@ function incompleteBody(): ReknockError {
 
 const MAX_SEPARATE_CHUNKS = 1024;
 
+/** Room for a whole body is allocated only once this much has arrived, so that it is not free. */
+const ALLOCATE_AFTER_BYTES = MEGABYTE;
+
 /**
  * Collects the chunks of a body. Each Buffer has some 400 bytes of overhead, so small chunks are
  * joined as they arrive. Otherwise a body sent byte by byte would take hundreds of times its size.
+ * A large body of known size is copied into place as it arrives, so that it is never held twice.
  */
 export class ChunkBuffer {
   readonly #joined: Buffer[] = [];
   readonly #chunks: Buffer[] = [];
+  readonly #announcedBytes: number;
+  #whole: Buffer | null = null;
   size = 0;
 
+  /** `announcedBytes` is 0 if the size is unknown. Otherwise no more than that may be added. */
+  constructor(announcedBytes = 0) {
+    this.#announcedBytes = announcedBytes;
+  }
+
   add(chunk: Buffer): void {
+    if (!this.#whole && this.#announcedBytes > 0 && this.size >= ALLOCATE_AFTER_BYTES) {
+      const start = this.take();
+      this.#whole = Buffer.allocUnsafe(this.#announcedBytes);
+      this.#whole.set(start);
+    }
+
+    if (this.#whole) this.#whole.set(chunk, this.size);
+    else this.#keep(chunk);
     this.size += chunk.length;
+  }
+
+  #keep(chunk: Buffer): void {
     this.#chunks.push(chunk);
     if (this.#chunks.length === MAX_SEPARATE_CHUNKS) {
       this.#joined.push(Buffer.concat(this.#chunks.splice(0)));
@@ -68,10 +92,14 @@ export class ChunkBuffer {
 
   /** Returns the whole body, and empties the buffer. */
   take(): Buffer {
-    return Buffer.concat([...this.#joined.splice(0), ...this.#chunks.splice(0)]);
+    const body =
+      this.#whole?.subarray(0, this.size) ?? Buffer.concat([...this.#joined, ...this.#chunks]);
+    this.discard();
+    return body;
   }
 
   discard(): void {
+    this.#whole = null;
     this.#joined.length = 0;
     this.#chunks.length = 0;
   }

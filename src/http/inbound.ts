@@ -11,7 +11,7 @@ import { UploadLimiter } from "./upload-limiter.ts";
 /** No provider waits longer than this for its answer. */
 const BODY_DEADLINE_MS = 30_000;
 
-const answerSchema = z.union([receiptSchema, z.object({ challenge: z.string() })]);
+const answerSchema = z.union([receiptSchema, z.object({ challenge: z.string() })]).optional();
 
 /**
  * The only route that takes a body without a key. It has its own upload limiter, so that its
@@ -35,17 +35,19 @@ export function inboundRoute(api: Api, { inboundWebhooks, configuration }: Runti
         tags: ["Sources"],
         operationId: "receiveFromProvider",
         summary: "Receive a provider's webhook",
-        description: "Verified by its signature, stored, and then answered.",
+        description:
+          "Verified by its signature, stored, and then answered. A form from Slack gets an empty answer.",
         params: z.object({ sourceId: z.string() }),
         response: { 200: answerSchema },
       },
     },
     async ({ params, raw }, reply) => {
-      const received = await inboundWebhooks.receive(params.sourceId, () => {
-        uploads.track(raw, reply.raw);
+      const received = await inboundWebhooks.receive(params.sourceId, (tenant) => {
+        uploads.track(raw, reply.raw, () => tenant);
         return readRequest(raw, configuration.maxPayload);
       });
-      return received.kind === "event" ? received.receipt : { challenge: received.answer };
+      if (received.kind === "handshake") return { challenge: received.answer };
+      return received.wantsEmptyAnswer ? reply.send() : received.receipt;
     },
   );
 }

@@ -1,8 +1,12 @@
+import { isUtf8 } from "node:buffer";
 import type { FastifyRequest, FastifySchemaCompiler } from "fastify";
 import { z } from "zod";
 import { messageOf, printable, ReknockError } from "../model/errors.ts";
+import { type Outline, parseOutline } from "../model/json/outline.ts";
 import { payloadTooLarge } from "../model/new-event.ts";
 import { formatSize } from "../model/size.ts";
+import { runInSteps } from "../model/steps.ts";
+import { DEFAULT_TENANT } from "../model/topics.ts";
 import { parse } from "../model/validation.ts";
 import type { Api } from "./api.ts";
 import { readBody } from "./body.ts";
@@ -10,13 +14,15 @@ import { UploadLimiter } from "./upload-limiter.ts";
 
 const NOTHING = z.strictObject({});
 
-const decoder = new TextDecoder("utf-8", { fatal: true });
+const decoder = new TextDecoder();
+
+const FIRST_TENANT = /"tenant"\s*:\s*"([^"]{1,200})"/;
 
 /** Parses request bodies, and rejects a query or a body that the route's schema does not expect. */
 export function readInput(api: Api): void {
   const uploads = new UploadLimiter();
   api.addHook("preParsing", (request, reply, payload, done) => {
-    uploads.track(request.raw, reply.raw);
+    uploads.track(request.raw, reply.raw, (firstChunk) => tenantOfUpload(request, firstChunk));
     done(null, payload);
   });
 
@@ -28,7 +34,7 @@ export function readInput(api: Api): void {
     const tooLarge = () =>
       config.rawBody ? payloadTooLarge("The payload", bodyLimit) : bodyTooLarge(bodyLimit);
     const bytes = await readBody(raw, { bytes: bodyLimit, tooLarge });
-    return config.rawBody ? bytes : parseJson(bytes);
+    return config.rawBody ? bytes : parseJson(bytes, config.outline);
   });
 
   api.addHook("preValidation", async ({ routeOptions: { schema, config }, query, body, is404 }) => {
@@ -53,9 +59,27 @@ export const validatorCompiler: FastifySchemaCompiler<z.ZodType> = ({ schema, ht
   };
 };
 
-function parseJson(bytes: Buffer): unknown {
+/**
+ * Whose share of memory a body takes while it arrives. A batch names its tenant only in the body,
+ * so that one is a guess, which can change no more than the order in which bodies are read.
+ */
+function tenantOfUpload(
+  { caller, query, routeOptions }: FastifyRequest,
+  firstChunk: Buffer,
+): string {
+  const named = routeOptions.config.rawBody
+    ? Object(query).tenant
+    : FIRST_TENANT.exec(firstChunk.toString())?.[1];
+  return caller.tenant ?? String(named ?? DEFAULT_TENANT);
+}
+
+async function parseJson(bytes: Buffer, outline: Outline | undefined): Promise<unknown> {
+  if (bytes.length === 0) return undefined;
+
   try {
-    return bytes.length === 0 ? undefined : JSON.parse(decoder.decode(bytes));
+    if (!isUtf8(bytes)) throw new SyntaxError("some of its bytes are in another encoding");
+    if (outline) return await runInSteps(parseOutline(bytes, outline));
+    return JSON.parse(decoder.decode(bytes));
   } catch (error) {
     throw new ReknockError(
       "invalid_request",

@@ -6,6 +6,11 @@ import { MEGABYTE } from "../model/size.ts";
 const FREE_BYTES = 64 * 1024;
 const SHARED_BYTES = 16 * MEGABYTE;
 
+interface Upload {
+  tenant: string;
+  bytes: number;
+}
+
 /** While other uploads are paused, the largest must grow by this much within the timeout below. */
 const MIN_PROGRESS_BYTES = 256 * 1024;
 const PROGRESS_TIMEOUT_MS = 2000;
@@ -14,9 +19,11 @@ const PROGRESS_TIMEOUT_MS = 2000;
  * Bounds the memory that large request bodies take, by pausing uploads while the total is over the
  * limit. Only bytes that have arrived count, so a slow sender reserves nothing. The largest upload
  * is never paused, so one can always finish; it is refused if it is too slow while others wait.
+ * Nor is a tenant paused while it holds less than an equal share of the limit.
  */
 export class UploadLimiter {
-  readonly #held = new Map<IncomingMessage, number>();
+  readonly #held = new Map<IncomingMessage, Upload>();
+  readonly #bytesByTenant = new Map<string, number>();
   #total = 0;
   #largest: IncomingMessage | undefined;
   #watch: NodeJS.Timeout | undefined;
@@ -25,22 +32,29 @@ export class UploadLimiter {
    * Call this just before reading the body, whose bytes then count until the response has ended. A
    * refusal is emitted as the request's `error` event.
    */
-  track(request: IncomingMessage, response: ServerResponse): void {
+  track(
+    request: IncomingMessage,
+    response: ServerResponse,
+    tenantOf: (firstChunk: Buffer) => string,
+  ): void {
     const isChunked = request.headers["transfer-encoding"] !== undefined;
     if (!isChunked && Number(request.headers["content-length"] ?? 0) <= FREE_BYTES) return;
 
+    let tenant: string | undefined;
     let bytes = 0;
     const count = (chunk: Buffer) => {
+      tenant ??= tenantOf(chunk);
       bytes += chunk.length;
-      if (bytes > FREE_BYTES) this.#hold(request, bytes);
+      if (bytes > FREE_BYTES) this.#hold(request, { tenant, bytes });
     };
     request.on("data", count);
     response.once("close", () => this.#release(request.off("data", count)));
   }
 
-  #hold(request: IncomingMessage, bytes: number): void {
-    this.#total += bytes - this.#sizeOf(request);
-    this.#held.set(request, bytes);
+  #hold(request: IncomingMessage, upload: Upload): void {
+    const { tenant, bytes } = upload;
+    this.#add(tenant, bytes - this.#sizeOf(request));
+    this.#held.set(request, upload);
     // Over the limit, `largest` no longer changes. Uploads could otherwise overtake each other,
     // each running unpaused in turn, and memory would have no bound.
     if (this.#total <= SHARED_BYTES && bytes > this.#sizeOf(this.#largest)) this.#largest = request;
@@ -52,12 +66,20 @@ export class UploadLimiter {
   }
 
   #release(request: IncomingMessage): void {
-    this.#total -= this.#sizeOf(request);
+    const upload = this.#held.get(request);
+    if (upload) this.#add(upload.tenant, -upload.bytes);
     this.#held.delete(request);
     request.resume();
 
     if (this.#largest === request) this.#largest = this.#findLargest();
     for (const waiting of this.#held.keys()) if (this.#mayRead(waiting)) waiting.resume();
+  }
+
+  #add(tenant: string, bytes: number): void {
+    const held = (this.#bytesByTenant.get(tenant) ?? 0) + bytes;
+    if (held > 0) this.#bytesByTenant.set(tenant, held);
+    else this.#bytesByTenant.delete(tenant);
+    this.#total += bytes;
   }
 
   #watchLargest(): void {
@@ -80,16 +102,20 @@ export class UploadLimiter {
 
   #findLargest(): IncomingMessage | undefined {
     let largest: IncomingMessage | undefined;
-    for (const [request, bytes] of this.#held) if (bytes > this.#sizeOf(largest)) largest = request;
+    for (const [request, { bytes }] of this.#held)
+      if (bytes > this.#sizeOf(largest)) largest = request;
     return largest;
   }
 
   #mayRead(request: IncomingMessage): boolean {
-    return this.#total <= SHARED_BYTES || request === this.#largest;
+    if (this.#total <= SHARED_BYTES || request === this.#largest) return true;
+
+    const ofTenant = this.#bytesByTenant.get(this.#held.get(request)?.tenant ?? "") ?? 0;
+    return ofTenant < SHARED_BYTES / this.#bytesByTenant.size;
   }
 
   #sizeOf(request: IncomingMessage | undefined): number {
-    return (request && this.#held.get(request)) ?? 0;
+    return (request && this.#held.get(request)?.bytes) ?? 0;
   }
 }
 

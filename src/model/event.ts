@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { anyId, booleanOrText, eventType, instant, line, tenant, timestamp } from "./fields.ts";
+import type { Outline } from "./json/outline.ts";
 import { pageFields } from "./page.ts";
 
 export const MAX_EVENTS_PER_BATCH = 1000;
@@ -20,12 +21,16 @@ export const sendQuery = z.strictObject({
   destinationId: anyId.optional().describe("Send to this one only, whatever it subscribes to."),
 });
 
+const NOT_TEXT = "must be the payload as text; serialise JSON first, with JSON.stringify";
+
+const bytesBody = z.custom<Uint8Array>((value) => value instanceof Uint8Array);
+
 const textBody = z
-  .string({ error: "must be the payload as text; serialise JSON first, with JSON.stringify" })
+  .string({ error: NOT_TEXT })
   .refine((text) => text.isWellFormed(), "has half a surrogate pair, which UTF-8 cannot hold");
 
 export const eventInput = sendQuery.extend({
-  body: z.union([z.custom<Uint8Array>((value) => value instanceof Uint8Array), textBody], {
+  body: z.union([bytesBody, textBody], {
     error: "must be text or bytes; serialise JSON first, with JSON.stringify",
   }),
   contentType: contentHeader.nullable().default("application/json"),
@@ -35,18 +40,39 @@ export const eventInput = sendQuery.extend({
 
 export const eventList = z.object({ events: z.array(eventInput).min(1) });
 
+const batchEvent = sendQuery.extend({
+  body: textBody,
+  contentType: contentHeader.optional().describe("JSON when left out."),
+  idempotencyKey: idempotencyKey.optional(),
+});
+
 /** A batch as JSON, which can carry only text. */
 export const batchInput = z.strictObject({
+  events: z.array(batchEvent).min(1).meta({ maxItems: MAX_EVENTS_PER_BATCH }),
+});
+
+/** What is built of a batch's JSON. */
+export const BATCH_OUTLINE: Outline = {
+  fields: {
+    events: {
+      items: {
+        max: MAX_EVENTS_PER_BATCH,
+        each: {
+          fields: {
+            ...Object.fromEntries(Object.keys(batchEvent.shape).map((name) => [name, {}])),
+            body: { mayBeBytes: true },
+          },
+        },
+      },
+    },
+  },
+};
+
+/** `batchInput` as `BATCH_OUTLINE` builds it, with a long body as bytes. */
+export const outlinedBatchInput = z.strictObject({
   events: z
-    .array(
-      sendQuery.extend({
-        body: textBody,
-        contentType: contentHeader.optional().describe("JSON when left out."),
-        idempotencyKey: idempotencyKey.optional(),
-      }),
-    )
-    .min(1)
-    .meta({ maxItems: MAX_EVENTS_PER_BATCH }),
+    .array(batchEvent.extend({ body: z.union([textBody, bytesBody], { error: NOT_TEXT }) }))
+    .min(1),
 });
 
 export const routingInput = z.strictObject({ destinationId: anyId });
@@ -107,5 +133,12 @@ export interface NewEvent {
   destinationId: string | null;
   idempotencyKey: string | null;
   /** The rest of the request that a provider made. */
-  inbound?: { headers: Record<string, string>; query: string | null };
+  inbound?: {
+    headers: Record<string, string>;
+    query: string | null;
+    /** A header within whose value the provider's event id is unique. */
+    idScopeHeader?: string;
+  };
+  /** Set once a large payload has been stored in parts. `payload.bytes` is then empty. */
+  largePayload?: { id: string; size: number; fingerprint: string };
 }

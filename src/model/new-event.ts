@@ -1,26 +1,21 @@
 import type { z } from "zod";
-import { messageOf, printable, ReknockError } from "./errors.ts";
+import { ReknockError } from "./errors.ts";
 import type { eventInput, NewEvent, Payload } from "./event.ts";
+import { firstCharacter, scanJson } from "./json/scanner.ts";
 import { formatSize } from "./size.ts";
+import type { Steps } from "./steps.ts";
 import { DEFAULT_TENANT } from "./topics.ts";
 
 const JSON_TYPE = /^application\/([\w.+-]+\+)?json\s*(;|$)/i;
 const FORM_TYPE = /^application\/x-www-form-urlencoded\s*(;|$)/i;
 
-const decoder = new TextDecoder();
-
-/** Checks the payload and builds the event. `subject` names the payload in error messages. */
-export function toNewEvent(
-  input: z.output<typeof eventInput>,
-  maxPayload: number,
-  subject: string,
-): NewEvent {
+/** Builds the event. Its payload has yet to pass `checkPayload`. */
+export function toNewEvent(input: z.output<typeof eventInput>): NewEvent {
   const payload = {
     bytes: typeof input.body === "string" ? Buffer.from(input.body) : input.body,
     contentType: input.contentType,
     contentEncoding: input.contentEncoding ?? null,
   };
-  checkPayload(payload, maxPayload, subject);
 
   return {
     tenant: input.tenant ?? DEFAULT_TENANT,
@@ -33,14 +28,17 @@ export function toNewEvent(
   };
 }
 
-/** Refuses a payload that is too large, or whose content type is clearly wrong. */
-function checkPayload(payload: Payload, maxBytes: number, subject: string): void {
+/**
+ * Refuses a payload that is too large, or whose content type is clearly wrong. `subject` names the
+ * payload in error messages.
+ */
+export function* checkPayload(payload: Payload, maxBytes: number, subject: string): Steps<void> {
   const { bytes, contentType, contentEncoding } = payload;
   if (bytes.length > maxBytes) throw payloadTooLarge(subject, maxBytes);
   if (!contentType || (contentEncoding && contentEncoding.toLowerCase() !== "identity")) return;
 
   if (JSON_TYPE.test(contentType)) {
-    const problem = jsonProblem(decoder.decode(bytes));
+    const problem = yield* scanJson(bytes);
     if (problem === null) return;
     throw new ReknockError(
       "invalid_payload",
@@ -49,7 +47,7 @@ function checkPayload(payload: Payload, maxBytes: number, subject: string): void
     );
   }
 
-  if (FORM_TYPE.test(contentType) && isJsonDocument(decoder.decode(bytes))) {
+  if (FORM_TYPE.test(contentType) && (yield* isJsonDocument(bytes))) {
     throw new ReknockError(
       "invalid_payload",
       `${subject} is JSON but is labelled as a form, as a bare curl -d does. ` +
@@ -66,15 +64,6 @@ export function payloadTooLarge(subject: string, maxBytes: number): ReknockError
   );
 }
 
-function isJsonDocument(text: string): boolean {
-  return /^\s*[{[]/.test(text) && jsonProblem(text) === null;
-}
-
-function jsonProblem(text: string): string | null {
-  try {
-    JSON.parse(text);
-    return null;
-  } catch (error) {
-    return printable(messageOf(error));
-  }
+function* isJsonDocument(bytes: Uint8Array): Steps<boolean> {
+  return (yield* scanJson(bytes)) === null && "{[".includes(firstCharacter(bytes));
 }

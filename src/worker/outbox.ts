@@ -1,111 +1,124 @@
-import { snakeCase } from "../db/column-names.ts";
-import { isTemporary, messageOf, printable, ReknockError } from "../model/errors.ts";
-import { eventInput, type NewEvent } from "../model/event.ts";
+import { isTemporary, messageOf, printable } from "../model/errors.ts";
+import type { NewEvent } from "../model/event.ts";
 import type { Logger } from "../model/logger.ts";
-import { payloadTooLarge, toNewEvent } from "../model/new-event.ts";
-import { parse } from "../model/validation.ts";
-import type { InvalidRow, OutboxEntry } from "../operations/ingest/outbox.ts";
+import type { Drained, InvalidRow } from "../operations/ingest/outbox.ts";
 import type { Store } from "../operations/store.ts";
 import type { LoopStep } from "./background-loop.ts";
+import { checkRows, type SliceStore, type ValidRow } from "./outbox-rows.ts";
+import { OutboxTurns } from "./outbox-turns.ts";
+import { isLarge, type PartStore, PayloadWriter } from "./payload-writer.ts";
 
 /** The outbox is polled. A trigger with NOTIFY would serialise all of the application's commits. */
 const POLL_MS = 200;
 /** The interval until a first row is seen, so that an unused outbox costs almost nothing. */
 const UNUSED_POLL_MS = 1000;
 
-type OutboxStore = Pick<Store, "peekOutbox" | "drainOutbox">;
+type OutboxStore = Pick<Store, "peekOutbox" | "drainOutbox"> & SliceStore & PartStore;
 
-interface Row {
-  id: number;
-  event: NewEvent;
-}
-
-/** Turns `good` rows into events and marks `bad` rows with their problem, in one transaction. */
-type Write = (good: Row[], bad: InvalidRow[]) => Promise<void>;
+/**
+ * Turns `good` rows into events and marks `bad` rows with their problem, in one transaction. A
+ * refusal by the database is returned, and an outage is thrown.
+ */
+type Write = (good: ValidRow[], bad: InvalidRow[]) => Promise<Drained | { refusal: unknown }>;
 
 /** Turns the rows that applications insert into events. */
 export function drainOutboxStep(store: OutboxStore, maxPayload: number, logger: Logger): LoopStep {
-  const write: Write = async (good, bad) => {
-    for (const { id, problem } of await store.drainOutbox(good, bad)) {
-      logger.warn({ outboxId: id, problem }, "An outbox row was set aside");
-    }
-  };
+  const write = writerFor(store, logger);
+  const turns = new OutboxTurns();
 
   let delayMs = UNUSED_POLL_MS;
   return async () => {
-    const entries = await store.peekOutbox(maxPayload);
-    if (entries.length === 0) return delayMs;
+    const page = await turns.nextPage(store.peekOutbox);
+    if (page.entries.length === 0) return delayMs;
 
     delayMs = POLL_MS;
-    await drain(write, entries, maxPayload);
+    const { good, bad } = await checkRows(store, page.entries, maxPayload);
+    turns.finish(page, await drain(write, good, bad));
     return 0;
   };
 }
 
-async function drain(write: Write, entries: OutboxEntry[], maxPayload: number): Promise<void> {
-  const good: Row[] = [];
-  const bad: InvalidRow[] = [];
+function writerFor(store: OutboxStore, logger: Logger): Write {
+  const payloads = new PayloadWriter(store);
 
-  for (const entry of entries) {
+  return async (good, bad) => {
     try {
-      good.push({ id: entry.id, event: toEvent(entry, maxPayload) });
+      const drained = await payloads.withParts(
+        good.map(({ event }) => event),
+        (events) =>
+          store.drainOutbox(
+            good.map(({ id, event }, index) => ({ id, event: events[index] ?? event })),
+            bad,
+          ),
+      );
+      for (const { id, problem } of drained.setAside) {
+        logger.warn({ outboxId: id, problem }, "An outbox row was set aside");
+      }
+      return drained;
     } catch (error) {
-      if (!(error instanceof ReknockError)) throw error;
-      bad.push({ id: entry.id, problem: error.message });
+      if (isTemporary(error)) throw error;
+      return { refusal: error };
     }
-  }
+  };
+}
 
-  const refusal = await refusalOf(write(good, bad));
-  if (refusal === null) return;
+/** Returns how many rows the transaction had no room for. */
+async function drain(write: Write, good: ValidRow[], bad: InvalidRow[]): Promise<number> {
+  const outcome = await write(good, bad);
+  if (!("refusal" in outcome)) return outcome.deferred;
 
   if (bad.length > 0) await write([], bad);
-  await drainSingly(write, good, refusal);
+  if (!(await drainSingly(write, good))) throw outcome.refusal;
+  return 0;
 }
 
 /**
- * Writes rows one by one after a batch failed. A row is marked as bad only if the database refuses
- * it both before and after accepting another row. If every row is refused, the fault is not in the
- * rows, and they stay waiting until it is fixed.
+ * Writes rows one by one after a batch failed, and returns whether any left the outbox. A row is
+ * set aside only if the database refuses it both before and after storing another row that needs
+ * the same tables. Otherwise the fault may be the database's, and the row waits.
  */
-async function drainSingly(write: Write, rows: Row[], refusalOfAll: unknown): Promise<void> {
-  const refusedRows: Row[] = [];
+async function drainSingly(write: Write, rows: ValidRow[]): Promise<boolean> {
+  const refused: ValidRow[] = [];
+  const suspects = new Set<ValidRow>();
   let hasTakenOne = false;
 
   for (const row of rows) {
-    if (refusedRows.some((refused) => mustKeepOrder(refused.event, row.event))) continue;
-    if ((await refusalOf(write([row], []))) === null) hasTakenOne = true;
-    else refusedRows.push(row);
-  }
-  if (!hasTakenOne) throw refusalOfAll;
+    if (refused.some(({ event }) => mustKeepOrder(event, row.event))) continue;
 
-  for (const row of refusedRows) {
-    const refusal = await refusalOf(write([row], []));
-    if (refusal === null) continue;
+    const outcome = await write([row], []);
+    if ("refusal" in outcome) {
+      refused.push(row);
+      continue;
+    }
+    hasTakenOne = true;
+    if (!outcome.hasQueued) continue;
 
-    const problem = `The database refused its event (${printable(messageOf(refusal))}).`;
-    await write([], [{ id: row.id, problem }]);
+    for (const suspect of refused) {
+      if (suspects.has(suspect) || !needsSameTables(row.event, suspect.event)) continue;
+      suspects.add(suspect);
+      await setAsideIfRefused(write, suspect);
+    }
   }
+  return hasTakenOne;
 }
 
-/** The error of a refused write, or null if it succeeded. A database outage is thrown instead. */
-async function refusalOf(writing: Promise<void>): Promise<unknown> {
-  try {
-    await writing;
-    return null;
-  } catch (error) {
-    if (isTemporary(error)) throw error;
-    return error;
-  }
+async function setAsideIfRefused(write: Write, row: ValidRow): Promise<void> {
+  const outcome = await write([row], []);
+  if (!("refusal" in outcome)) return;
+
+  const problem = `The database refused its event (${printable(messageOf(outcome.refusal))}).`;
+  await write([], [{ id: row.id, problem }]);
+}
+
+/** Whether storing `stored` wrote to every table that `refused` needs. */
+function needsSameTables(stored: NewEvent, refused: NewEvent): boolean {
+  return (
+    (stored.orderingKey !== null || refused.orderingKey === null) &&
+    (stored.idempotencyKey !== null || refused.idempotencyKey === null) &&
+    (isLarge(stored) || !isLarge(refused))
+  );
 }
 
 function mustKeepOrder(a: NewEvent, b: NewEvent): boolean {
   return a.orderingKey !== null && a.orderingKey === b.orderingKey && a.tenant === b.tenant;
-}
-
-function toEvent({ id: _id, payload, ...columns }: OutboxEntry, maxPayload: number): NewEvent {
-  if (payload === null) throw payloadTooLarge("The payload", maxPayload);
-
-  const given = Object.entries(columns).filter(([, value]) => value !== null);
-  const input = { ...Object.fromEntries(given), body: payload };
-  return toNewEvent(parse(eventInput, input, { rename: snakeCase }), maxPayload, "The payload");
 }

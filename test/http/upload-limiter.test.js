@@ -17,7 +17,7 @@ test("forty bodies of 20 MB that arrive at once all finish, and hold the memory 
       headers: { "transfer-encoding": "chunked" },
     });
     const response = new EventEmitter();
-    uploads.track(request, response);
+    uploads.track(request, response, () => "one tenant");
     request.on("data", ({ length }) => {
       held += length;
       mostHeld = Math.max(mostHeld, held);

@@ -3,9 +3,16 @@ import { z } from "zod";
 import { assertBatchSize } from "../../gateway/events.ts";
 import type { Runtime } from "../../gateway/gateway.ts";
 import { ReknockError } from "../../model/errors.ts";
-import { batchInput, receiptSchema, sendQuery } from "../../model/event.ts";
+import {
+  BATCH_OUTLINE,
+  batchInput,
+  outlinedBatchInput,
+  receiptSchema,
+  sendQuery,
+} from "../../model/event.ts";
 import { MEGABYTE } from "../../model/size.ts";
 import type { Api } from "../api.ts";
+import { validatorCompiler } from "../input.ts";
 
 const tags = ["Events"];
 
@@ -47,9 +54,10 @@ export function sendingRoutes(api: Api, { configuration }: Runtime): void {
   api.post(
     "/events/batch",
     {
-      config: { scope: "send" },
+      config: { scope: "send", outline: BATCH_OUTLINE },
       bodyLimit: Math.max(configuration.maxPayload, 25 * MEGABYTE),
       preValidation: precheckBatch,
+      validatorCompiler: (route) => validatorCompiler({ ...route, schema: outlinedBatchInput }),
       schema: {
         tags,
         operationId: "sendBatch",

@@ -9,9 +9,17 @@ import {
   nextAlertAt,
   takeDueAlerts,
 } from "../../policy/alerts.ts";
-import { type SystemEvent, sendSystemEvents } from "../ingest/system-events.ts";
+import { type SystemEvent, sendSystemEventGroups } from "../ingest/system-events.ts";
 
 const BATCH = 500;
+
+/** The alerts that are due for one destination, and its alert state before and after them. */
+interface DueAlerts {
+  laneId: number;
+  events: SystemEvent[];
+  before: AlertState;
+  after: AlertState;
+}
 
 export async function hasAlertsDue(tx: Transaction): Promise<boolean> {
   const noted = await oldestTriggers(tx).limit(1).executeTakeFirst();
@@ -20,15 +28,14 @@ export async function hasAlertsDue(tx: Transaction): Promise<boolean> {
 
 /**
  * Applies new alert triggers to each destination's alert state, and sends the alerts that are due.
- * Returns whether more triggers are waiting.
+ * Returns whether more triggers or alerts are waiting.
  */
 export async function raiseAlerts(tx: Transaction): Promise<boolean> {
   const triggers = await takeTriggers(tx);
   const laneIds = [...triggers.map(({ laneId }) => laneId), ...(await dueLaneIds(tx))];
   await tx.dialect.lockLanes([...new Set(laneIds)], []);
 
-  const events: SystemEvent[] = [];
-  const states: { laneId: number; state: AlertState }[] = [];
+  const due: DueAlerts[] = [];
   for (const { laneId, stored, ...destination } of await readAlertStates(tx, laneIds)) {
     const config: DestinationConfig = JSON.parse(destination.config);
     // Skip destinations that receive alerts. A failed alert would otherwise raise another, forever.
@@ -41,13 +48,22 @@ export async function raiseAlerts(tx: Transaction): Promise<boolean> {
         stored === null ? NO_PENDING_ALERTS : JSON.parse(stored),
       );
     const { state, alerts } = takeDueAlerts(noted, tx.now);
-    states.push({ laneId, state });
-    events.push(...alerts.map((alert) => toSystemEvent(alert, destination, config)));
+    const events = alerts.map((alert) => toSystemEvent(alert, destination, config));
+    due.push({ laneId, events, before: noted, after: state });
   }
 
+  const sent = await sendSystemEventGroups(
+    tx,
+    due.map(({ events }) => events),
+  );
+  // Alerts that the transaction had no room for stay due.
+  const states = due.map(({ laneId, before, after }, index) =>
+    index < sent
+      ? { laneId, state: after, dueAt: nextAlertAt(after) }
+      : { laneId, state: before, dueAt: tx.now },
+  );
   await replaceStates(tx, laneIds, states);
-  await sendSystemEvents(tx, events);
-  return laneIds.length >= BATCH;
+  return laneIds.length >= BATCH || sent < due.length;
 }
 
 function oldestTriggers({ db }: Transaction) {
@@ -80,10 +96,9 @@ function readAlertStates({ db, dialect }: Transaction, laneIds: number[]) {
 async function replaceStates(
   { db, dialect }: Transaction,
   laneIds: number[],
-  states: { laneId: number; state: AlertState }[],
+  states: { laneId: number; state: AlertState; dueAt: number }[],
 ): Promise<void> {
-  const rows = states.map(({ laneId, state }) => {
-    const dueAt = nextAlertAt(state);
+  const rows = states.map(({ laneId, state, dueAt }) => {
     return { laneId, state: JSON.stringify(state), dueAt: dueAt === Infinity ? null : dueAt };
   });
   await db.deleteFrom("alertStates").where(dialect.inList("laneId", laneIds)).execute();

@@ -15,12 +15,19 @@ import {
   saveKeys,
   toKeyRow,
 } from "./idempotency.ts";
+import { attachPayload } from "./large-payloads.ts";
 import type { Route } from "./routing.ts";
 import { loadRouter, type Router } from "./routing.ts";
 
 /** The events of one request, which are stored all or not at all. */
 export type Submission = NewEvent[];
-export type Acceptance = Receipt[] | ErrorData;
+export type Acceptance = Receipt[] | ErrorData | Deferral;
+
+/** The transaction had no room for the submission, which must be submitted again. */
+export interface Deferral {
+  /** How many deliveries it would create. */
+  deliveries: number;
+}
 
 /** An event and one destination that it goes to. */
 interface Routing {
@@ -34,9 +41,16 @@ interface Plan {
   events: EventRow[];
   routings: Routing[];
   keys: KnownKeys;
+  largePayloads: { payloadId: string; eventId: string }[];
 }
 
+/** Only a single submission, which cannot be split, may exceed this. */
+export const MAX_DELIVERIES_PER_TRANSACTION = 2000;
 const MAX_DELIVERIES_PER_SUBMISSION = 100_000;
+
+export function isDeferral(acceptance: Acceptance): acceptance is Deferral {
+  return "deliveries" in acceptance;
+}
 
 export function acceptEvents(tx: Transaction, submissions: Submission[]): Promise<Acceptance[]> {
   tx.dialect.assertRoom();
@@ -45,6 +59,7 @@ export function acceptEvents(tx: Transaction, submissions: Submission[]): Promis
 
 /**
  * Stores events with their deliveries. One submission can be refused without affecting the others.
+ * The first is never deferred. Once one is, so are all after it, which keeps their order.
  */
 export async function storeEvents(
   tx: Transaction,
@@ -54,8 +69,12 @@ export async function storeEvents(
   const [known, router] = await Promise.all([loadKeys(tx, all), loadRouter(tx, all)]);
 
   const plans: Plan[] = [];
-  const acceptances = submissions.map((submission): Acceptance => {
+  let total = 0;
+  const acceptances = submissions.map((submission, index): Acceptance => {
     try {
+      const deliveries = countDeliveries(submission, known, router);
+      total += deliveries;
+      if (index > 0 && total > MAX_DELIVERIES_PER_TRANSACTION) return { deliveries };
       const plan = planSubmission(submission, known, router, tx);
       for (const [id, key] of plan.keys) known.set(id, key);
       plans.push(plan);
@@ -71,6 +90,9 @@ export async function storeEvents(
   const routings = plans.flatMap((plan) => plan.routings);
   await saveKeys(tx, keys);
   await tx.dialect.insert("events", events);
+  for (const { payloadId, eventId } of plans.flatMap((plan) => plan.largePayloads)) {
+    await attachPayload(tx, payloadId, eventId);
+  }
   await createDeliveries(tx, routings);
   for (const { source } of events) {
     tx.effects.accepted[source === "api" || source === "system" ? source : "inbound"] += 1;
@@ -107,13 +129,22 @@ export async function createDeliveries(tx: Transaction, routings: Routing[]): Pr
   return deliveries.map(({ id }) => id);
 }
 
+/** A repeat creates no deliveries, and is not routed: its destination may have been deleted. */
+function countDeliveries(events: Submission, known: KnownKeys, router: Router): number {
+  let count = 0;
+  for (const event of events) {
+    if (!known.has(keyIdOf(event) ?? "")) count += router(event).length;
+  }
+  return count;
+}
+
 function planSubmission(
   events: Submission,
   known: KnownKeys,
   router: Router,
   tx: Transaction,
 ): Plan {
-  const plan: Plan = { receipts: [], events: [], routings: [], keys: new Map() };
+  const plan: Plan = { receipts: [], events: [], routings: [], keys: new Map(), largePayloads: [] };
 
   for (const event of events) {
     const keyId = keyIdOf(event);
@@ -130,6 +161,9 @@ function planSubmission(
     for (const route of routes) plan.routings.push({ event: row, route });
     if (plan.routings.length > MAX_DELIVERIES_PER_SUBMISSION) throw tooManyDeliveries();
 
+    if (event.largePayload) {
+      plan.largePayloads.push({ payloadId: event.largePayload.id, eventId: row.id });
+    }
     if (keyId) plan.keys.set(keyId, toKeyRow(keyId, event, row));
   }
   return plan;
@@ -145,7 +179,7 @@ function toEventRow(event: NewEvent, deliveries: number, { now, cipher }: Transa
     contentEncoding: event.payload.contentEncoding,
     orderingKey: event.orderingKey,
     idempotencyKey: event.idempotencyKey,
-    size: event.payload.bytes.length,
+    size: event.largePayload?.size ?? event.payload.bytes.length,
     deliveries,
     createdAt: now,
     query: event.inbound?.query ?? null,

@@ -1,20 +1,59 @@
-import { createHash } from "node:crypto";
+import { createHash, type Hash } from "node:crypto";
 import type { EventRow, IdempotencyRow } from "../../db/tables.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import { quote, ReknockError } from "../../model/errors.ts";
 import type { NewEvent, Receipt } from "../../model/event.ts";
+import type { Steps } from "../../model/steps.ts";
+import { hashInSteps } from "../../signing/hash-in-steps.ts";
 
 export type KnownKeys = Map<string, IdempotencyRow>;
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 
-/** The three parts cannot contain control characters, so joining them with "\n" is unambiguous. */
-export function keyIdOf({ source, tenant, idempotencyKey }: NewEvent): string | null {
+/** Enough for any real id, and short enough for an index. */
+const MAX_SCOPE_LENGTH = 100;
+
+/** No part can contain a line break, so joining them with one is unambiguous. */
+export function keyIdOf(event: NewEvent): string | null {
+  const [id, scope] = [unscopedKeyIdOf(event), scopeOf(event)];
+  return id !== null && scope ? `${id}\n${scope.slice(0, MAX_SCOPE_LENGTH)}` : id;
+}
+
+function unscopedKeyIdOf({ source, tenant, idempotencyKey }: NewEvent): string | null {
   return idempotencyKey === null ? null : `${source}\n${tenant}\n${idempotencyKey}`;
 }
 
-export async function loadKeys({ dialect }: Transaction, events: NewEvent[]): Promise<KnownKeys> {
-  const ids = events.flatMap((event) => keyIdOf(event) ?? []);
+function scopeOf({ inbound }: NewEvent): string | undefined {
+  return inbound?.idScopeHeader && inbound.headers[inbound.idScopeHeader];
+}
+
+export async function loadKeys(tx: Transaction, events: NewEvent[]): Promise<KnownKeys> {
+  const scoped = events.filter(scopeOf);
+  const ids = [...events.map(keyIdOf), ...scoped.map(unscopedKeyIdOf)].filter((id) => id !== null);
+  const known = await findKeys(tx, ids);
+
+  for (const event of scoped) await adoptUnscopedKey(tx, event, known);
+  return known;
+}
+
+/**
+ * Storage format 1 kept keys without their scope. Such a key counts only if the headers of its event
+ * show the same scope. If that event has been deleted, a duplicate is better than a loss.
+ */
+async function adoptUnscopedKey(tx: Transaction, event: NewEvent, known: KnownKeys): Promise<void> {
+  const [id, unscoped] = [keyIdOf(event), known.get(unscopedKeyIdOf(event) ?? "")];
+  if (id === null || !unscoped || known.has(id)) return;
+
+  const first = await tx.db
+    .selectFrom("events")
+    .select("headers")
+    .where("id", "=", unscoped.eventId)
+    .executeTakeFirst();
+  const headers = first?.headers ? tx.cipher.decrypt<Record<string, string>>(first.headers) : {};
+  if (headers[event.inbound?.idScopeHeader ?? ""] === scopeOf(event)) known.set(id, unscoped);
+}
+
+async function findKeys({ dialect }: Transaction, ids: string[]): Promise<KnownKeys> {
   if (ids.length === 0) return new Map();
 
   const text = `
@@ -59,11 +98,18 @@ export function firstAnswer(event: NewEvent, first: IdempotencyRow): Receipt {
 /**
  * A hash of what a repeat must match. Empty for providers: a redelivery may differ, as Stripe's do.
  */
-function fingerprintOf({ type, orderingKey, destinationId, payload, inbound }: NewEvent): string {
-  if (inbound) return "";
+function fingerprintOf(event: NewEvent): string {
+  if (event.largePayload) return event.largePayload.fingerprint;
+  if (event.inbound) return "";
+  return startFingerprint(event).update(event.payload.bytes).digest("base64url");
+}
 
-  return createHash("sha256")
-    .update(JSON.stringify([type, orderingKey, destinationId]))
-    .update(payload.bytes)
-    .digest("base64url");
+/** The same hash, for a payload that the transaction will not see. */
+export function* fingerprintInSteps(event: NewEvent): Steps<string> {
+  if (event.inbound || event.idempotencyKey === null) return "";
+  return (yield* hashInSteps(startFingerprint(event), event.payload.bytes)).toString("base64url");
+}
+
+function startFingerprint({ type, orderingKey, destinationId }: NewEvent): Hash {
+  return createHash("sha256").update(JSON.stringify([type, orderingKey, destinationId]));
 }

@@ -35,27 +35,33 @@ export async function loadRouter(tx: Transaction, events: NewEvent[]): Promise<R
   const ids = events.flatMap(({ destinationId }) =>
     destinationId === null ? [] : [destinationId],
   );
-  const topics = new Map(
-    events.map((event) => [event, event.destinationId ? [] : topicsOfEvent(event)]),
+  const kinds = new Map(
+    events.filter((event) => event.destinationId === null).map((event) => [kindOf(event), event]),
   );
+  const topics = new Map([...kinds].map(([kind, event]) => [kind, topicsOfEvent(event)]));
   const [named, subscribed] = await Promise.all([
     findRoutes(tx, ids),
     findByTopics(tx, [...topics.values()].flat()),
   ]);
 
+  const routesByKind = new Map<string, Route[]>();
+  for (const [kind, itsTopics] of topics) {
+    const routes = itsTopics.flatMap((topic) => subscribed.get(topic) ?? []);
+    routesByKind.set(kind, [...new Map(routes.map((route) => [route.laneId, route])).values()]);
+  }
+
   return (event) => {
-    if (event.destinationId === null) {
-      const byLane = new Map<number, Route>();
-      for (const topic of topics.get(event) ?? []) {
-        for (const route of subscribed.get(topic) ?? []) byLane.set(route.laneId, route);
-      }
-      return [...byLane.values()];
-    }
+    if (event.destinationId === null) return routesByKind.get(kindOf(event)) ?? [];
 
     const route = named.get(event.destinationId);
     if (route?.tenant !== event.tenant) throw notInTenant(event.destinationId, event.tenant);
     return [route];
   };
+}
+
+/** Events of one kind have the same routes. Only the tenant, which is last, can contain a space. */
+function kindOf({ source, type, tenant }: NewEvent): string {
+  return `${source} ${type} ${tenant}`;
 }
 
 export function notInTenant(destinationId: string, tenant: string): ReknockError {

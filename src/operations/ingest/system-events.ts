@@ -1,7 +1,7 @@
 import type { Transaction } from "../../db/transaction.ts";
 import type { NewEvent } from "../../model/event.ts";
 import { formatTime } from "../../model/time.ts";
-import { storeEvents } from "./accept-events.ts";
+import { isDeferral, storeEvents } from "./accept-events.ts";
 import { loadRouter } from "./routing.ts";
 
 export interface SystemEvent {
@@ -13,13 +13,20 @@ export interface SystemEvent {
 
 /** Sends alerts as events from the source `system`. One with no subscriber is not stored. */
 export async function sendSystemEvents(tx: Transaction, alerts: SystemEvent[]): Promise<void> {
-  const events = alerts.map((alert) => toNewEvent(alert, tx.now));
-  const router = await loadRouter(tx, events);
-  const subscribed = events.filter((event) => router(event).length > 0);
-  await storeEvents(
-    tx,
-    subscribed.map((event) => [event]),
+  await sendSystemEventGroups(tx, [alerts]);
+}
+
+/** Sends as many whole groups as one transaction has room for, at least one, and returns how many. */
+export async function sendSystemEventGroups(
+  tx: Transaction,
+  groups: SystemEvent[][],
+): Promise<number> {
+  const submissions = groups.map((alerts) => alerts.map((alert) => toNewEvent(alert, tx.now)));
+  const router = await loadRouter(tx, submissions.flat());
+  const subscribed = submissions.map((events) =>
+    events.filter((event) => router(event).length > 0),
   );
+  return (await storeEvents(tx, subscribed)).filter((answer) => !isDeferral(answer)).length;
 }
 
 function toNewEvent({ type, tenant, data, orderingKey }: SystemEvent, now: number): NewEvent {

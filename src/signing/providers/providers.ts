@@ -24,6 +24,6 @@ export function* renewSignature(
   { provider, secrets }: { provider: keyof typeof PROVIDERS; secrets: string[] },
   now: number,
 ): Steps<Record<string, string>> {
-  yield* [];
-  return PROVIDERS[provider].renewSignature?.(request, secrets, now) ?? {};
+  const renewal = PROVIDERS[provider].renewSignature?.(request, secrets, now);
+  return renewal ? yield* renewal : {};
 }

@@ -4,11 +4,11 @@ import { checkSignatures, hmacOf, missing } from "./signature.ts";
 const HEADER = "x-shopify-hmac-sha256";
 
 export const shopify: Provider = {
-  verify(request, secret) {
+  *verify(request, secret) {
     const given = headerOf(request, "hmac-sha256");
     if (!given) return missing(HEADER);
-    const expected = hmacOf("sha256", secret, "", request.body).toString("base64");
-    return checkSignatures(HEADER, [given], expected);
+    const digest = yield* hmacOf("sha256", secret, "", request.body);
+    return checkSignatures(HEADER, [given], digest.toString("base64"));
   },
 
   read: (request) => ({

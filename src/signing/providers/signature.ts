@@ -1,8 +1,14 @@
 import { createHmac, timingSafeEqual } from "node:crypto";
+import { hashInSteps, type Steps } from "../hash-in-steps.ts";
 import type { Verification } from "../standard-webhooks.ts";
 
-export function hmacOf(hash: string, secret: string, prefix: string, body: Uint8Array): Buffer {
-  return createHmac(hash, secret).update(prefix).update(body).digest();
+export function hmacOf(
+  hash: string,
+  secret: string,
+  prefix: string,
+  body: Uint8Array,
+): Steps<Buffer> {
+  return hashInSteps(createHmac(hash, secret).update(prefix), body);
 }
 
 /** Compares in constant time. */

@@ -1,23 +1,25 @@
-import { signedHeaders, verify } from "../standard-webhooks.ts";
-import { fieldsOf } from "./fields.ts";
+import { signedHeadersInSteps, verifyInSteps } from "../standard-webhooks-in-steps.ts";
 import type { Inbound, Provider } from "./provider.ts";
 
 export const standardWebhooks: Provider = {
   verify: (request, secret, now, { toleranceSeconds }) =>
-    verify(standardHeaders(request), request.body, secret, now, toleranceSeconds),
+    verifyInSteps(standardHeaders(request), request.body, secret, now, toleranceSeconds),
 
-  read: (request) => ({
+  bodyFields: { type: {} },
+
+  read: (request, { type }) => ({
     kind: "event",
     id: standardHeaders(request)["webhook-id"],
-    type: fieldsOf(request).type ?? request.headers["reknock-event-type"],
+    type: type ?? request.headers["reknock-event-type"],
   }),
 
   // The gateway sets the `webhook-` headers of a delivery itself, so only `svix-` ones are renewed.
-  renewSignature({ headers, body }, secrets, now) {
+  *renewSignature({ headers, body }, secrets, now) {
     const id = headers["svix-id"];
     if (!id) return {};
 
-    const signed = signedHeaders({ id, timestamp: Math.floor(now / 1000), body }, secrets);
+    const message = { id, timestamp: Math.floor(now / 1000), body };
+    const signed = yield* signedHeadersInSteps(message, secrets);
     return Object.fromEntries(
       Object.entries(signed).map(([name, value]) => [name.replace("webhook", "svix"), value]),
     );

@@ -1,11 +1,11 @@
-import { fieldsOf } from "./fields.ts";
+import type { Steps } from "../hash-in-steps.ts";
 import type { Provider } from "./provider.ts";
 import { checkSignatures, checkTimestamp, hmacOf, missing } from "./signature.ts";
 
 const HEADER = "stripe-signature";
 
 export const stripe: Provider = {
-  verify({ headers, body }, secret, now, { toleranceSeconds }) {
+  *verify({ headers, body }, secret, now, { toleranceSeconds }) {
     const header = headers[HEADER];
     if (!header) return missing(HEADER);
 
@@ -13,26 +13,26 @@ export const stripe: Provider = {
     const signed = checkSignatures(
       HEADER,
       entriesNamed("v1", header),
-      sign(timestamp, body, secret),
+      yield* sign(timestamp, body, secret),
     );
     return signed.ok ? checkTimestamp(timestamp, now, toleranceSeconds) : signed;
   },
 
-  read(request) {
-    const { id, type } = fieldsOf(request);
-    return { kind: "event", id, type };
-  },
+  bodyFields: { id: {}, type: {} },
 
-  renewSignature({ body }, secrets, now) {
+  read: (_request, { id, type }) => ({ kind: "event", id, type }),
+
+  *renewSignature({ body }, secrets, now) {
     const timestamp = String(Math.floor(now / 1000));
-    const signatures = secrets.map((secret) => `v1=${sign(timestamp, body, secret)}`);
-    return { [HEADER]: [`t=${timestamp}`, ...signatures].join(",") };
+    const entries = [`t=${timestamp}`];
+    for (const secret of secrets) entries.push(`v1=${yield* sign(timestamp, body, secret)}`);
+    return { [HEADER]: entries.join(",") };
   },
 };
 
 /** Unlike in Standard Webhooks, the key is the whole "whsec_…" text, undecoded. */
-function sign(timestamp: string, body: Uint8Array, secret: string): string {
-  return hmacOf("sha256", secret, `${timestamp}.`, body).toString("hex");
+function* sign(timestamp: string, body: Uint8Array, secret: string): Steps<string> {
+  return (yield* hmacOf("sha256", secret, `${timestamp}.`, body)).toString("hex");
 }
 
 function entriesNamed(name: string, header: string): string[] {
