@@ -47,7 +47,7 @@ export function inboundRoute(api: Api, { inboundWebhooks, configuration }: Runti
         return readRequest(raw, configuration.maxPayload);
       });
       if (received.kind === "handshake") return { challenge: received.answer };
-      return received.wantsEmptyAnswer ? reply.send() : received.receipt;
+      return received.wantsEmptyAnswer ? reply.send(undefined) : received.receipt;
     },
   );
 }

@@ -17,19 +17,24 @@ const REST_PER_SEARCH_MS = 4;
  */
 export class OutboxTurns {
   #limit = MAX_ROWS;
-  #tenantsServed: string[] = [];
+  #skipped: string[] = [];
+  #toSkipNext: string[] = [];
   #nextSearchAt = 0;
 
   async nextPage(peek: (query: OutboxQuery) => Promise<OutboxPage>): Promise<OutboxPage> {
+    // After a page that failed, `finish` is not called, and the next one skips nobody.
+    this.#skipped = this.#toSkipNext;
+    this.#toSkipNext = [];
+
     const startedAt = performance.now();
-    if (this.#tenantsServed.length > 0 && startedAt >= this.#nextSearchAt) {
-      const page = await peek({ limit: this.#limit, skippedTenants: this.#tenantsServed });
+    if (this.#skipped.length > 0 && startedAt >= this.#nextSearchAt) {
+      const page = await peek({ limit: this.#limit, skippedTenants: this.#skipped });
       const endedAt = performance.now();
       this.#nextSearchAt = endedAt + (endedAt - startedAt) * REST_PER_SEARCH_MS;
       if (page.entries.length > 0) return page;
     }
 
-    this.#tenantsServed = [];
+    this.#skipped = [];
     return peek({ limit: this.#limit, skippedTenants: [] });
   }
 
@@ -39,9 +44,9 @@ export class OutboxTurns {
     this.#limit = deferred > 0 ? taken : Math.min(2 * this.#limit, MAX_ROWS);
 
     const busiest = page.isFull || deferred > 0 ? busiestTenants(page, taken) : [];
-    const served = [...this.#tenantsServed, ...busiest];
+    const served = [...this.#skipped, ...busiest];
     const isRoundOver = busiest.length === 0 || served.length > MAX_SKIPPED_TENANTS;
-    this.#tenantsServed = isRoundOver ? [] : served;
+    this.#toSkipNext = isRoundOver ? [] : served;
   }
 }
 
