@@ -134,3 +134,21 @@ test("while the database refuses every event, rows wait and none is set aside", 
   expect(await arrived()).toEqual(["1", "2", "3"]);
   expect(await left()).toEqual([]);
 });
+
+test("a row that needs less of the database than a refused one does not get that one set aside", async () => {
+  const { gateway, write, left, arrived } = await startWithOutbox();
+  await gateway.send('"repeat"', {}, { "idempotency-key": "used" });
+  const repair = await breakInserts(gateway.database, "deliveries");
+
+  await write([
+    { payload: "1" },
+    { payload: '"unrouted"', tenant: "nobody" },
+    { payload: '"repeat"', idempotency_key: "used" },
+  ]);
+  await eventually(async () => (await left()).length === 1);
+  await eventually(() => gateway.logs.some(({ level }) => level !== "info" && level !== "debug"));
+  expect(await left()).toEqual([{ payload: "1", problem: null }]);
+  await repair();
+
+  expect((await arrived()).sort()).toEqual(['"repeat"', "1"]);
+});

@@ -183,3 +183,43 @@ test("the providers' other forms are understood", async () => {
   const hmac = await addSource(gateway, "hmac", { hmac: { hash: "sha1", encoding: "base64" } });
   expect((await hmac.post("a", { "x-signature": hmacOf("a", "base64", "sha1") })).status).toBe(200);
 });
+
+test("an hmac header may hold several signatures, of which any one may match", async () => {
+  const gateway = await startGateway({ role: "api" });
+
+  for (const encoding of ["hex", "base64"]) {
+    const source = await addSource(gateway, "hmac", { hmac: { encoding } });
+    const [good, old] = [hmacOf("a", encoding), hmacOf("other", encoding)];
+    const statusWith = async (header) => (await source.post("a", { "x-signature": header })).status;
+
+    for (const header of [
+      `v1=${old},v1=${good}`,
+      `v1=${good}, v1=${old}`,
+      `${old} ${good}`,
+      `sha256=${old};sha256=${good}`,
+      [old, good],
+    ]) {
+      expect(await statusWith(header), String(header)).toBe(200);
+    }
+    for (const header of [`v1=${old},v1=${old}`, ",", "v1="]) {
+      expect(await statusWith(header), header).toBe(401);
+    }
+  }
+});
+
+test("Slack's slash commands and interactions are stored, and answered with an empty 200", async () => {
+  const gateway = await startGateway();
+  const slack = await addSource(gateway, "slack");
+  const forms = [{ command: "/deploy", text: "now" }, { payload: '{"type":"view_submission"}' }];
+
+  for (const form of forms) {
+    const body = new URLSearchParams(form);
+    const headers = PROVIDERS.slack.sign(String(body), Date.now());
+    const response = await fetch(slack.url, { method: "POST", body, headers });
+    expect([response.status, await response.text()]).toEqual([200, ""]);
+    expect(response.headers.get("content-type")).toBeNull();
+  }
+
+  const { data } = await gateway.get("/v1/events");
+  expect(data.map(({ type }) => type)).toEqual(["view_submission", "webhook"]);
+});

@@ -36,3 +36,20 @@ test("forty bodies of 20 MB that arrive at once all finish, and hold the memory 
   expect(held).toBe(0);
   expect(mostHeld).toBeLessThan(45 * MEGABYTE);
 });
+
+test("a tenant within its share is read while another's uploads are paused", async () => {
+  const uploads = new UploadLimiter();
+
+  async function isPausedAfter(tenant, bytes) {
+    const request = Object.assign(new PassThrough(), { headers: { "content-length": bytes + 1 } });
+    uploads.track(request, new EventEmitter(), () => tenant);
+    request.write(Buffer.alloc(bytes));
+    await nextTick();
+    return request.isPaused();
+  }
+
+  expect(await isPausedAfter("flood", 20 * MEGABYTE)).toBe(false);
+  expect(await isPausedAfter("flood", MEGABYTE)).toBe(true);
+  expect(await isPausedAfter("other", 7 * MEGABYTE)).toBe(false);
+  expect(await isPausedAfter("other", 2 * MEGABYTE)).toBe(true);
+});

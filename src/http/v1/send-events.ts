@@ -12,13 +12,10 @@ import {
 } from "../../model/event.ts";
 import { MEGABYTE } from "../../model/size.ts";
 import type { Api } from "../api.ts";
+import { idempotencyHeaders, readIdempotency } from "../idempotency-key.ts";
 import { validatorCompiler } from "../input.ts";
 
 const tags = ["Events"];
-
-const sendHeaders = z.object({
-  "idempotency-key": z.string().optional().describe("A repeat gets the first answer."),
-});
 
 export function sendingRoutes(api: Api, { configuration }: Runtime): void {
   api.post(
@@ -32,7 +29,7 @@ export function sendingRoutes(api: Api, { configuration }: Runtime): void {
         summary: "Send an event",
         description: "The request body is the payload, of any content type, kept byte for byte.",
         querystring: sendQuery,
-        headers: sendHeaders,
+        headers: idempotencyHeaders,
         response: { 202: receiptSchema },
       },
     },
@@ -45,7 +42,7 @@ export function sendingRoutes(api: Api, { configuration }: Runtime): void {
         body: body instanceof Uint8Array ? body : "",
         contentType: headers["content-type"] || null,
         contentEncoding: headers["content-encoding"] || undefined,
-        idempotencyKey: readIdempotencyKey(headers["idempotency-key"]),
+        ...readIdempotency(headers),
       });
       return reply.status(202).send(receipt);
     },
@@ -69,14 +66,6 @@ export function sendingRoutes(api: Api, { configuration }: Runtime): void {
     async ({ gateway, body }, reply) =>
       reply.status(202).send({ data: await gateway.events.sendBatch(body.events) }),
   );
-}
-
-/** Reads the header, quoted or bare, as UTF-8, so that it equals the same key sent in a batch. */
-function readIdempotencyKey(header: string | undefined): string | undefined {
-  if (header === undefined) return undefined;
-
-  const text = Buffer.from(header, "latin1").toString();
-  return /^"(.*)"$/.exec(text)?.[1]?.replace(/\\(["\\])/g, "$1") ?? text;
 }
 
 async function precheckBatch({ headers, body }: FastifyRequest): Promise<void> {
