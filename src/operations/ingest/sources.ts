@@ -3,10 +3,12 @@ import { readPage } from "../../db/paging.ts";
 import type { SourceRow } from "../../db/tables.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import { notFound } from "../../model/errors.ts";
+import type { RequestKey } from "../../model/idempotency.ts";
 import { newId } from "../../model/ids.ts";
 import type { Keyring } from "../../model/keyring.ts";
 import type { Page } from "../../model/page.ts";
 import type { SourceConfig, sourceQuery } from "../../model/source.ts";
+import { once } from "../access/request-keys.ts";
 
 export interface SourceDraft {
   id: string;
@@ -26,11 +28,21 @@ export interface Refusals {
 
 const BY_POSITION = { column: "position", shape: /^src_\w+$/ } as const;
 
-/** Null if the id is taken. */
-export async function createSource(
+/** Null if the id is taken. A repeat of `requestKey` gets the source that it first created. */
+export function createSource(
   tx: Transaction,
   draft: SourceDraft,
+  requestKey: RequestKey | null = null,
 ): Promise<StoredSource | null> {
+  return once(
+    tx,
+    requestKey,
+    () => insertSource(tx, draft),
+    async (id) => (await findSources(tx, [id]))[0],
+  );
+}
+
+async function insertSource(tx: Transaction, draft: SourceDraft): Promise<StoredSource | null> {
   const { db, now } = tx;
   const fresh = { position: newId("src", now), version: 1, refusals: 0 };
   const row = await db
