@@ -59,8 +59,8 @@ test("one tenant's flood of batches holds up neither another's event nor another
 test("a tenant that holds its share of memory is told to retry, and others are not", async () => {
   const { gateway } = await start();
   const { events } = gateway.runtime;
-  // These are refused only when their check ends, and hold their memory until then.
-  const invalid = Buffer.alloc(23 * MEGABYTE, " ");
+  // These hold memory until they are answered. They are not JSON, so nothing is stored.
+  const invalid = Buffer.alloc(23 * MEGABYTE);
   const flood = Promise.allSettled(times(10, () => events.send(eventOf("flood", invalid))));
 
   const [own, other] = await Promise.allSettled([

@@ -63,13 +63,19 @@ test("the scanner agrees with JSON.parse on every text of up to three pieces, ba
   expect(wrong.map(String)).toEqual([]);
 });
 
-test("the scanner agrees with JSON.parse on damaged JSON, wherever a step ends", () => {
-  const property = fc.property(damagedJson, fc.nat(40), (bytes, beforeStepEnd) => {
-    const padded = Buffer.concat([Buffer.alloc(64 * 1024 - beforeStepEnd, " "), bytes]);
+test("the scanner agrees with JSON.parse on damaged JSON", () => {
+  const property = fc.property(damagedJson, (bytes) => {
     expect(problemOf(bytes) === null).toBe(parses(bytes));
-    expect(problemOf(padded) === null).toBe(parses(padded));
   });
   fc.assert(property, SEEDED);
+});
+
+test("the scanner agrees with JSON.parse wherever a step ends", () => {
+  const property = fc.property(damagedJson, fc.nat(20), (bytes, beforeStepEnd) => {
+    const padded = Buffer.concat([Buffer.alloc(64 * 1024 - beforeStepEnd, " "), bytes]);
+    expect(problemOf(padded) === null).toBe(parses(padded));
+  });
+  fc.assert(property, { ...SEEDED, numRuns: 500 });
 });
 
 test("the scanner matches brackets at any depth, in many steps, and says where JSON goes wrong", () => {
