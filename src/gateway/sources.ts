@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import { parseDuration } from "../model/duration.ts";
 import { notFound, ReknockError } from "../model/errors.ts";
+import { type IdempotencyOptions, toRequestKey } from "../model/idempotency.ts";
 import { newId } from "../model/ids.ts";
 import { rotated } from "../model/keyring.ts";
 import { mergePatch } from "../model/merge-patch.ts";
@@ -18,6 +19,7 @@ import { parse, parseId } from "../model/validation.ts";
 import type { SourceDraft, StoredSource } from "../operations/ingest/sources.ts";
 import type { Store } from "../operations/store.ts";
 import type { InboundWebhooks } from "./inbound-webhooks.ts";
+import { assertNotChanged } from "./read-only-fields.ts";
 import { checkedSecret, type SourceView, toSourceDraft, toSourceView } from "./source-draft.ts";
 
 export class Sources {
@@ -29,8 +31,19 @@ export class Sources {
     this.#inboundWebhooks = inboundWebhooks;
   }
 
-  async create(input: SourceInput): Promise<SourceView> {
-    return (await this.put(newId("src", Date.now()), input)).source;
+  /** Takes the input's `id` if it is free, and otherwise generates one. */
+  async create(input: SourceInput, options: IdempotencyOptions = {}): Promise<SourceView> {
+    const parsed = parse(sourceInput, input);
+    const id = parse(ownSourceId, parsed.id ?? newId("src", Date.now()), { subject: "id" });
+    const draft = toSourceDraft(id, parsed, null);
+    const key = toRequestKey(options, { action: "source.create", tenant: draft.tenant }, parsed);
+
+    let stored = await this.#store.createSource(draft, key);
+    while (!stored) {
+      stored = await this.#store.createSource({ ...draft, id: newId("src", Date.now()) }, key);
+    }
+    this.#inboundWebhooks.forget(stored.id);
+    return toSourceView(stored);
   }
 
   /** Creates or replaces under the caller's own id, keeping a secret that is left out. */
@@ -46,6 +59,7 @@ export class Sources {
     const patch = parse(sourcePatch, input);
     const stored = await this.#save(parseId(id), (before) => {
       if (!before) throw notFound("source", id);
+      assertNotChanged(patch, "id", id, "Create a new source instead.");
       const { hmac, ...config } = before.config;
       const provider = patch.provider ?? config.provider;
       if (patch.secret === null && provider !== "none") {

@@ -10,6 +10,7 @@ import {
   sourceSchema,
 } from "../../model/source.ts";
 import { type Api, idParams } from "../api.ts";
+import { idempotencyHeaders, readIdempotency } from "../idempotency-key.ts";
 
 const tags = ["Sources"];
 
@@ -23,11 +24,13 @@ export function sourceRoutes(api: Api, { sources }: Runtime, publicUrl: () => st
         tags,
         operationId: "createSource",
         summary: "Create a source",
+        headers: idempotencyHeaders,
         body: sourceInput,
         response: { 201: sourceSchema },
       },
     },
-    async ({ body }, reply) => reply.status(201).send(withUrl(await sources.create(body))),
+    async ({ body, headers }, reply) =>
+      reply.status(201).send(withUrl(await sources.create(body, readIdempotency(headers)))),
   );
 
   api.get(

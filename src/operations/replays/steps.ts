@@ -44,11 +44,9 @@ export async function planReplayStep(tx: Transaction, replayId: string): Promise
   return { replayId, cursor, deliveryIds: ids.slice(0, size), isLast: ids.length <= size };
 }
 
-export async function runReplayStep(tx: Transaction, step: ReplayStep): Promise<void> {
+export async function runReplayStep(tx: Transaction, planned: ReplayStep): Promise<void> {
   const { now } = tx;
-  const deliveries = await findLanesOfDeliveries(tx, step.deliveryIds);
-  const laneIds = [...new Set(deliveries.flatMap(({ laneId }) => laneId ?? []))];
-  const lanes = await lockLanes(tx, laneIds, []);
+  const { step, deliveries, lanes } = await lockStep(tx, planned);
 
   const [replay] = await lockReplays(tx, [step.replayId]);
   if (replay?.status !== "running" || replay.cursor !== step.cursor) return;
@@ -69,6 +67,26 @@ export async function runReplayStep(tx: Transaction, step: ReplayStep): Promise<
   const next = afterStep(replay, step, replayed, now);
   if (step.isLast) await finishReplay(tx, next);
   else await tx.dialect.update("bulkReplays", "id", [next]);
+}
+
+/**
+ * Locks the step's lanes, and waits only for the first: waiting for a later one would stall the
+ * lanes that are already held. The step ends before the first delivery whose lane is busy.
+ */
+async function lockStep(tx: Transaction, step: ReplayStep) {
+  const deliveries = await findLanesOfDeliveries(tx, step.deliveryIds);
+  const laneIds = [...new Set(deliveries.flatMap(({ laneId }) => laneId ?? []))];
+  const lanes = await lockLanes(tx, laneIds.slice(0, 1), laneIds.slice(1));
+
+  const held = new Set(lanes.map(({ id }) => id));
+  const busy = deliveries.find(({ laneId }) => laneId !== null && !held.has(laneId));
+  if (!busy) return { step, deliveries, lanes };
+
+  return {
+    step: { ...step, deliveryIds: step.deliveryIds.filter((id) => id < busy.id), isLast: false },
+    deliveries: deliveries.filter(({ id }) => id < busy.id),
+    lanes,
+  };
 }
 
 function acceptsReplays(status: LoadedLane["status"]): boolean {
