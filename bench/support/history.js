@@ -1,5 +1,6 @@
 import { begin } from "../../dist/db/postgres/begin.js";
 import { BulkStatements, COLUMN_TYPES } from "../../dist/db/postgres/bulk.js";
+import { Connector } from "../../dist/db/postgres/connector.js";
 import { accessFor } from "../../dist/db/postgres/dialect.js";
 import { Pool } from "../../dist/db/postgres/pool.js";
 import { connect } from "../../dist/db/sqlite/dialect.js";
@@ -75,7 +76,7 @@ function sqliteWriter(path) {
 }
 
 function postgresWriter(url) {
-  const pool = new Pool(url, 1);
+  const pool = new Pool(new Connector(url), 1);
   return {
     transact: (work) =>
       pool.transact(async (connection) => {

@@ -5,6 +5,12 @@ import { translate } from "./errors.ts";
 const MAX_PREPARED = 500;
 const names = new Map<string, string>();
 
+/** A pooler such as PgBouncer is recognised by reporting a process id that is not the server's. */
+export async function isBehindPooler(client: pg.Client): Promise<boolean> {
+  const { rows } = await client.query("select pg_backend_pid() as id");
+  return rows[0].id !== Reflect.get(client, "processID");
+}
+
 /**
  * A connection on which statements are pipelined: each is sent without waiting for the one before,
  * and the server runs them in order.
@@ -21,13 +27,14 @@ export class Connection {
   }
 
   /**
-   * Turns on prepared statements, unless a pooler such as PgBouncer is in between: it would run
-   * them on server sessions that have not prepared them. A pooler is recognised by reporting a
-   * process id that is not the server's.
+   * Turns on prepared statements, unless a pooler is in between: it would run them on server
+   * sessions that have not prepared them.
    */
   async detectPooler(): Promise<void> {
-    const { rows } = await this.query("select pg_backend_pid() as id");
-    this.#mayPrepare = rows[0].id === Reflect.get(this.#client, "processID");
+    const isPooled = await isBehindPooler(this.#client).catch((error) =>
+      Promise.reject(translate(error)),
+    );
+    this.#mayPrepare = !isPooled;
   }
 
   query(text: string, values?: unknown[]): Promise<pg.QueryResult> {

@@ -29,9 +29,12 @@ export async function migrate(
   mustExist: boolean,
   log: UpgradeLog,
 ): Promise<number> {
+  // Parallel workers are off because they need shared memory, of which Docker allows only 64 MB.
   await connection.query(`
     begin isolation level read committed;
     set local search_path = reknock;
+    set local max_parallel_workers_per_gather = 0;
+    set local max_parallel_maintenance_workers = 0;
     set local idle_in_transaction_session_timeout = '30s';
     select pg_advisory_xact_lock(${MIGRATION_LOCK})`);
 
@@ -42,6 +45,8 @@ export async function migrate(
   // Every transaction starts by reading this table. So the lock waits for those that are running,
   // and makes later ones see the new format.
   await connection.query("lock table schema_version in access exclusive mode");
+  // A table that a publication covers cannot be updated without a key, and format 1 gave it none.
+  if (format < 2) await connection.query("alter table schema_version add primary key (version)");
   for (const script of migrationScripts(format, DDL, log)) await connection.query(script);
   await connection.query("update schema_version set version = $1", [CURRENT_FORMAT]);
   return format;

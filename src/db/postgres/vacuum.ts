@@ -1,7 +1,9 @@
 import type { Pool } from "./pool.ts";
 
-const VACUUM =
-  "vacuum (skip_locked, index_cleanup on) reknock.delivery_queue, reknock.ordering_groups";
+/** A parallel vacuum keeps its work in shared memory, of which Docker allows only 64 MB. */
+export const VACUUM = `
+  vacuum (skip_locked, index_cleanup on, parallel 0)
+  reknock.delivery_queue, reknock.ordering_groups`;
 
 const ATTEMPTS_BETWEEN = 5000;
 

@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import pg from "pg";
-import { clientConfig } from "./pool.ts";
+import type pg from "pg";
+import { isBehindPooler } from "./connection.ts";
+import type { Connector } from "./connector.ts";
 
 const CHANNEL = "reknock_work";
 
@@ -17,7 +18,7 @@ const QUERY_TIMEOUT_MS = 5000;
  * the commit. Any of them may be lost; polling makes up for that.
  */
 export class WorkNotifier {
-  readonly #config: pg.ClientConfig;
+  readonly #connector: Connector;
   readonly #sender: pg.Pool;
   readonly #origin = randomUUID();
   readonly #unsent = new Set<number>();
@@ -26,9 +27,9 @@ export class WorkNotifier {
   #reconnect: NodeJS.Timeout | undefined;
   #isClosed = false;
 
-  constructor(url: string) {
-    this.#config = { ...clientConfig(url), query_timeout: QUERY_TIMEOUT_MS };
-    this.#sender = new pg.Pool({ ...this.#config, max: 1 }).on("error", () => {});
+  constructor(connector: Connector) {
+    this.#connector = connector;
+    this.#sender = connector.newPool({ max: 1, query_timeout: QUERY_TIMEOUT_MS });
   }
 
   announce(laneIds: number[]): void {
@@ -38,10 +39,11 @@ export class WorkNotifier {
   }
 
   listen(onWork: (laneIds: number[]) => void): void {
-    const client = new pg.Client(this.#config);
+    const client = this.#connector.newClient({ query_timeout: QUERY_TIMEOUT_MS });
     this.#listener = client;
 
-    client.on("notification", ({ payload = "" }) => {
+    client.on("notification", ({ channel, payload = "" }) => {
+      if (channel !== CHANNEL) return;
       const [origin, ...laneIds] = payload.split(" ");
       if (origin !== this.#origin) onWork(laneIds.map(Number).filter(Number.isSafeInteger));
     });
@@ -50,10 +52,7 @@ export class WorkNotifier {
       if (!this.#isClosed) this.#reconnect = setTimeout(() => this.listen(onWork), RECONNECT_MS);
     });
 
-    client
-      .connect()
-      .then(() => client.query(`listen ${CHANNEL}`))
-      .catch(() => client.end());
+    this.#subscribe(client).catch(() => client.end());
   }
 
   async close(): Promise<void> {
@@ -61,6 +60,26 @@ export class WorkNotifier {
     clearTimeout(this.#reconnect);
     await this.#sending;
     await Promise.all([this.#sender.end(), this.#listener?.end()]);
+  }
+
+  async #subscribe(client: pg.Client): Promise<void> {
+    await client.connect();
+    if (await isBehindPooler(client)) await this.#awaitTestNotification(client);
+    await client.query(`listen ${CHANNEL}`);
+  }
+
+  /**
+   * Resolves once a notification gets through the pooler, which in transaction mode is never. There
+   * a LISTEN stays on a server connection that no client holds, and the pooler logs a warning for
+   * each notification. So the test uses a channel that is notified only once.
+   */
+  async #awaitTestNotification(client: pg.Client): Promise<void> {
+    const channel = `reknock_test_${randomUUID().replaceAll("-", "")}`;
+    await client.query(`listen ${channel}`);
+
+    const arrival = new Promise((resolve) => client.once("notification", resolve));
+    await this.#sender.query(`notify ${channel}`);
+    await arrival;
   }
 
   async #drain(): Promise<void> {

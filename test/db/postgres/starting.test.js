@@ -38,7 +38,7 @@ test("a URL that does not work gets its remedy, and its password is never repeat
   const cases = [
     [changed(url, { username: "nobody_at_all" }), "Check the user and the password"],
     [`postgres://app:${PASSWORD}@${closed}/app`, "Check that the server is running"],
-    [`postgres://app:${PASSWORD}#1@${closed}/app`, "percent-encoded"],
+    [`postgres://app:${PASSWORD}/1@${closed}/app`, "percent-encoded"],
     [`postgres:/app:${PASSWORD}@${closed}/app`, "postgres://user:password@host"],
   ];
 
@@ -61,7 +61,8 @@ test("a server that wants a password when none is given ends the start at once",
   // The two steps of SCRAM that a server takes before it waits for the client's proof.
   const steps = [authentication(10, "SCRAM-SHA-256\0\0"), authentication(11, "r=a,s=YQ==,i=1")];
   const { port } = await startRawReceiver((socket) => socket.write(steps.shift() ?? ""));
-  const args = ["serve", "--port", "0", "--database", `postgres://app@127.0.0.1:${port}/app`];
+  const url = `postgres://app@127.0.0.1:${port}/app?sslmode=disable`;
+  const args = ["serve", "--port", "0", "--database", url];
 
   expect(await refusalOf(args, { env: { PGPASSWORD: "" } })).toContain("password in --database");
 });
@@ -72,6 +73,19 @@ function authentication(kind, text) {
   message.writeInt32BE(kind, 5);
   return message;
 }
+
+test("a read-only database is refused at the start, and turns a running gateway unready", async () => {
+  const [empty, used] = [await newDatabase(), await newDatabase()];
+  const readOnly = { search: "options=-c%20default_transaction_read_only%3Don" };
+  await (await startGateway({ database: used })).stop();
+
+  await expect(startGateway({ database: changed(empty, readOnly) })).rejects.toThrow(
+    "Point --database at the primary",
+  );
+  const gateway = await startGateway({ database: changed(used, readOnly), role: "api" });
+  const { status, body } = await gateway.request("GET", "/readyz");
+  expect([status, body.detail]).toEqual([503, expect.stringContaining("read-only transaction")]);
+});
 
 test("backup points to pg_dump", async () => {
   const args = ["backup", "backup.db", "--database", await newDatabase()];
