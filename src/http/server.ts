@@ -15,6 +15,7 @@ import { destinationActionRoutes } from "./v1/destination-actions.ts";
 import { destinationReportRoutes } from "./v1/destination-reports.ts";
 import { destinationRoutes } from "./v1/destinations.ts";
 import { eventRoutes } from "./v1/events.ts";
+import { jobRoutes } from "./v1/jobs.ts";
 import { portalLinkRoutes } from "./v1/portal-links.ts";
 import { replayRoutes } from "./v1/replays.ts";
 import { reportRoutes } from "./v1/reports.ts";
@@ -78,6 +79,7 @@ function addVersion1(v1: Api, gateway: Runtime, publicUrl: () => string): void {
   destinationReportRoutes(v1);
   deliveryRoutes(v1);
   replayRoutes(v1);
+  jobRoutes(v1, gateway);
   sourceRoutes(v1, gateway, publicUrl);
   portalLinkRoutes(v1, gateway, publicUrl);
   reportRoutes(v1);
