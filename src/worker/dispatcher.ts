@@ -69,6 +69,8 @@ export class Dispatcher {
   #lastCompletionAt = 0;
   #queryStartedAt = Infinity;
   #isPollFailing = false;
+  /** The period in which every lease was handed back unsent. Null once a request has been made. */
+  #unsent: { from: number; to: number } | null = null;
   #isStopping = false;
 
   constructor({ store, sender, logger, clock, pollIntervalMs }: DispatcherOptions) {
@@ -96,11 +98,10 @@ export class Dispatcher {
     if (this.#backoff.isFailing || this.#isPollFailing || isStuck) {
       return "Deliveries cannot be claimed or recorded. The log names the cause.";
     }
+    if (this.#isUnableToSend()) {
+      return "No request to a destination can be started. The log names the cause.";
+    }
     return this.#quarantine.problem(this.#clock()) ?? this.#sweeper.problem;
-  }
-
-  get isDispatching(): boolean {
-    return this.problem === null;
   }
 
   stopClaiming(): void {
@@ -113,6 +114,13 @@ export class Dispatcher {
     this.stopClaiming();
     await Promise.all([this.#running, this.#poller.stop(), this.#sweeper.stop()]);
     await this.#sender.close();
+  }
+
+  #isUnableToSend(): boolean {
+    if (!this.#unsent) return false;
+
+    const { from, to } = this.#unsent;
+    return to - from >= STUCK_AFTER_MS && this.#clock() - to < STUCK_AFTER_MS;
   }
 
   async #poll(intervalMs = POLL_INTERVAL_MS): Promise<number> {
@@ -249,7 +257,12 @@ export class Dispatcher {
   }
 
   #complete(completion: Completion): void {
-    if (!completion.result) this.#scheduler.postpone(completion.lease.laneId);
+    if (completion.result) {
+      this.#unsent = null;
+    } else {
+      this.#unsent = { from: this.#unsent?.from ?? this.#clock(), to: this.#clock() };
+      this.#scheduler.postpone(completion.lease.laneId);
+    }
     this.#completions.push(completion);
     this.#lastCompletionAt = performance.now();
     this.#idle.interrupt();
