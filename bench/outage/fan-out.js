@@ -28,7 +28,9 @@ export async function fanOut(scope, { engine, size }) {
     await gateway.send("{}", { tenant: "crowd" });
     const acceptedAt = performance.now();
     const delays = await Promise.all(
-      newcomers.map((newcomer, index) => sleep(index * NEWCOMER_GAP_MS).then(newcomer.timeOneEvent)),
+      newcomers.map((newcomer, index) =>
+        sleep(index * NEWCOMER_GAP_MS).then(newcomer.timeOneEvent),
+      ),
     );
     await until(scope, () => crowd.arrivals.length >= expected);
     await gateway.drained();
