@@ -1,10 +1,11 @@
+import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { Command } from "commander";
 import { engineOf } from "../db/engine.ts";
 import { Keys } from "../gateway/keys.ts";
 import { openConfiguredStore } from "../gateway/open-store.ts";
 import { type Configuration, configure } from "../gateway/options.ts";
-import { printable } from "../model/errors.ts";
+import { printable, ReknockError } from "../model/errors.ts";
 import { type ApiKey, keyInput } from "../model/key.ts";
 import { SILENT } from "../model/logger.ts";
 import { parse } from "../model/validation.ts";
@@ -41,12 +42,14 @@ export function keysCommand(): Command {
 async function create(command: Command): Promise<void> {
   const { name, scope, json } = command.opts();
   const input = parse(keyInput, { name, scope }, errorWordingOf(command));
+  const isNew = isMissingFile(command);
   const created = await withKeys(command, false, (keys) => keys.create(input));
   if (json) return console.log(JSON.stringify(created));
 
   // Only the key goes to standard output, so that a script can capture it.
   const what = `${created.id} with the scope ${created.scope}`;
-  console.error(`Created ${what} in ${describeDatabase(command)}. The key is shown only once:`);
+  const where = `${isNew ? "the new database " : ""}${describeDatabase(command)}`;
+  console.error(`Created ${what} in ${where}. The key is shown only once:`);
   console.log(created.key);
 }
 
@@ -79,6 +82,28 @@ function describeDatabase(command: Command): string {
   return engineOf(database) === "sqlite" ? printable(resolve(database)) : "PostgreSQL";
 }
 
+function isMissingFile(command: Command): boolean {
+  const { database } = configurationOf(command);
+  return engineOf(database) === "sqlite" && !existsSync(database);
+}
+
+/** Someone who has set `REKNOCK_URL` and named no database expects that gateway's keys. */
+function assertNotMeantForUrl(command: Command): void {
+  const isUnnamed = command.getOptionValueSource("database") === "default";
+  if (!process.env.REKNOCK_URL || !isUnnamed) return;
+
+  const database = describeDatabase(command);
+  if (!isMissingFile(command)) {
+    console.error(`Using ${database}. \`reknock keys\` does not go through REKNOCK_URL.`);
+    return;
+  }
+  throw new ReknockError(
+    "invalid_configuration",
+    `\`reknock keys\` works on the gateway's database, not through REKNOCK_URL, and ${database} ` +
+      "does not exist. Run it where the gateway runs, and name its database with --database.",
+  );
+}
+
 function configurationOf(command: Command): Configuration {
   // Opening a database upgrades it, so show the upgrade's log lines.
   const logger = { ...SILENT, info: (_fields: object, message: string) => console.error(message) };
@@ -90,6 +115,7 @@ async function withKeys<Result>(
   mustExist: boolean,
   use: (keys: Keys) => Promise<Result>,
 ): Promise<Result> {
+  assertNotMeantForUrl(command);
   const store = await openConfiguredStore(configurationOf(command), { mustExist });
   return use(new Keys(store)).finally(() => store.close());
 }

@@ -29,6 +29,7 @@ const REMOTE: Loaders = {
   replay: async () => (await import("./remote/replay.ts")).replayCommand(),
   replays: async () => (await import("./remote/replays.ts")).replaysCommand(),
   purge: async () => (await import("./remote/purge.ts")).purgeCommand(),
+  jobs: async () => (await import("./remote/jobs.ts")).jobsCommand(),
   "portal-link": async () => (await import("./remote/portal-link.ts")).portalLinkCommand(),
 };
 

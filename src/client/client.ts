@@ -2,6 +2,7 @@ import type { z } from "zod";
 import type * as delivery from "../model/delivery.ts";
 import type * as destination from "../model/destination.ts";
 import type * as event from "../model/event.ts";
+import type { IdempotencyOptions } from "../model/idempotency.ts";
 import type { Page, pageQuery } from "../model/page.ts";
 import type * as portal from "../model/portal-link.ts";
 import type { Caller } from "../model/principal.ts";
@@ -10,19 +11,24 @@ import type { Replay, ReplayInput, replayQuery } from "../model/replay.ts";
 import type { RetryPolicy } from "../model/retry-policy.ts";
 import type * as source from "../model/source.ts";
 import type { CountQuery, Counts, LaneReport, Status } from "../model/status.ts";
-import { ApiError } from "./errors.ts";
+import { type JobMethods, type JobOf, jobMethods, resultOf, type WaitOptions } from "./jobs.ts";
+import { type ClientOptions, readOptions } from "./options.ts";
+import { listMethods, readMethods, resourcePath } from "./resources.ts";
 import { sendMethods } from "./sending.ts";
-import { type ClientOptions, Transport } from "./transport.ts";
+import { Transport } from "./transport.ts";
 
 export type Client = ReturnType<typeof createClient>;
 
 /** A typed client of a gateway's API. It needs only `fetch`, so it also runs in a browser. */
-export function createClient(options: ClientOptions) {
+export function createClient(given: ClientOptions) {
+  const options = readOptions(given);
   const api = new Transport(options);
+  const jobs = jobMethods(api, options.sendRetries);
   return {
-    events: { ...sendMethods(api, options.sendRetries), ...eventMethods(api) },
+    events: { ...sendMethods(api, options.sendRetries), ...eventMethods(api, jobs) },
     destinations: destinationMethods(api),
-    deliveries: deliveryMethods(api),
+    deliveries: deliveryMethods(api, jobs),
+    jobs,
     replays: replayMethods(api),
     sources: sourceMethods(api),
     portalLinks: portalLinkMethods(api),
@@ -39,7 +45,7 @@ export function createClient(options: ClientOptions) {
   };
 }
 
-function eventMethods(api: Transport) {
+function eventMethods(api: Transport, jobs: JobMethods) {
   const path = "/events";
   return {
     ...readMethods<event.Event, z.input<typeof event.eventQuery>>(api, path),
@@ -48,7 +54,9 @@ function eventMethods(api: Transport) {
       api.json<delivery.Delivery>("POST", resourcePath(path, id, "deliveries"), {
         json: { destinationId },
       }),
-    purge: (json: PurgeInput) => api.json<Purge>("POST", `${path}/purge`, { json, isBulk: true }),
+    /** Runs as a job, and resolves when that is done. */
+    purge: async (input: PurgeInput, options?: WaitOptions<JobOf<"purge">>): Promise<Purge> =>
+      resultOf(jobs, await jobs.create({ ...input, kind: "purge" }), options),
   };
 }
 
@@ -60,8 +68,8 @@ function destinationMethods(api: Transport) {
 
   return {
     ...readMethods<Destination, z.input<typeof destination.destinationQuery>>(api, path),
-    create: (json: destination.DestinationInput) =>
-      api.json<destination.CreatedDestination>("POST", path, { json }),
+    create: (json: destination.DestinationInput, options?: IdempotencyOptions) =>
+      api.json<destination.CreatedDestination>("POST", path, keyed(json, options)),
     put: (id: string, json: destination.DestinationInput) =>
       api.json<Destination | destination.CreatedDestination>("PUT", resourcePath(path, id), {
         json,
@@ -74,8 +82,16 @@ function destinationMethods(api: Transport) {
     retry: action("retry"),
     test: (id: string) => api.json<event.Receipt>("POST", resourcePath(path, id, "test")),
     secret: (id: string) => api.json<{ secret: string }>("GET", resourcePath(path, id, "secret")),
-    rotateSecret: (id: string, json: z.input<typeof destination.rotationInput> = {}) =>
-      api.json<{ secret: string }>("POST", resourcePath(path, id, "rotate-secret"), { json }),
+    rotateSecret: (
+      id: string,
+      json: z.input<typeof destination.rotationInput> = {},
+      options?: IdempotencyOptions,
+    ) =>
+      api.json<{ secret: string }>(
+        "POST",
+        resourcePath(path, id, "rotate-secret"),
+        keyed(json, options),
+      ),
     lane: (id: string) => api.json<LaneReport>("GET", resourcePath(path, id, "lane")),
     transitions: (id: string, query?: z.input<typeof pageQuery>) =>
       api.json<Page<destination.Transition>>("GET", resourcePath(path, id, "transitions"), {
@@ -92,7 +108,7 @@ function destinationMethods(api: Transport) {
   };
 }
 
-function deliveryMethods(api: Transport) {
+function deliveryMethods(api: Transport, jobs: JobMethods) {
   const path = "/deliveries";
   const action = (name: string) => (id: string) =>
     api.json<delivery.Delivery>("POST", resourcePath(path, id, name));
@@ -103,8 +119,14 @@ function deliveryMethods(api: Transport) {
     replay: action("replay"),
     retry: action("retry"),
     cancel: action("cancel"),
-    cancelMany: (json: delivery.BulkCancelInput) =>
-      api.json<delivery.Total>("POST", `${path}/cancel`, { json, isBulk: true }),
+    /** Runs as a job, and resolves when that is done. A dry run is one request. */
+    cancelMany: async (
+      json: delivery.BulkCancelInput,
+      options?: WaitOptions<JobOf<"cancel">>,
+    ): Promise<delivery.Total> =>
+      json.dryRun
+        ? api.json("POST", `${path}/cancel`, { json, isBulk: true })
+        : resultOf(jobs, await jobs.create({ ...json, kind: "cancel" }), options),
     deadLetterSummary: async (query?: delivery.DeliveryFilter) =>
       (await api.json<{ data: delivery.Cause[] }>("GET", "/dead-letters/summary", { query })).data,
   };
@@ -114,9 +136,15 @@ function replayMethods(api: Transport) {
   const path = "/replays";
 
   function create(json: ReplayInput & { dryRun: true }): Promise<delivery.Total>;
-  function create(json: ReplayInput & { dryRun?: false }): Promise<Replay>;
-  function create(json: ReplayInput): Promise<Replay | delivery.Total> {
-    return api.json("POST", path, { json });
+  function create(
+    json: ReplayInput & { dryRun?: false },
+    options?: IdempotencyOptions,
+  ): Promise<Replay>;
+  function create(
+    json: ReplayInput,
+    options?: IdempotencyOptions,
+  ): Promise<Replay | delivery.Total> {
+    return api.json("POST", path, keyed(json, options));
   }
 
   return {
@@ -131,7 +159,8 @@ function sourceMethods(api: Transport) {
   const path = "/sources";
   return {
     ...readMethods<Source, z.input<typeof source.sourceQuery>>(api, path),
-    create: (json: source.SourceInput) => api.json<Source>("POST", path, { json }),
+    create: (json: source.SourceInput, options?: IdempotencyOptions) =>
+      api.json<Source>("POST", path, keyed(json, options)),
     put: (id: string, json: source.SourceInput) =>
       api.json<Source>("PUT", resourcePath(path, id), { json }),
     update: (id: string, json: source.SourcePatch) =>
@@ -142,6 +171,10 @@ function sourceMethods(api: Transport) {
   };
 }
 
+function keyed(json: object, options: IdempotencyOptions | undefined) {
+  return { json, idempotencyKey: options?.idempotencyKey };
+}
+
 function portalLinkMethods(api: Transport) {
   const path = "/portal-links";
   return {
@@ -150,26 +183,4 @@ function portalLinkMethods(api: Transport) {
       api.json<portal.CreatedPortalLink>("POST", path, { json }),
     revoke: (id: string) => api.json<void>("DELETE", resourcePath(path, id)),
   };
-}
-
-function listMethods<Item, Query extends object>(api: Transport, path: string) {
-  return {
-    /** One page, newest first. */
-    list: (query?: Query) => api.json<Page<Item>>("GET", path, { query }),
-    /** Every match, newest first, for `for await`. */
-    iterate: (query?: Query) => api.iterate<Item>(path, query),
-  };
-}
-
-function readMethods<Item, Query extends object>(api: Transport, path: string) {
-  const get = (id: string) => api.json<Item>("GET", resourcePath(path, id));
-  return { ...listMethods<Item, Query>(api, path), get };
-}
-
-function resourcePath(path: string, id: string, action?: string): string {
-  // An empty id, "." or ".." would make the URL resolve to another route.
-  if (/^\.{0,2}$/.test(id)) {
-    throw new ApiError(`"${id}" is not an id. Check it.`, { code: "invalid_request" });
-  }
-  return [path, encodeURIComponent(id), action ?? []].flat().join("/");
 }

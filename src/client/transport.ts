@@ -1,23 +1,15 @@
 import type { Page } from "../model/page.ts";
 import { ApiError } from "./errors.ts";
-
-export interface ClientOptions {
-  /** Where the gateway is, such as `http://127.0.0.1:8080`. */
-  url: string;
-  /** An API key, or a portal token. */
-  apiKey: string;
-  /** How many times a failed send is repeated. Default: 5. */
-  sendRetries?: number;
-  /** The timeout of each request, other than a bulk cancel or a purge. Default: 30,000. */
-  timeoutMs?: number;
-}
+import type { ClientOptions } from "./options.ts";
+import { toQueryString } from "./query-string.ts";
 
 export interface RequestOptions {
   query?: object;
   json?: unknown;
   body?: string | Uint8Array;
   headers?: Record<string, string>;
-  /** The gateway responds only when the whole job is done, so `timeoutMs` does not apply. */
+  idempotencyKey?: string;
+  /** The gateway responds only when it has counted every match, so `timeoutMs` does not apply. */
   isBulk?: boolean;
 }
 
@@ -27,15 +19,9 @@ export class Transport {
   readonly #apiKey: string;
   readonly #timeoutMs: number;
 
-  constructor({ url, apiKey, timeoutMs = 30_000 }: ClientOptions) {
-    if (!/^https?:\/\/[^/@]+(\/|$)/i.test(url) || !URL.canParse(url)) {
-      throw new TypeError('url must be like "http://127.0.0.1:8080", with no user or password.');
-    }
-    if (!/^[\x21-\x7e]+$/.test(apiKey?.trim() ?? "")) {
-      throw new TypeError("apiKey must be an API key: printable ASCII, with no spaces.");
-    }
-    this.#base = url.replace(/(\/v1)?\/*$/, "");
-    this.#apiKey = apiKey.trim();
+  constructor({ url, apiKey, timeoutMs }: Required<ClientOptions>) {
+    this.#base = url;
+    this.#apiKey = apiKey;
     this.#timeoutMs = timeoutMs;
   }
 
@@ -65,15 +51,15 @@ export class Transport {
   async #request(
     method: string,
     path: string,
-    { query, json, body, headers, isBulk }: RequestOptions,
+    { query, json, body, headers: given, idempotencyKey, isBulk }: RequestOptions,
   ) {
+    const headers = { ...given };
+    if (json !== undefined) headers["content-type"] = "application/json";
+    if (idempotencyKey !== undefined) headers["idempotency-key"] = toHeader(idempotencyKey);
     assertValidHeaders(headers);
     const request = new Request(`${this.#base}/v1${path}${toQueryString(query)}`, {
       method,
-      headers: {
-        authorization: `Bearer ${this.#apiKey}`,
-        ...(json === undefined ? headers : { "content-type": "application/json" }),
-      },
+      headers: { authorization: `Bearer ${this.#apiKey}`, ...headers },
       // Sent as a Blob, because `fetch` would give a string the content type text/plain.
       body: json === undefined ? toBlob(body) : JSON.stringify(json),
       redirect: "manual",
@@ -111,20 +97,18 @@ export class Transport {
   }
 }
 
-function assertValidHeaders(headers: RequestOptions["headers"] = {}): void {
+/** Quotes the key and encodes it as UTF-8, one character per byte: headers hold only bytes. */
+function toHeader(key: string): string {
+  const quoted = `"${key.replace(/["\\]/g, "\\$&")}"`;
+  return String.fromCharCode(...new TextEncoder().encode(quoted));
+}
+
+function assertValidHeaders(headers: Record<string, string>): void {
   for (const [name, value] of Object.entries(headers)) {
     if (/^[\x20-\x7e\x80-\xff]*$/.test(value)) continue;
     const message = `The ${name} has a character that a header cannot carry. Remove it.`;
     throw new ApiError(message, { code: "invalid_request" });
   }
-}
-
-function toQueryString(query: object = {}): string {
-  const given = Object.entries(query).filter(([, value]) => value !== undefined);
-  const search = new URLSearchParams(
-    given.map(([name, value]): [string, string] => [name, String(value ?? "none")]),
-  );
-  return given.length > 0 ? `?${search}` : "";
 }
 
 function toBlob(body: RequestOptions["body"]): Blob | undefined {

@@ -44,6 +44,7 @@ export function BulkButtons({
 export function BulkDialog({ bulk, onClose }: Closable & { bulk: BulkAction }) {
   const { api } = useSession();
   const [perSecond, setPerSecond] = useState("100");
+  const [discarded, setDiscarded] = useState<number | null>(null);
   const count = useStaticQuery(["bulk", bulk.verb, bulk.filter], () => countMatches(api, bulk));
   const isReplay = bulk.verb === "Replay";
   const total = count.data?.total;
@@ -52,7 +53,11 @@ export function BulkDialog({ bulk, onClose }: Closable & { bulk: BulkAction }) {
     if (!count.data) return;
     const { filter } = count.data;
     if (isReplay) await api.replays.create({ filter, perSecond: Number(perSecond) });
-    else await api.deliveries.cancelMany({ filter });
+    else
+      await api.deliveries.cancelMany(
+        { filter },
+        { onProgress: ({ result }) => setDiscarded(result.total) },
+      );
     bulk.onDone?.();
   }
 
@@ -75,6 +80,12 @@ export function BulkDialog({ bulk, onClose }: Closable & { bulk: BulkAction }) {
           </p>
         )}
       </Loaded>
+      {discarded !== null && (
+        <>
+          <progress aria-label="Discard progress" value={discarded} max={total || 1} />
+          <p className="muted">{formatCount(discarded)} discarded. It goes on if you close this.</p>
+        </>
+      )}
       {isReplay && (
         <TextField
           label="Requests a second"

@@ -39,14 +39,15 @@ async function runningAndLatest({ replays }: Client): Promise<Replay[]> {
 
 function Progress({ replay }: { replay: Replay }) {
   const { api, canChange } = useSession();
-  const { id, status, total, replayed, skipped, createdAt } = replay;
+  const { id, status, total, replayed, skipped, error, createdAt } = replay;
 
   return (
     <li className="row">
-      {STATUSES[status]}
+      {error === null ? STATUSES[status] : <Badge tone="bad">Failing</Badge>}
       <p>
         {formatCount(replayed)} of {formatCount(total)} replayed
         {skipped > 0 && `, ${formatCount(skipped)} skipped`}
+        {error !== null && `. It keeps trying. ${error}`}
       </p>
       <progress aria-label="Replay progress" value={replayed + skipped} max={total || 1} />
       <span className="muted">

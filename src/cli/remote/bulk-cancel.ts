@@ -2,18 +2,14 @@ import { remoteAction } from "./command.ts";
 import { type ConfirmationFlags, confirm } from "./confirmation.ts";
 import { type FilterFlags, limitToNow, toFilter } from "./filter.ts";
 import { pluralize } from "./format.ts";
-import { withInterruptMessage } from "./output.ts";
-
-const WORDS = {
-  dead: { verb: "discard", done: "Discarded", noun: "dead letter" },
-  pending: { verb: "cancel", done: "Cancelled", noun: "pending delivery" },
-};
+import { CANCEL_WORDS, describeJob, followJob } from "./job-progress.ts";
 
 /** The action that discards dead letters, or cancels pending deliveries, by filter. */
-export function cancelMatches(status: keyof typeof WORDS) {
-  const { verb, done, noun } = WORDS[status];
+export function cancelMatches(status: keyof typeof CANCEL_WORDS) {
+  const { verb, noun } = CANCEL_WORDS[status];
 
-  return remoteAction<FilterFlags & ConfirmationFlags>(async ({ client, flags, printResult }) => {
+  return remoteAction<FilterFlags & ConfirmationFlags>(async (context) => {
+    const { client, flags, printResult } = context;
     const filter = await limitToNow(client, { ...toFilter(flags), status });
     const matches = await client.deliveries.cancelMany({ filter, dryRun: true });
     const action = `${verb} ${pluralize(matches.total, noun)}`;
@@ -21,10 +17,8 @@ export function cancelMatches(status: keyof typeof WORDS) {
     if (flags.dryRun) return printResult(matches, [`This would ${action}.`]);
 
     await confirm(flags, action);
-    const cancelled = await withInterruptMessage(
-      () => `Stopped waiting. The gateway goes on to ${verb} them.`,
-      () => client.deliveries.cancelMany({ filter }),
-    );
-    await printResult(cancelled, [`${done} ${pluralize(cancelled.total, noun)}.`]);
+    const started = await client.jobs.create({ kind: "cancel", filter });
+    const job = await followJob(context, started, matches.total);
+    await printResult(job.result, [describeJob(job)]);
   });
 }

@@ -4,6 +4,7 @@ import type { BatchEvent } from "../../model/event.ts";
 import { CommandError, isUnavailable } from "./errors.ts";
 import { pluralize } from "./format.ts";
 import type { Line } from "./json-lines.ts";
+import { findFormatProblem } from "./line-format.ts";
 
 /** The event fields that are the same for every line. */
 export type CommonFields = Omit<BatchEvent, "body">;
@@ -46,7 +47,7 @@ export class LineSender {
     } catch (error) {
       if (isUnavailable(error)) throw error;
       this.#unconfirmedLine = null;
-      if (lines.length === 1) throw toLineError(first, error);
+      if (lines.length === 1) throw toLineError(first, error, this.sent.events === 0);
 
       const half = Math.ceil(lines.length / 2);
       await this.send(lines.slice(0, half));
@@ -109,9 +110,15 @@ export class LineSender {
   }
 }
 
-function toLineError({ number }: Line, error: unknown): unknown {
-  const isLineError = error instanceof ApiError && BAD_LINE_CODES.includes(error.code);
-  return isLineError ? new CommandError(`Line ${number}: ${error.message}`) : error;
+function toLineError({ number, bytes }: Line, error: unknown, isFirst: boolean): unknown {
+  if (!(error instanceof ApiError && BAD_LINE_CODES.includes(error.code))) return error;
+
+  const mayBeFormat = isFirst && error.code !== "idempotency_mismatch";
+  const problem = mayBeFormat ? findFormatProblem(bytes) : null;
+  if (problem === null) return new CommandError(`Line ${number}: ${error.message}`);
+
+  const fault = error.code === "too_large" ? "is too large" : "is not valid JSON";
+  return new CommandError(`Line ${number} of the input ${fault}. ${problem}`);
 }
 
 function range(first: number, last: number): string {

@@ -1,13 +1,12 @@
 import type { Command } from "commander";
-import type { Purge } from "../../model/purge.ts";
-import { formatSize } from "../../model/size.ts";
 import { type CommandContext, remoteAction, remoteCommand } from "./command.ts";
 import { type ConfirmationFlags, confirm, withConfirmationFlags } from "./confirmation.ts";
 import { CommandError } from "./errors.ts";
 import { type FilterFlags, limitToNow, withTimeFlags } from "./filter.ts";
 import { singleValue } from "./flag-parsers.ts";
 import { pluralize } from "./format.ts";
-import { printNote, withInterruptMessage } from "./output.ts";
+import { describeJob, describePurge, followJob } from "./job-progress.ts";
+import { printNote } from "./output.ts";
 
 const EXAMPLES = `
 Examples:
@@ -33,7 +32,8 @@ export function purgeCommand(): Command {
     .action(remoteAction(purge));
 }
 
-async function purge({ client, flags, printResult }: CommandContext<Flags>): Promise<void> {
+async function purge(context: CommandContext<Flags>): Promise<void> {
+  const { client, flags, printResult } = context;
   const { event: eventId, tenant, source, type, unrouted, since, until } = flags;
   const given = { eventId, tenant, source, type, unrouted, since, until };
   if (Object.values(given).every((value) => value === undefined)) {
@@ -41,8 +41,9 @@ async function purge({ client, flags, printResult }: CommandContext<Flags>): Pro
   }
 
   const filter = await limitToNow(client, given);
-  const input = { filter, includeUndelivered: flags.includeUndelivered };
-  const matches = await client.events.purge({ ...input, dryRun: true });
+  const input = { kind: "purge", filter, includeUndelivered: flags.includeUndelivered } as const;
+  const counting = await client.jobs.create({ ...input, dryRun: true });
+  const { result: matches } = await followJob(context, counting, null);
   if (matches.kept > 0) {
     printNote(
       `Keeping ${pluralize(matches.kept, "event")} with a pending delivery or a dead letter. ` +
@@ -50,17 +51,9 @@ async function purge({ client, flags, printResult }: CommandContext<Flags>): Pro
     );
   }
   if (matches.events === 0) return printResult(matches, ["There is nothing to erase."]);
-  if (flags.dryRun) return printResult(matches, [`This would erase ${describe(matches)}.`]);
+  if (flags.dryRun) return printResult(matches, [`This would erase ${describePurge(matches)}.`]);
 
-  await confirm(flags, `erase ${describe(matches)} for good`);
-  const erased = await withInterruptMessage(
-    () => "Stopped waiting. The gateway goes on with the purge.",
-    () => client.events.purge(input),
-  );
-  await printResult(erased, [`Erased ${describe(erased)}.`]);
-}
-
-function describe({ events, deliveries, bytes }: Purge): string {
-  const size = formatSize(bytes);
-  return `${pluralize(events, "event")} (${size}) and ${pluralize(deliveries, "delivery")}`;
+  await confirm(flags, `erase ${describePurge(matches)} for good`);
+  const job = await followJob(context, await client.jobs.create(input), matches.events);
+  await printResult(job.result, [describeJob(job)]);
 }

@@ -44,10 +44,14 @@ export function describeEnd({ status, total, replayed, skipped }: Replay): strin
 async function watch(client: Client, first: Replay, heading: string): Promise<Replay> {
   const progress = new Progress();
   let replay = first;
+  let shownError: string | null = null;
   printNote(heading);
 
   while (replay.status === "running") {
-    const { total, replayed, skipped } = replay;
+    const { total, replayed, skipped, error } = replay;
+    if (error && error !== shownError)
+      printNote(`The replay is failing, and keeps trying: ${error}`);
+    shownError = error;
     const text =
       `${formatCount(replayed)} of ${formatCount(total)} replayed, ` +
       `${formatCount(skipped)} skipped`;

@@ -15,7 +15,7 @@ Examples:
 const COLUMNS: Columns<Replay> = {
   Id: ({ id }) => id,
   Started: ({ createdAt }) => formatTimestamp(createdAt),
-  Status: ({ status }) => status,
+  Status: ({ status, error }) => (error ? "failing" : status),
   Total: ({ total }) => total,
   Replayed: ({ replayed }) => replayed,
   Skipped: ({ skipped }) => skipped,

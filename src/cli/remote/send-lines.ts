@@ -3,7 +3,8 @@ import type { CommandContext } from "./command.ts";
 import { CommandError, EXIT, toCommandError } from "./errors.ts";
 import { formatCount, pluralize } from "./format.ts";
 import { chunksOf } from "./input.ts";
-import { batchesOfLines } from "./json-lines.ts";
+import { batchesOfLines, type Line } from "./json-lines.ts";
+import { findFormatProblem } from "./line-format.ts";
 import { type CommonFields, LineSender } from "./line-sender.ts";
 import { printJson, printNote, withInterruptMessage } from "./output.ts";
 import { Progress } from "./progress.ts";
@@ -48,14 +49,23 @@ async function sendFile(sender: LineSender, file: string, firstLine: number): Pr
   const size = (await stat(file).catch(() => null))?.size;
   const progress = new Progress();
   let passedBytes = 0;
+  let first: Line | undefined;
+  let count = 0;
 
   try {
     for await (const batch of batchesOfLines(chunksOf(file))) {
       await sender.send(batch.filter(({ number }) => number >= firstLine));
+      first ??= batch[0];
+      count += batch.length;
       passedBytes += batch.reduce((sum, { bytes }) => sum + bytes.length + 1, 0);
       progress.show(size ? passedBytes / size : null, `${formatCount(sender.sent.events)} sent`);
     }
   } finally {
     progress.clear();
   }
+
+  // A file with one line may be right, so it is sent. It is more often in another format.
+  const problem =
+    first && count === 1 && sender.sent.events === 1 && findFormatProblem(first.bytes);
+  if (problem) printNote(`The whole input was one line, and so became one event. ${problem}`);
 }
