@@ -37,7 +37,9 @@ function install() {
   const overrides = { "better-sqlite3": manifestOf(root, SQLITE).version };
 
   writeFileSync(join(folder, "package.json"), JSON.stringify({ overrides }));
-  run(folder, "npm", "install", "--ignore-scripts", "--no-audit", "--prefer-offline", tarball);
+  // A user gets the newest dependencies, not the lock file's. None may need a newer Node.
+  const flags = ["--engine-strict", "--ignore-scripts", "--no-audit", "--prefer-offline"];
+  run(folder, "npm", "install", ...flags, tarball);
   if (existsSync(join(root, ADDON))) cpSync(join(root, ADDON), join(folder, ADDON));
 }
 

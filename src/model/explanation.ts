@@ -1,8 +1,10 @@
-import { STATUS_CODES } from "node:http";
 import type { Classification, ErrorKind, HttpResult } from "../policy/classification.ts";
 import type { DeadReason, Decision, Run, WaitBasis } from "../policy/decision.ts";
 import type { RetryRules } from "../policy/rules.ts";
 import { formatDuration } from "./duration.ts";
+
+// From Node 22, importing `node:http` also sets up `fetch`'s global dispatcher in the host program.
+const { STATUS_CODES } = process.getBuiltinModule("node:http");
 
 const ERROR_PHRASES: Record<ErrorKind, string> = {
   timeout: "No answer came in time",
