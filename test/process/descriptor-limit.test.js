@@ -5,12 +5,12 @@ import { newDatabase } from "../support/databases.js";
 import { SLOW, startProcess } from "../support/gateway.js";
 import { HANG, startReceiver } from "../support/receiver.js";
 
-const LIMITED = ["sh", "-c", 'ulimit -n 256 && exec "$@"', "sh"];
+const limitedTo = (count) => ["sh", "-c", `ulimit -n ${count} && exec "$@"`, "sh"];
 
 const withLimits = test.skipIf(process.platform === "win32");
 
 withLimits("with 256 descriptors, 300 receivers get every event at the first attempt", async () => {
-  const gateway = await startProcess({ wrapper: LIMITED });
+  const gateway = await startProcess({ wrapper: limitedTo(256) });
   // Each receiver has a port of its own, and asks that its connections be kept.
   const answer = { status: 200, headers: { "keep-alive": "timeout=600" } };
   const receivers = await Promise.all(Array.from({ length: 300 }, () => startReceiver([HANG])));
@@ -68,7 +68,8 @@ withLimits.each(["127.0.0.1", "localhost"])(
   "having no descriptor for %s costs no attempt, and is logged with the remedy",
   async (host) => {
     const { port } = await startReceiver();
-    const [shell, ...wrapper] = LIMITED;
+    // Node opens hundreds of the library's modules at once.
+    const [shell, ...wrapper] = limitedTo(1024);
     const node = [process.execPath, "--input-type=module", "--eval", PROGRAM];
 
     const { stdout } = await promisify(execFile)(

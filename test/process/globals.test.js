@@ -29,6 +29,9 @@ const PROGRAM = `
   });
 
   const [database, url] = process.argv.slice(1);
+  z.config(z.locales.fr());
+  // Zod finishes its own set-up with the first schema.
+  z.object({});
   const before = describeGlobals();
 
   const { createGateway } = await import("reknock");
