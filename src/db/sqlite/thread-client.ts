@@ -14,12 +14,14 @@ export class ThreadClient {
   readonly #awaited: ((reply: Reply) => void)[] = [];
   #ending: Reply | null = null;
   #failure: string | null = null;
+  #hasStarted = false;
 
   constructor(entry: string, workerData: ThreadOptions, logger: Logger) {
     const resourceLimits = { maxYoungGenerationSizeMb: YOUNG_HEAP_MB[workerData.role] };
     this.#logger = logger;
     this.#worker = new Worker(entry, { workerData, resourceLimits, execArgv: [] });
     this.#worker.on("message", (message: Reply | LogMessage) => {
+      this.#hasStarted = true;
       if (message.kind === "log") logger[message.level](message.fields, message.message);
       else this.#awaited.shift()?.(message);
     });
@@ -66,6 +68,10 @@ export class ThreadClient {
 
   #fail(cause: string): void {
     if (this.#ending) return;
+    if (!this.#hasStarted) {
+      this.#end(`A database thread could not start (${cause}). Retry in a moment.`);
+      return;
+    }
 
     this.#failure = `A database thread has ended (${cause}). Start the gateway again.`;
     this.#logger.error({}, this.#failure);

@@ -147,10 +147,6 @@ function asOutage(error: unknown): ReknockError | null {
       "The database's disk is full, so nothing was stored. Free some space, then retry.";
     return new ReknockError("store_full", message);
   }
-  if (/^SQLITE_(CORRUPT|NOTADB)/.test(code)) {
-    const message = `The database is damaged (${messageOf(error)}). Restore it from a backup.`;
-    return new ReknockError("store_unavailable", message);
-  }
   if (/^SQLITE_(IOERR|BUSY|LOCKED|READONLY|CANTOPEN|NOMEM|PROTOCOL)/.test(code)) {
     return new ReknockError(
       "store_unavailable",
