@@ -22,7 +22,8 @@ export function requireScraperKey(gateway: Runtime): (request: FastifyRequest) =
   return async (request) => {
     const hash = hashOf(request.headers.authorization ?? "");
     try {
-      await withDatabaseTimeout(authenticate(request, gateway), LOOKUP_TIMEOUT_MS);
+      const checking = authenticate(request, gateway);
+      await (scrapers.has(hash) ? withDatabaseTimeout(checking, LOOKUP_TIMEOUT_MS) : checking);
     } catch (error) {
       if (!isTemporary(error)) scrapers.delete(hash);
       if (!scrapers.has(hash)) throw error;
