@@ -191,6 +191,8 @@ export interface QueueRow {
   /** The end of its `Retry-After`, or 0. */
   notBefore: number;
   firstFailedAt: number | null;
+  /** Among a lane's due retries, the lowest rank goes first. See `policy/send-order.ts`. */
+  retryRank: number;
   leasedAt: number | null;
   leaseToken: number | null;
   /** 1 if cancelled while leased. The row then stays until its request has been recorded. */
@@ -205,7 +207,7 @@ export interface QueueRow {
 export const QUEUE_COLUMNS = `
   delivery_id, lane_id, event_id, size, stage, due_at, run_started_at, attempts,
   attempts_before_run, last_wait_ms, not_before, first_failed_at, leased_at, lease_token,
-  cancelled, replay_id, ordering_group, position`;
+  cancelled, replay_id, ordering_group, position, retry_rank`;
 
 /** Applications insert these themselves, so the table's name and columns are public. */
 export interface OutboxRow {

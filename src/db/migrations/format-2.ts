@@ -70,8 +70,15 @@ function addLargePayloads({ key, bytes }: Ddl): string {
   `;
 }
 
+const RANK_RETRIES = `
+  alter table delivery_queue add column retry_rank integer not null default 1;
+  create index queue_retries_by_rank on delivery_queue (lane_id, retry_rank, due_at)
+    where stage = 'retry';
+`;
+
 export const FORMAT_2: MigrationStep[] = [
   { description: "Renaming tables, which stops processes of format 1", sql: () => RENAME_TABLES },
   { description: "Adding the tables for work that goes in steps", sql: addBulkWork },
   { description: "Adding the tables for large payloads", sql: addLargePayloads },
+  { description: "Ranking retries", sql: () => RANK_RETRIES },
 ];

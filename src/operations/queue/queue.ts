@@ -79,6 +79,7 @@ function toQueueRow(run: NewRun, now: number): QueueRow {
     lastWaitMs: null,
     notBefore: 0,
     firstFailedAt: null,
+    retryRank: 1,
     leasedAt: null,
     leaseToken: null,
     cancelled: 0,
