@@ -3,8 +3,10 @@ import { parseDuration } from "../model/duration.ts";
 import { notFound, ReknockError } from "../model/errors.ts";
 import type { Receipt } from "../model/event.ts";
 import { ownId } from "../model/fields.ts";
+import { freeBytes } from "../model/free-bytes.ts";
 import { secretsAt } from "../model/keyring.ts";
 import type { Logger } from "../model/logger.ts";
+import { MEGABYTE } from "../model/size.ts";
 import { DEFAULT_HMAC } from "../model/source.ts";
 import { runInSteps, type Steps } from "../model/steps.ts";
 import type { Refusals, StoredSource } from "../operations/ingest/sources.ts";
@@ -44,14 +46,16 @@ export class InboundWebhooks {
 
   /**
    * `readRequest` is called only if the source exists, so a body sent to an unknown id is not read.
+   * The body that it gives may be emptied afterwards.
    */
   async receive(
     sourceId: string,
     readRequest: (tenant: string) => Promise<InboundRequest>,
   ): Promise<Received> {
     const cached = await this.#find(sourceId);
+    let request: InboundRequest | undefined;
     try {
-      const request = await readRequest(cached.tenant);
+      request = await readRequest(cached.tenant);
       const source = await this.#verify(cached, request);
 
       const provider = PROVIDERS[source.config.provider];
@@ -63,6 +67,8 @@ export class InboundWebhooks {
     } catch (error) {
       if (error instanceof ReknockError) this.#countRefusal(sourceId, error.message);
       throw error;
+    } finally {
+      if (request && request.body.length > MEGABYTE) freeBytes(request.body);
     }
   }
 

@@ -1,5 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import { ReknockError } from "../model/errors.ts";
+import { freeBytes } from "../model/free-bytes.ts";
 import { MEGABYTE } from "../model/size.ts";
 
 export interface BodyLimits {
@@ -71,6 +72,7 @@ export class ChunkBuffer {
     this.#announcedBytes = announcedBytes;
   }
 
+  /** The chunk may be empty afterwards, so any other listener to its stream must come first. */
   add(chunk: Buffer): void {
     if (!this.#whole && this.#announcedBytes > 0 && this.size >= ALLOCATE_AFTER_BYTES) {
       const start = this.take();
@@ -78,9 +80,13 @@ export class ChunkBuffer {
       this.#whole.set(start);
     }
 
-    if (this.#whole) this.#whole.set(chunk, this.size);
-    else this.#keep(chunk);
     this.size += chunk.length;
+    if (this.#whole) {
+      this.#whole.set(chunk, this.size - chunk.length);
+      freeBytes(chunk);
+    } else {
+      this.#keep(chunk);
+    }
   }
 
   #keep(chunk: Buffer): void {

@@ -2,9 +2,10 @@ import { isUtf8 } from "node:buffer";
 import type { FastifyRequest, FastifySchemaCompiler } from "fastify";
 import { z } from "zod";
 import { messageOf, printable, ReknockError } from "../model/errors.ts";
+import { freeBytes } from "../model/free-bytes.ts";
 import { type Outline, parseOutline } from "../model/json/outline.ts";
 import { payloadTooLarge } from "../model/new-event.ts";
-import { formatSize } from "../model/size.ts";
+import { formatSize, MEGABYTE } from "../model/size.ts";
 import { runInSteps } from "../model/steps.ts";
 import { DEFAULT_TENANT } from "../model/topics.ts";
 import { parse } from "../model/validation.ts";
@@ -26,14 +27,23 @@ export function readInput(api: Api): void {
     done(null, payload);
   });
 
+  // A handler has finished with the body when it answers, but not when its client disconnects.
+  const largeBodies = new WeakMap<FastifyRequest, Buffer>();
+  api.addHook("onSend", (request, _reply, payload, done) => {
+    const body = largeBodies.get(request);
+    if (body) freeBytes(body);
+    done(null, payload);
+  });
+
   api.removeAllContentTypeParsers();
   // Parse any content type as JSON, so that a bare `curl -d` works. Cross-site form posts are no
   // risk, because they cannot carry a bearer key.
-  api.addContentTypeParser("*", async ({ raw, routeOptions }: FastifyRequest) => {
-    const { bodyLimit, config } = routeOptions;
+  api.addContentTypeParser("*", async (request: FastifyRequest) => {
+    const { bodyLimit, config } = request.routeOptions;
     const tooLarge = () =>
       config.rawBody ? payloadTooLarge("The payload", bodyLimit) : bodyTooLarge(bodyLimit);
-    const bytes = await readBody(raw, { bytes: bodyLimit, tooLarge });
+    const bytes = await readBody(request.raw, { bytes: bodyLimit, tooLarge });
+    if (bytes.length > MEGABYTE) largeBodies.set(request, bytes);
     return config.rawBody ? bytes : parseJson(bytes, config.outline);
   });
 

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
+import { freeBytes } from "../model/free-bytes.ts";
 import type { Logger } from "../model/logger.ts";
 import { PART_BYTES } from "../operations/ingest/large-payloads.ts";
 import { ErrorBackoff } from "./background-loop.ts";
@@ -17,7 +18,9 @@ export async function readParts(
 ): Promise<Uint8Array> {
   const payload = Buffer.allocUnsafe(size);
   for (let position = 0; position * PART_BYTES < size; position += 1) {
-    payload.set(await store.readPayloadPart(id, position), position * PART_BYTES);
+    const part = await store.readPayloadPart(id, position);
+    payload.set(part, position * PART_BYTES);
+    freeBytes(part);
   }
   return payload;
 }

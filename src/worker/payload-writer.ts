@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { NewEvent } from "../model/event.ts";
+import { freeBytes } from "../model/free-bytes.ts";
 import { runInSteps } from "../model/steps.ts";
 import { fingerprintInSteps } from "../operations/ingest/idempotency.ts";
 import { PART_BYTES } from "../operations/ingest/large-payloads.ts";
@@ -48,9 +49,11 @@ export class PayloadWriter {
     payloadIds.push(id);
 
     for (let position = 0; position * PART_BYTES < bytes.length; position += 1) {
-      const part = bytes.subarray(position * PART_BYTES, (position + 1) * PART_BYTES);
       // Copy the part: sending a view to SQLite's thread would copy the whole payload.
-      await this.#inTurn(() => this.#store.writePayloadPart(id, position, new Uint8Array(part)));
+      const start = position * PART_BYTES;
+      const part = new Uint8Array(bytes.subarray(start, start + PART_BYTES));
+      await this.#inTurn(() => this.#store.writePayloadPart(id, position, part));
+      freeBytes(part);
     }
 
     const fingerprint = await runInSteps(fingerprintInSteps(event));
