@@ -31,9 +31,11 @@ export async function hasAlertsDue(tx: Transaction): Promise<boolean> {
  * Returns whether more triggers or alerts are waiting.
  */
 export async function raiseAlerts(tx: Transaction): Promise<boolean> {
-  const triggers = await takeTriggers(tx);
-  const laneIds = [...triggers.map(({ laneId }) => laneId), ...(await dueLaneIds(tx))];
-  await tx.dialect.lockLanes([...new Set(laneIds)], []);
+  const oldest = await oldestTriggers(tx).select("laneId").limit(BATCH).execute();
+  const waiting = [...oldest.map(({ laneId }) => laneId), ...(await dueLaneIds(tx))];
+  const wanted = [...new Set(waiting)];
+  const laneIds = await lockSome(tx, wanted);
+  const triggers = await takeTriggers(tx, laneIds);
 
   const due: DueAlerts[] = [];
   for (const { laneId, stored, ...destination } of await readAlertStates(tx, laneIds)) {
@@ -63,17 +65,31 @@ export async function raiseAlerts(tx: Transaction): Promise<boolean> {
       : { laneId, state: before, dueAt: tx.now },
   );
   await replaceStates(tx, laneIds, states);
-  return laneIds.length >= BATCH || sent < due.length;
+  return waiting.length >= BATCH || laneIds.length < wanted.length || sent < due.length;
+}
+
+/**
+ * Locks the lanes that are free, or waits for one if none is. Waiting while holding some would stop
+ * the deliveries of those too.
+ */
+async function lockSome({ dialect }: Transaction, laneIds: number[]): Promise<number[]> {
+  const free = await dialect.lockLanes([], laneIds);
+  if (free.length > 0) return free;
+
+  const first = laneIds.slice(0, 1);
+  await dialect.lockLanes(first, []);
+  return first;
 }
 
 function oldestTriggers({ db }: Transaction) {
   return db.selectFrom("alertTriggers").select("id").orderBy("id");
 }
 
-async function takeTriggers(tx: Transaction) {
+async function takeTriggers(tx: Transaction, laneIds: number[]) {
   const rows = await tx.db
     .deleteFrom("alertTriggers")
     .where("id", "in", oldestTriggers(tx).limit(BATCH))
+    .where(tx.dialect.inList("laneId", laneIds))
     .returningAll()
     .execute();
   return rows.sort((a, b) => a.id - b.id);
