@@ -1,3 +1,5 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+
 /**
  * Work that may be too long for one turn of the event loop, as a generator. It yields after every
  * millisecond or so, and not at all if its input is small.
@@ -9,6 +11,7 @@ const TURN_MS = 3;
 
 /** Each function runs one step of its work, and says whether that work has ended. */
 const waiting: (() => boolean)[] = [];
+let isRunning = false;
 
 /**
  * Runs the first step at once, so that short work never waits. Long work takes turns with all other
@@ -28,17 +31,27 @@ export function runInSteps<Result>(steps: Steps<Result>): Promise<Result> {
     }
 
     if (runStep()) return;
-    if (waiting.length === 0) setImmediate(runTurn);
     waiting.push(runStep);
+    if (!isRunning) void runWaiting();
   });
 }
 
-function runTurn(): void {
-  const endsAt = performance.now() + TURN_MS;
-  for (let runStep = waiting[0]; runStep && performance.now() < endsAt; runStep = waiting[0]) {
-    const hasEnded = runStep();
-    waiting.shift();
-    if (!hasEnded) waiting.push(runStep);
+async function runWaiting(): Promise<void> {
+  isRunning = true;
+  while (waiting.length > 0) {
+    await nextTurn();
+    const endsAt = performance.now() + TURN_MS;
+    do await runNextStep();
+    while (waiting.length > 0 && performance.now() < endsAt);
   }
-  if (waiting.length > 0) setImmediate(runTurn);
+  isRunning = false;
+}
+
+async function runNextStep(): Promise<void> {
+  const runStep = waiting.shift();
+  if (!runStep) return;
+
+  // When work ends, let its caller continue first, so that the caller's time counts in this turn.
+  if (runStep()) await new Promise((resume) => process.nextTick(resume));
+  else waiting.push(runStep);
 }
