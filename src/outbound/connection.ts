@@ -69,8 +69,8 @@ export class Connection {
   }
 
   /**
-   * A receiver that refuses a large body often answers and closes at once. The write then fails, and
-   * Node would destroy the socket with the answer unread. Reading reports the close just as well.
+   * A receiver that refuses a large body often answers and closes at once. The write then fails,
+   * and Node would destroy the socket with the answer unread. Reading also reports the close.
    */
   #keepReadingAfterFailedWrite(): void {
     const socket = this.#socket;

@@ -8,7 +8,7 @@ import { cachingResolver, permittedAddresses, type Resolve } from "./dns.ts";
 
 /** Everything that decides how a connection is made. */
 export interface Route {
-  /** Routes with the same key share connections and TLS sessions, so it covers every other field. */
+  /** Routes with one key share connections and TLS sessions, so it must cover all the fields. */
   key: string;
   /** A name, or an address without brackets. */
   host: string;

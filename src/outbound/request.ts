@@ -66,7 +66,7 @@ export function* requestOf(delivery: ClaimedDelivery, endpoint: Endpoint): Steps
 
 /**
  * The path and query as they were typed, with `.` and `..` resolved and with escapes for what may
- * not be sent. `URL` alone would also escape `'` in a query, read `%2e` as a dot and drop a bare `?`.
+ * not be sent. `URL` would also escape `'` in a query, read `%2e` as a dot and drop a bare `?`.
  */
 function pathAndQueryOf(url: string): string {
   const { path, query } = splitUrl(url);

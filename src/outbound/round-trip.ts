@@ -8,7 +8,7 @@ import { excerptOf } from "./response-excerpt.ts";
 import { ResponseParser } from "./response-parser.ts";
 import { type Shortage, shortageOf } from "./shortages.ts";
 
-/** Why a round trip ended: the response is over or the connection closed, time ran out, or an error. */
+/** Why a round trip ended. "over" means that the response ended, or the connection did. */
 type Ending = "over" | "deadline" | { error: unknown };
 
 /** A timeout that fires this much too late means that this process stalled, not the receiver. */

@@ -4,6 +4,7 @@ import { type Logger, SILENT } from "../model/logger.ts";
 import { runInSteps } from "../model/steps.ts";
 import type { ClaimedDelivery } from "../operations/dispatch/leases.ts";
 import type { HttpResult } from "../policy/classification.ts";
+import { CAPACITY } from "../policy/fairness.ts";
 import { assertPermittedHost, type Network } from "./address-guard.ts";
 import { ConnectionPool } from "./connection-pool.ts";
 import { readDescriptorLimit, socketsWithin } from "./descriptor-limit.ts";
@@ -39,6 +40,13 @@ export class Sender {
     this.#allowed = allowed;
     this.#pool = new ConnectionPool(this.maxSockets, resolve);
     this.#shortages = new ShortageLog(logger);
+
+    if (this.maxSockets < CAPACITY.sockets) {
+      logger.info(
+        { descriptorLimit, maxSockets: this.maxSockets },
+        "The limit on open files lowers the number of requests in flight. For more, raise ulimit -n",
+      );
+    }
   }
 
   /** Resolves to null if no request was made, because this machine is short of something. */

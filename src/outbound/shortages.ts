@@ -21,8 +21,8 @@ const SHORTAGE_BY_CODE: Record<string, Shortage> = {
 
 const ADVICE: Record<Shortage, string> = {
   descriptors:
-    "This process is out of file descriptors. Raise its limit: ulimit -n, LimitNOFILE in systemd, " +
-    "or --ulimit nofile in Docker",
+    "This process is out of file descriptors. Raise its limit: ulimit -n, LimitNOFILE in " +
+    "systemd, or --ulimit nofile in Docker",
   "system-descriptors": "This machine is out of file descriptors. Raise the sysctl fs.file-max",
   ports:
     "This machine is out of local ports. Widen the sysctl net.ipv4.ip_local_port_range, or set " +
@@ -70,8 +70,8 @@ export class ShortageLog {
 }
 
 /**
- * A machine without IPv6 gives the same error for an IPv6 address as one without free ports. Waiting
- * does not cure that, so it must count as an attempt.
+ * A machine without IPv6 gives the same error for an IPv6 address as one without free ports.
+ * Waiting does not cure that, so it must count as an attempt.
  */
 function lacksSourceAddress(error: unknown, interfaces: typeof networkInterfaces): boolean {
   const address = error instanceof Error && "address" in error ? String(error.address) : "";

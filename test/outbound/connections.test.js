@@ -161,7 +161,7 @@ test.each([
   const logs = [];
   const send = newSender({
     resolve: () => Promise.reject(Object.assign(new Error(code), { code })),
-    logger: { error: (_fields, message) => logs.push(message) },
+    logger: { info() {}, error: (_fields, message) => logs.push(message) },
   });
 
   expect([await send("http://a.test/"), await send("http://b.test/")]).toEqual([null, null]);

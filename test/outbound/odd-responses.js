@@ -1,5 +1,5 @@
-// What old servers and appliances answer. Each has the status that must decide the attempt, the body
-// that the history must show, and whether the connection may be used again. A server keeps its
+// What old servers and appliances answer. Each has the status that must decide the attempt, the
+// body that the history must show, and whether the connection may be used again. A server keeps its
 // connection open unless `ending` says otherwise.
 
 const OK = "HTTP/1.1 200 OK\r\n";

@@ -30,6 +30,7 @@ withLimits("with 256 descriptors, 300 receivers get every event at the first att
   const outcomes = (await gateway.deliveries()).map((one) => [one.status, one.attemptCount]);
   expect(outcomes).toEqual(Array(600).fill(["succeeded", 1]));
   expect(probes.every(({ ok }) => ok)).toBe(true);
+  expect(gateway.program.stderr).toContain('"descriptorLimit":256,"maxSockets":80');
   expect(gateway.program.stderr).not.toContain("out of file descriptors");
 });
 
