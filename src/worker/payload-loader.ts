@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import { freeBytes } from "../model/free-bytes.ts";
 import type { Logger } from "../model/logger.ts";
-import { PART_BYTES } from "../operations/ingest/large-payloads.ts";
+
 import { ErrorBackoff } from "./background-loop.ts";
 
 export interface PartReader {
@@ -17,9 +17,10 @@ export async function readParts(
   { id, size }: { id: string; size: number },
 ): Promise<Uint8Array> {
   const payload = Buffer.allocUnsafe(size);
-  for (let position = 0; position * PART_BYTES < size; position += 1) {
+  for (let position = 0; position < size; ) {
     const part = await store.readPayloadPart(id, position);
-    payload.set(part, position * PART_BYTES);
+    payload.set(part, position);
+    position += part.length;
     freeBytes(part);
   }
   return payload;

@@ -3,7 +3,7 @@ import type { NewEvent } from "../model/event.ts";
 import { freeBytes } from "../model/free-bytes.ts";
 import { runInSteps } from "../model/steps.ts";
 import { fingerprintInSteps } from "../operations/ingest/idempotency.ts";
-import { PART_BYTES } from "../operations/ingest/large-payloads.ts";
+import { MAX_INLINE_BYTES } from "../operations/ingest/large-payloads.ts";
 import type { Store } from "../operations/store.ts";
 
 export type PartStore = Pick<Store, "writePayloadPart" | "discardPayload">;
@@ -48,10 +48,9 @@ export class PayloadWriter {
     const id = randomUUID();
     payloadIds.push(id);
 
-    for (let position = 0; position * PART_BYTES < bytes.length; position += 1) {
+    for (let position = 0; position < bytes.length; position += MAX_INLINE_BYTES) {
       // Copy the part: sending a view to SQLite's thread would copy the whole payload.
-      const start = position * PART_BYTES;
-      const part = new Uint8Array(bytes.subarray(start, start + PART_BYTES));
+      const part = new Uint8Array(bytes.subarray(position, position + MAX_INLINE_BYTES));
       await this.#inTurn(() => this.#store.writePayloadPart(id, position, part));
       freeBytes(part);
     }
@@ -72,5 +71,5 @@ export class PayloadWriter {
 }
 
 export function isLarge({ payload }: NewEvent): boolean {
-  return payload.bytes.length > PART_BYTES;
+  return payload.bytes.length > MAX_INLINE_BYTES;
 }

@@ -2,10 +2,14 @@ import type { Transaction } from "../../db/transaction.ts";
 import { notFound, ReknockError } from "../../model/errors.ts";
 import { MEGABYTE } from "../../model/size.ts";
 
-// A payload of more than one part is written before its event, one part in each transaction, and is
-// read in the same way. So no transaction holds the database for longer than one part takes.
+// A large payload is written in parts before its event, and read in parts after its claim, so that
+// no transaction grows with it. A part's `position` is that of its first byte.
 
-export const PART_BYTES = MEGABYTE;
+/** The most that one transaction writes of a payload. Up to this size, it is in its event's row. */
+export const MAX_INLINE_BYTES = MEGABYTE;
+
+/** Smaller than one write, because PostgreSQL's driver reads a value in many times its size. */
+const PART_BYTES = 256 * 1024;
 
 /** A payload that no event has taken after this long was left by a process that stopped. */
 const ABANDONED_AFTER_MS = 60 * 60 * 1000;
@@ -20,7 +24,12 @@ export async function writePayloadPart(
   if (position === 0) {
     await dialect.insert("largePayloads", [{ id: payloadId, eventId: null, createdAt: now }]);
   }
-  await dialect.insert("payloadParts", [{ payloadId, position, bytes }]);
+  const parts = [];
+  for (let start = 0; start < bytes.length; start += PART_BYTES) {
+    const part = bytes.subarray(start, start + PART_BYTES);
+    parts.push({ payloadId, position: position + start, bytes: part });
+  }
+  await dialect.insert("payloadParts", parts);
 }
 
 /** Makes a payload the event's own. Call this in the transaction that stores the event. */
@@ -71,7 +80,7 @@ export async function deletePayloadsOf(
   tx: Transaction,
   events: { id: string; size: number }[],
 ): Promise<void> {
-  const eventIds = events.filter(({ size }) => size > PART_BYTES).map(({ id }) => id);
+  const eventIds = events.filter(({ size }) => size > MAX_INLINE_BYTES).map(({ id }) => id);
   if (eventIds.length === 0) return;
 
   const deleted = await tx.db

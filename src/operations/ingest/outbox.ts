@@ -5,7 +5,7 @@ import type { NewEvent } from "../../model/event.ts";
 import { MEGABYTE } from "../../model/size.ts";
 import { DEFAULT_TENANT } from "../../model/topics.ts";
 import { acceptEvents, isDeferral } from "./accept-events.ts";
-import { PART_BYTES } from "./large-payloads.ts";
+import { MAX_INLINE_BYTES } from "./large-payloads.ts";
 
 /** An outbox row as it is read. A large `payload` is null, and is read with `readOutboxSlice`. */
 export interface OutboxEntry extends Omit<OutboxRow, "payload" | "problem"> {
@@ -50,7 +50,9 @@ export async function peekOutbox(tx: Transaction, query: OutboxQuery): Promise<O
     .selectFrom("outbox")
     .select(["id", "type", "tenant", "contentType", "orderingKey", "idempotencyKey"])
     .select(size.as("size"))
-    .select(sql<string | null>`case when ${size} <= ${PART_BYTES} then payload end`.as("payload"))
+    .select(
+      sql<string | null>`case when ${size} <= ${MAX_INLINE_BYTES} then payload end`.as("payload"),
+    )
     .where(tx.dialect.inList("id", ids))
     .orderBy("id")
     .execute();
