@@ -12,6 +12,7 @@ import { BackgroundLoop, ErrorBackoff, InterruptibleSleep } from "./background-l
 import { InFlightRequests } from "./in-flight-requests.ts";
 import { LaneScheduler } from "./lane-scheduler.ts";
 import { PayloadLoader } from "./payload-loader.ts";
+import { PendingCompletions } from "./pending-completions.ts";
 import { Quarantine } from "./quarantine.ts";
 import { Sweeper } from "./sweeper.ts";
 
@@ -63,9 +64,9 @@ export class Dispatcher {
   readonly #running: Promise<unknown>;
 
   readonly #scheduler = new LaneScheduler();
+  readonly #completions = new PendingCompletions((laneId) => this.#scheduler.tenantOf(laneId));
   readonly #idle = new InterruptibleSleep();
 
-  #completions: Completion[] = [];
   #lastCompletionAt = 0;
   #queryStartedAt = Infinity;
   #isPollFailing = false;
@@ -139,7 +140,7 @@ export class Dispatcher {
     while (!this.#isFinished()) {
       const nextClaimAt = this.#isStopping ? Infinity : this.#scheduler.nextAt();
       const waitMs = Math.min(nextClaimAt, this.#quarantine.nextAt()) - this.#clock();
-      if (this.#completions.length === 0 && waitMs > 0) {
+      if (this.#completions.count === 0 && waitMs > 0) {
         await this.#idle.sleep(waitMs);
         continue;
       }
@@ -155,7 +156,7 @@ export class Dispatcher {
     if (!this.#isStopping || this.#inFlight.count > 0) return false;
 
     const hasTimedOut = performance.now() - this.#lastCompletionAt > SHUTDOWN_TIMEOUT_MS;
-    if (this.#completions.length > 0) return this.#backoff.isFailing && hasTimedOut;
+    if (this.#completions.count > 0) return this.#backoff.isFailing && hasTimedOut;
     return !this.#quarantine.hasLockedResults || hasTimedOut;
   }
 
@@ -176,8 +177,7 @@ export class Dispatcher {
 
   #takeWork(): CycleWork[] {
     const now = this.#clock();
-    const completions = this.#completions;
-    this.#completions = [];
+    const completions = this.#completions.take(this.#scheduler.cycleSize(now), now);
 
     // A lease that is given back prompts no claim: the same delivery would be given back again.
     const withResults = completions.flatMap(({ lease, result }) => (result ? [lease.laneId] : []));
@@ -197,7 +197,7 @@ export class Dispatcher {
       this.#backoff.succeeded();
     } catch (error) {
       if (isTemporary(error)) {
-        this.#completions.unshift(...work.completions);
+        this.#completions.putBack(work.completions);
         for (const laneId of laneIds) this.#scheduler.schedule(laneId, this.#clock());
         await sleep(this.#backoff.failed(error));
       } else if (laneIds.length > 1) {
@@ -263,7 +263,7 @@ export class Dispatcher {
       this.#unsent = { from: this.#unsent?.from ?? this.#clock(), to: this.#clock() };
       this.#scheduler.postpone(completion.lease.laneId);
     }
-    this.#completions.push(completion);
+    this.#completions.add(completion, this.#clock());
     this.#lastCompletionAt = performance.now();
     this.#idle.interrupt();
   }

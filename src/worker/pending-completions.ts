@@ -1,0 +1,47 @@
+import type { Completion } from "../operations/dispatch/leases.ts";
+
+/** Well within the grace of a lease, so that waiting here cannot make one expire. */
+const MAX_WAIT_MS = 1000;
+
+/**
+ * The leases that a worker has finished with and not yet recorded. A cycle takes only so many of
+ * each tenant's, so that a thousand requests that end together do not make one long cycle.
+ */
+export class PendingCompletions {
+  readonly #tenantOf: (laneId: number) => string;
+  #pending: { completion: Completion; at: number }[] = [];
+
+  constructor(tenantOf: (laneId: number) => string) {
+    this.#tenantOf = tenantOf;
+  }
+
+  get count(): number {
+    return this.#pending.length;
+  }
+
+  add(completion: Completion, now: number): void {
+    this.#pending.push({ completion, at: now });
+  }
+
+  /** For the completions of a cycle that failed. They all go first in the next. */
+  putBack(completions: Completion[]): void {
+    this.#pending.unshift(...completions.map((completion) => ({ completion, at: -Infinity })));
+  }
+
+  /** Removes and returns the oldest `perTenant` of each tenant, and any that have waited long. */
+  take(perTenant: number, now: number): Completion[] {
+    const taken: Completion[] = [];
+    const counts = new Map<string, number>();
+
+    this.#pending = this.#pending.filter(({ completion, at }) => {
+      const tenant = this.#tenantOf(completion.lease.laneId);
+      const count = counts.get(tenant) ?? 0;
+      if (count >= perTenant && now - at < MAX_WAIT_MS) return true;
+
+      counts.set(tenant, count + 1);
+      taken.push(completion);
+      return false;
+    });
+    return taken;
+  }
+}
