@@ -15,6 +15,9 @@ const ACTIVE_FOR_MS = 1000;
 const CYCLE_SIZE_ALONE = 512;
 const CYCLE_SIZE_SHARED = 64;
 
+/** Loading a lane costs about as much as a request, so a turn is spent on few lanes. */
+const REQUESTS_PER_LANE = 4;
+
 // An unproven lane, one that is new or failing, may open several connections in its cycle, and a
 // proven lane's next cycle has to wait for that. So each cycle takes only a few unproven lanes.
 
@@ -118,26 +121,50 @@ export class LaneScheduler {
     return now - this.#lastSharedAt < ACTIVE_FOR_MS ? CYCLE_SIZE_SHARED : CYCLE_SIZE_ALONE;
   }
 
-  /** The lanes of the next cycle: some that are due, and then those that have results to record. */
+  /** The lanes of the next cycle: some that are due, and then some that have results to record. */
   takeDue(now: number, withResults: number[] = []): number[] {
     for (const laneId of this.#wakeups.takeDue(now, Infinity)) this.#enqueue(laneId, now);
 
-    const perTenant = turnSize(this.cycleSize(now), this.#dueProven.tenantCount);
+    const turn = turnSize(this.cycleSize(now), Math.max(1, this.#dueProven.tenantCount));
+    const perTenant = Math.ceil(turn / REQUESTS_PER_LANE);
     const proven = this.#dueProven.take(MAX_LANES_PER_CYCLE, perTenant);
     if (proven.length > 0) this.#lastProvenAt = now;
 
     const isProvenActive = now - this.#lastProvenAt < ACTIVE_FOR_MS;
     const limit = isProvenActive ? MAX_UNPROVEN_BESIDE_PROVEN : MAX_UNPROVEN_ALONE;
     // Take as many unproven lanes as proven ones, so that new lanes progress on a busy worker.
-    const unproven = this.#dueUnproven.take(Math.max(limit, proven.length));
+    const unproven = this.#dueUnproven.take(
+      Math.max(limit, proven.length),
+      Math.max(limit, perTenant),
+    );
 
-    const laneIds = [...new Set([...proven, ...unproven, ...withResults])];
+    const laneIds = new Set([...proven, ...unproven]);
+    this.#addLanesWithResults(laneIds, withResults, perTenant, now);
     for (const laneId of laneIds) {
       this.#noteActive(this.tenantOf(laneId), now);
       this.#dueProven.delete(laneId);
       this.#dueUnproven.delete(laneId);
     }
-    return laneIds;
+    return [...laneIds];
+  }
+
+  /** The cycle loads these lanes anyway, so a few of each tenant's go ahead of their turn. */
+  #addLanesWithResults(
+    laneIds: Set<number>,
+    withResults: number[],
+    perTenant: number,
+    now: number,
+  ): void {
+    const counts = new Map<string, number>();
+    for (const laneId of new Set(withResults)) {
+      if (laneIds.has(laneId)) continue;
+
+      const tenant = this.tenantOf(laneId);
+      const count = counts.get(tenant) ?? 0;
+      counts.set(tenant, count + 1);
+      if (count < perTenant) laneIds.add(laneId);
+      else this.schedule(laneId, now);
+    }
   }
 
   #enqueue(laneId: number, now: number): void {

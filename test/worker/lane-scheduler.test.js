@@ -42,9 +42,16 @@ test("cycles are short only while more than one tenant is active", () => {
   addLane(scheduler, 1, "other", { at: 501, proven: true });
 
   expect([scheduler.takeDue(500).length, scheduler.cycleSize(500)]).toEqual([128, 512]);
-  expect([scheduler.takeDue(501).length, scheduler.cycleSize(501)]).toEqual([33, 64]);
+  expect([scheduler.takeDue(501).length, scheduler.cycleSize(501)]).toEqual([9, 64]);
   scheduler.takeDue(502);
-  expect([scheduler.takeDue(2000).length, scheduler.cycleSize(2000)]).toEqual([0, 512]);
+  expect([scheduler.takeDue(2000).length, scheduler.cycleSize(2000)]).toEqual([48, 512]);
+});
+
+test("lanes with results that do not fit in the cycle are claimed from in the next", () => {
+  const scheduler = schedulerWithCrowd({ proven: true, at: Infinity });
+
+  expect(scheduler.takeDue(500, CROWD)).toEqual(CROWD.slice(0, 128));
+  expect(scheduler.takeDue(500).toSorted()).toEqual(CROWD.slice(128));
 });
 
 test("freed sockets wake the starved lanes of each tenant in turn", () => {
