@@ -50,3 +50,23 @@ test("a shutdown waits for a locked lane, to record its result", async () => {
   const query = await connectTo(gateway.database);
   expect(await query("select from reknock.delivery_queue")).toEqual([]);
 });
+
+test("alerts that wait for a locked lane do not hold the lanes of other alerts", async () => {
+  const gateway = await startGateway();
+  const free = await addLane(gateway, [200], { tenant: "free" });
+  const locked = await addLane(gateway, [200], { tenant: "locked" });
+  const unlock = await lock(gateway, locked);
+  const query = await connectTo(gateway.database);
+  const triggers = async () => (await query("select from reknock.alert_triggers")).length;
+
+  await query(
+    `insert into reknock.alert_triggers (lane_id, kind, count)
+    select lane_id, 'rejected', 1 from reknock.destinations`,
+  );
+  await eventually(async () => (await triggers()) === 1);
+  await gateway.finished(await gateway.send("{}", { tenant: "free" }));
+  expect(free.receiver.arrivals).toHaveLength(1);
+
+  await unlock();
+  await eventually(async () => (await triggers()) === 0);
+});
