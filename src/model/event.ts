@@ -30,7 +30,7 @@ const textBody = z
   .refine((text) => text.isWellFormed(), "has half a surrogate pair, which UTF-8 cannot hold");
 
 export const eventInput = sendQuery.extend({
-  body: z.union([bytesBody, textBody], {
+  body: z.union([textBody, bytesBody], {
     error: "must be text or bytes; serialise JSON first, with JSON.stringify",
   }),
   contentType: contentHeader.nullable().default("application/json"),

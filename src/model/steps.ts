@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 
 /**
  * Work that may be too long for one turn of the event loop, as a generator. It yields after every
@@ -8,6 +8,7 @@ export type Steps<Result> = Generator<void, Result, void>;
 
 /** How long all such work together may hold the event loop before I/O gets its turn. */
 const TURN_MS = 3;
+const MAX_REST_MS = 50;
 
 /** Each function runs one step of its work, and says whether that work has ended. */
 const waiting: (() => boolean)[] = [];
@@ -38,11 +39,15 @@ export function runInSteps<Result>(steps: Steps<Result>): Promise<Result> {
 
 async function runWaiting(): Promise<void> {
   isRunning = true;
+  let overrunMs = 0;
   while (waiting.length > 0) {
-    await nextTurn();
+    // Time taken beyond a turn is given back. Node accepts one connection in each turn, so a run of
+    // long turns would keep new connections waiting.
+    await (overrunMs >= 1 ? sleep(Math.min(overrunMs, MAX_REST_MS)) : nextTurn());
     const endsAt = performance.now() + TURN_MS;
     do await runNextStep();
     while (waiting.length > 0 && performance.now() < endsAt);
+    overrunMs = performance.now() - endsAt;
   }
   isRunning = false;
 }
