@@ -102,6 +102,9 @@ export class EventBatcher {
     this.#isWriting[load] = true;
     this.#queue.finish(batch, await this.#write(batch));
     this.#isWriting[load] = false;
+
+    // A heavy tenant's next batch is waiting, so the database need not idle while answers are sent.
+    if (load === "heavy") void this.#writeNext(load);
     void this.#startWriting();
   }
 
