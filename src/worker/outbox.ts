@@ -1,5 +1,6 @@
 import { isTemporary, messageOf, printable } from "../model/errors.ts";
 import type { NewEvent } from "../model/event.ts";
+import { freeBytes } from "../model/free-bytes.ts";
 import type { Logger } from "../model/logger.ts";
 import type { Drained, InvalidRow } from "../operations/ingest/outbox.ts";
 import type { Store } from "../operations/store.ts";
@@ -34,6 +35,7 @@ export function drainOutboxStep(store: OutboxStore, maxPayload: number, logger: 
     delayMs = POLL_MS;
     const { good, bad } = await checkRows(store, page.entries, maxPayload);
     turns.finish(page, await drain(write, good, bad));
+    for (const { event } of good) if (isLarge(event)) freeBytes(event.payload.bytes);
     return 0;
   };
 }
