@@ -13,7 +13,7 @@ const ACTIVE_FOR_MS = 1000;
 // An event waits for the cycle that is under way. Long cycles are cheaper for each request, so a
 // tenant gets them only while no other tenant is active.
 const CYCLE_SIZE_ALONE = 512;
-const CYCLE_SIZE_SHARED = 64;
+const CYCLE_SIZE_SHARED = 32;
 
 /** Loading a lane costs about as much as a request, so a turn is spent on few lanes. */
 const REQUESTS_PER_LANE = 4;

@@ -42,9 +42,9 @@ test("cycles are short only while more than one tenant is active", () => {
   addLane(scheduler, 1, "other", { at: 501, proven: true });
 
   expect([scheduler.takeDue(500).length, scheduler.cycleSize(500)]).toEqual([128, 512]);
-  expect([scheduler.takeDue(501).length, scheduler.cycleSize(501)]).toEqual([9, 64]);
+  expect([scheduler.takeDue(501).length, scheduler.cycleSize(501)]).toEqual([5, 32]);
   scheduler.takeDue(502);
-  expect([scheduler.takeDue(2000).length, scheduler.cycleSize(2000)]).toEqual([48, 512]);
+  expect([scheduler.takeDue(2000).length, scheduler.cycleSize(2000)]).toEqual([60, 512]);
 });
 
 test("lanes with results that do not fit in the cycle are claimed from in the next", () => {
