@@ -1,4 +1,4 @@
-import { setImmediate as nextTick } from "node:timers/promises";
+import { setImmediate as nextTick, setTimeout as sleep } from "node:timers/promises";
 import { isTemporary, ReknockError } from "../model/errors.ts";
 import type { NewEvent, Receipt } from "../model/event.ts";
 import { runInSteps, type Steps } from "../model/steps.ts";
@@ -17,6 +17,8 @@ interface PendingSubmission extends Queued {
 /** An estimate of the memory that an event takes besides its payload. */
 const EVENT_OVERHEAD_BYTES = 2048;
 
+const MAX_REST_MS = 100;
+
 /** Batches of several tenants' events share one queue, under a name that no tenant can have. */
 const SEVERAL_TENANTS = "";
 
@@ -32,6 +34,7 @@ export class EventBatcher {
   readonly #queue = new AcceptQueue<PendingSubmission>();
   readonly #isWriting = { light: false, heavy: false };
   readonly #unanswered = new Set<Promise<unknown>>();
+  #lastLightStartAt = -Infinity;
   #isScheduled = false;
   #isClosed = false;
 
@@ -99,8 +102,15 @@ export class EventBatcher {
     const batch = this.#queue.take(load);
     if (batch.length === 0) return;
 
+    const startedAt = performance.now();
+    if (load === "light") this.#lastLightStartAt = startedAt;
     this.#isWriting[load] = true;
     this.#queue.finish(batch, await this.#write(batch));
+
+    // Events of light tenants arrived meanwhile. Leave the database free for their deliveries.
+    if (load === "heavy" && this.#lastLightStartAt > startedAt) {
+      await sleep(Math.min((performance.now() - startedAt) / 2, MAX_REST_MS));
+    }
     this.#isWriting[load] = false;
 
     // A heavy tenant's next batch is waiting, so the database need not idle while answers are sent.
