@@ -12,6 +12,7 @@ const CONNECTIONS = 64;
 const EVENTS_PER_BATCH = 1000;
 
 const WARM_UP_MS = 2000;
+const ALONE_MS = 3000;
 const FLOOD_MS = 15_000;
 
 /** Measures one tenant's events while another sends full batches over many connections. */
@@ -20,7 +21,8 @@ export async function batchFlood(scope, { engine, size }) {
   const quiet = await timedDestination(scope, gateway, "quiet");
   const receiver = await startReceiver(scope, () => ({ status: 204 }));
   await gateway.addDestination(receiver, { tenant: "flood" });
-  const alone = await quiet.measure(WARM_UP_MS);
+  await quiet.measure(WARM_UP_MS);
+  const alone = await quiet.measure(ALONE_MS);
 
   const flood = startFlood(gateway);
   const delays = await quiet.measure(FLOOD_MS * size);
