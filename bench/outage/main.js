@@ -4,7 +4,7 @@ import { runBenchmark } from "../support/scope.js";
 import { readOptions } from "./options.js";
 import { SCENARIOS, STAGES } from "./scenarios.js";
 
-const MAX_SCENARIO_MS = 400_000;
+const MAX_SCENARIO_MS = 800_000;
 
 const { names, ...options } = readOptions();
 const checksByName = new Map();

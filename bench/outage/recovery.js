@@ -11,7 +11,7 @@ export async function longOutage(scope, { engine, size }, refusalStatus) {
     speed: 10,
     refusalStatus,
   });
-  return [...outageChecks(run), ...recoveryChecks(run)];
+  return [...outageChecks(run), ...recoveryChecks(run, { clearing: 1.1, refused: 0.05 })];
 }
 
 /** A one-minute outage in real time. The run with 503 is also compared with the simulator. */
@@ -19,12 +19,12 @@ export async function shortOutage(scope, { engine, size }, refusalStatus) {
   const outage = { outageMs: 60_000 * size, speed: 1, refusalStatus };
   const run = await runOutage(scope, engine, outage);
   const comparison = refusalStatus === 503 ? await compareWithSimulator(outage, run) : [];
-  return [...recoveryChecks(run), ...comparison];
+  return [...recoveryChecks(run, { clearing: 1.5, refused: 0.15 }), ...comparison];
 }
 
 function outageChecks({ requestsWhileDown, deadLetters, unsent }) {
   return [
-    atMost("Requests while down", 100, requestsWhileDown),
+    atMost("Requests while down", 69, requestsWhileDown),
     atMost("dead letters", 0, deadLetters),
     withDetail(
       atMost("attempts on deliveries never sent", 0, unsent.attempts),
@@ -33,19 +33,19 @@ function outageChecks({ requestsWhileDown, deadLetters, unsent }) {
   ];
 }
 
-function recoveryChecks({ backlog, clearingMs, refused, requestsAfter, peakPerSecond }) {
+function recoveryChecks({ backlog, clearingMs, refused, requestsAfter, peakPerSecond }, targets) {
   const minClearingMs = (1000 * backlog) / (CAPACITY - EVENTS_PER_SECOND);
   return [
     withDetail(
       atMost(
         "Time to clear, over the least possible",
-        1.5,
+        targets.clearing,
         clearingMs / minClearingMs,
         formatTimes,
       ),
       `${formatCount(backlog)} in ${formatSeconds(clearingMs)}`,
     ),
-    atMost("Requests refused", 0.15, refused / requestsAfter, formatShare),
+    atMost("Requests refused", targets.refused, refused / requestsAfter, formatShare),
     atMost("Requests in the busiest second", 2 * CAPACITY, peakPerSecond),
   ];
 }

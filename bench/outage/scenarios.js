@@ -1,9 +1,15 @@
+import { badBatch, hangingPayloads } from "./bad-events.js";
+import { batchFlood } from "./batch-flood.js";
+import { fanOut } from "./fan-out.js";
 import { flaky } from "./flaky.js";
+import { flapping } from "./flapping.js";
 import { isolation } from "./isolation.js";
+import { largePayload } from "./large-payload.js";
 import { limits } from "./limits.js";
 import { ordering } from "./ordering.js";
 import { poison } from "./poison.js";
 import { longOutage, shortOutage } from "./recovery.js";
+import { slowTenant } from "./slow-tenant.js";
 
 const refusingWith = (status, outage) => (scope, options) => outage(scope, options, status);
 
@@ -14,13 +20,24 @@ const refusingWith = (status, outage) => (scope, options) => outage(scope, optio
  */
 export const STAGES = [
   [
-    ["outage-503"],
-    ["outage-429"],
-    ["short-outage-503", "poison"],
-    ["short-outage-429", "limits", "ordering"],
+    ["hanging-payloads"],
+    ["outage-503", "outage-429"],
+    [
+      "short-outage-503",
+      "short-outage-429",
+      "poison",
+      "flapping",
+      "bad-batch",
+      "limits",
+      "ordering",
+    ],
   ],
   [["flaky"]],
   [["isolation"]],
+  [["slow-tenant"]],
+  [["batch-flood"]],
+  [["fan-out"]],
+  [["large-payload"]],
 ];
 
 export const SCENARIOS = {
@@ -30,7 +47,14 @@ export const SCENARIOS = {
   "short-outage-429": refusingWith(429, shortOutage),
   flaky,
   poison,
+  flapping,
+  "bad-batch": badBatch,
+  "hanging-payloads": hangingPayloads,
   isolation,
+  "slow-tenant": slowTenant,
+  "batch-flood": batchFlood,
+  "fan-out": fanOut,
+  "large-payload": largePayload,
   limits,
   ordering,
 };

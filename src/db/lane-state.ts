@@ -1,4 +1,4 @@
-import type { Lane } from "../policy/lane.ts";
+import { type Lane, NEW_LANE } from "../policy/lane.ts";
 
 // The JSON in the `state` column of a lane. It carries its own version, so that the shape of `Lane`
 // can change without a migration that rewrites every lane: an old value is converted when read.
@@ -11,8 +11,12 @@ export function encodeLaneState(lane: Lane): string {
 
 export function decodeLaneState(json: string): Lane {
   const stored = JSON.parse(json);
-  // Version 1 is a bare `Lane`, with no `version` field.
-  if (stored.version === undefined) return stored;
+  if (stored.version === undefined) return fromVersion1(stored);
   if (stored.version === VERSION) return stored.lane;
   throw new Error(`A lane's state has version ${stored.version}, which this process cannot read.`);
+}
+
+/** Version 1 has no `version` field. It has some fields of `Lane`, and a pace of another kind. */
+function fromVersion1(stored: Partial<Omit<Lane, "pace">>): Lane {
+  return { ...NEW_LANE, ...stored, pace: NEW_LANE.pace };
 }

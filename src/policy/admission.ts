@@ -1,30 +1,51 @@
 import { onTime } from "./breaker.ts";
-import { afterRequest, type Lane, withBreaker } from "./lane.ts";
-import { SLOW_PER_SECOND } from "./pace.ts";
+import { copyOf, type Lane, type Observation, withBreaker } from "./lane.ts";
+import { onStart, SLOW_START_PER_SECOND } from "./pace.ts";
 import type { Rules } from "./rules.ts";
+import { orderAfterStart, unreservedPartOf } from "./send-order.ts";
+import { perSecondAt } from "./slowdown.ts";
 import { available, nextTokenAt, take } from "./token-bucket.ts";
 
-const WARY_FAILURES = 10;
+/** How many requests at the end of a streak of failures go slowly. */
+const SLOW_FAILURES = 10;
 
 /** How many due deliveries may start now. While the breaker is not closed, they are probes. */
 export function admits(lane: Lane, rules: Rules, inFlight: number, now: number): number {
-  if (now < blockedUntil(lane)) return 0;
+  if (now < Math.max(blockedUntil(lane), fullStreakUntil(lane, rules))) return 0;
 
   return Math.min(
     freeSlots(lane, rules, inFlight),
-    available(lane.paceBucket, paceOf(lane, rules), now),
+    available(lane.paceBucket, paceOf(lane, rules, now), now),
     available(lane.limitBucket, rules.limits.perSecond, now),
   );
 }
 
-/** Records that `count` admitted requests start. Their results carry the returned lane's epoch. */
-export function start(lane: Lane, count: number, rules: Rules, now: number): Lane {
-  return afterRequest(withBreaker(lane, onTime(lane.breaker, now)), {
-    // After a full streak nothing was in flight, so leases that never reported are forgotten here.
-    unanswered: count + (hasFullStreak(lane, rules) ? 0 : lane.unanswered),
-    paceBucket: take(lane.paceBucket, count, paceOf(lane, rules), now),
-    limitBucket: take(lane.limitBucket, count, rules.limits.perSecond, now),
-  });
+/** How many more requests may start for deliveries that are not live. See `send-order.ts`. */
+export function unreservedSlots(lane: Lane, rules: Rules, inFlight: number, now: number): number {
+  return Math.min(
+    unreservedPartOf(lane.window, lane.order, now) - inFlightOfEpoch(lane, inFlight),
+    unreservedPartOf(rules.limits.concurrency, lane.order, now) - inFlight,
+  );
+}
+
+/** Records that admitted requests start. Their results carry the returned lane's epoch. */
+export function start(
+  lane: Lane,
+  deliveries: Pick<Observation, "firstFailedAt">[],
+  rules: Rules,
+  now: number,
+): Lane {
+  const count = deliveries.length;
+  const firstAttempts = deliveries.filter(({ firstFailedAt }) => firstFailedAt === null).length;
+  const next = copyOf(withBreaker(lane, onTime(lane.breaker, now), now));
+
+  // After a full streak, this request alone decides whether the breaker opens.
+  next.unanswered = count + (hasFullStreak(lane, rules) ? 0 : next.unanswered);
+  next.paceBucket = take(lane.paceBucket, count, paceOf(lane, rules, now), now);
+  next.limitBucket = take(lane.limitBucket, count, rules.limits.perSecond, now);
+  next.pace = onStart(next.pace, firstAttempts, now);
+  next.order = orderAfterStart(next.order, count);
+  return next;
 }
 
 /** When the lane next admits a request. Infinity when that takes a result rather than time. */
@@ -33,7 +54,8 @@ export function nextAdmissionAt(lane: Lane, rules: Rules, inFlight: number, now:
 
   return Math.max(
     blockedUntil(lane),
-    nextTokenAt(lane.paceBucket, paceOf(lane, rules), now),
+    fullStreakUntil(lane, rules),
+    nextTokenAt(lane.paceBucket, paceOf(lane, rules, now), now),
     nextTokenAt(lane.limitBucket, rules.limits.perSecond, now),
   );
 }
@@ -43,25 +65,45 @@ export function blockedUntil(lane: Lane): number {
   return Math.max(lane.heldUntil, lane.breaker.state === "open" ? lane.breaker.until : 0);
 }
 
+/**
+ * The requests a second that the lane allows, or null for no limit. Instant failures could fill a
+ * streak in a few milliseconds, before a slower success has arrived or a rate limiter's second has
+ * ended. So the end of a long streak goes at the pace of a slow start.
+ */
+export function paceOf({ breaker, pace }: Lane, rules: Rules, now: number): number | null {
+  if (breaker.state !== "closed") return SLOW_START_PER_SECOND;
+
+  const perSecond = perSecondAt(pace.slowdown, now);
+  const slowFrom = Math.max(SLOW_FAILURES, (rules.breaker?.failures ?? Infinity) - SLOW_FAILURES);
+  return breaker.streak >= slowFrom
+    ? Math.min(perSecond ?? Infinity, SLOW_START_PER_SECOND)
+    : perSecond;
+}
+
+/** A full streak waits for the results of the requests in flight, but for no more than a cooldown. */
+function fullStreakUntil(lane: Lane, rules: Rules): number {
+  if (!rules.breaker || !hasFullStreak(lane, rules)) return 0;
+  return lane.lastFailureAt + rules.breaker.cooldownMs;
+}
+
 function hasFullStreak({ breaker }: Lane, rules: Rules): boolean {
   return breaker.state === "closed" && breaker.streak >= (rules.breaker?.failures ?? Infinity);
 }
 
 function freeSlots(lane: Lane, rules: Rules, inFlight: number): number {
   const { breaker } = lane;
-  const window = hasFullStreak(lane, rules) ? 1 : lane.window;
   const passed = breaker.state === "half-open" ? breaker.passed : 0;
   const probes = Math.max(1, (rules.breaker?.probes ?? 1) - passed);
-  const slots = Math.min(breaker.state === "closed" ? window : probes, rules.limits.concurrency);
-  return Math.max(0, slots - inFlight);
+  const window = breaker.state === "closed" ? lane.window : probes;
+
+  const free = Math.min(
+    window - inFlightOfEpoch(lane, inFlight),
+    rules.limits.concurrency - inFlight,
+  );
+  return Math.max(0, hasFullStreak(lane, rules) ? Math.min(1, free) : free);
 }
 
-/**
- * Instant refusals can use up a streak in a few milliseconds, before a slower success has landed or
- * a rate limiter's second has ended. So the end of a long streak goes at the pace of a slow start.
- */
-function paceOf({ breaker, pace }: Lane, rules: Rules): number | null {
-  const waryFrom = Math.max(WARY_FAILURES, (rules.breaker?.failures ?? Infinity) - WARY_FAILURES);
-  const isWary = breaker.state === "closed" && breaker.streak >= waryFrom;
-  return isWary ? Math.min(pace.perSecond ?? Infinity, SLOW_PER_SECOND) : pace.perSecond;
+/** Requests that have hung since before the last transition hold back no probe or slow start. */
+function inFlightOfEpoch(lane: Lane, inFlight: number): number {
+  return Math.min(inFlight, lane.unanswered);
 }

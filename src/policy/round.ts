@@ -1,39 +1,34 @@
-/** A stretch of a lane's results, counted to judge its pace. */
+/** A short run of a lane's requests, counted to judge its pace. */
 export interface Round {
-  results: number;
+  requests: number;
   refused: number;
-  /** The time that they took, without the time that the lane was idle or held. */
-  busyMs: number;
+  ms: number;
 }
 
-export const EMPTY_ROUND: Round = { results: 0, refused: 0, busyMs: 0 };
+export const EMPTY_ROUND: Round = { requests: 0, refused: 0, ms: 0 };
 
-/** In standard deviations. Chance alone goes past it in about 1% of rounds. */
-const BEYOND_CHANCE = 2.5;
-
-export function withResult(round: Round, refused: boolean, busyMs: number): Round {
-  return {
-    results: round.results + 1,
-    refused: round.refused + Number(refused),
-    busyMs: round.busyMs + busyMs,
-  };
+export function refusedShare({ requests, refused }: Round): number {
+  return refused === 0 ? 0 : refused / requests;
 }
 
-export function refusedShare({ results, refused }: Round): number {
-  return refused / results;
+export function takenPerSecond({ requests, refused, ms }: Round): number {
+  return (1000 * (requests - refused)) / ms;
 }
 
-export function sentPerSecond({ results, busyMs }: Round): number {
-  return (results * 1000) / busyMs;
+export function sum(a: Round, b: Round): Round {
+  return { requests: a.requests + b.requests, refused: a.refused + b.refused, ms: a.ms + b.ms };
 }
 
-export function takenPerSecond(round: Round): number {
-  return sentPerSecond(round) * (1 - refusedShare(round));
+/** A moving average: adds a round, and scales down what exceeds both of `memory`'s sizes. */
+export function remember(past: Round, round: Round, memory: Omit<Round, "refused">): Round {
+  const { requests, refused, ms } = sum(past, round);
+  const scale = Math.min(1, Math.max(memory.requests / requests, memory.ms / ms));
+  return { requests: requests * scale, refused: refused * scale, ms: ms * scale };
 }
 
-/** Whether a round's share of refusals exceeds another's by more than chance: a z-test. */
-export function isWorse(round: Round, otherShare: number, otherResults = Infinity): boolean {
-  const share = refusedShare(round);
-  const deviation = Math.sqrt(share * (1 - share) * (1 / round.results + 1 / otherResults));
-  return share - otherShare > BEYOND_CHANCE * deviation;
+/** By how many standard deviations a round's share of refusals exceeds another's: a z-score. */
+export function excessRefusals(round: Round, other: Round): number {
+  const share = refusedShare(sum(round, other));
+  const deviation = Math.sqrt(share * (1 - share) * (1 / round.requests + 1 / other.requests));
+  return deviation > 0 ? (refusedShare(round) - refusedShare(other)) / deviation : 0;
 }

@@ -1,22 +1,26 @@
 import TinyQueue from "tinyqueue";
-import { admits, nextAdmissionAt, start } from "../policy/admission.ts";
+import { admits, nextAdmissionAt, start, unreservedSlots } from "../policy/admission.ts";
 import { disablesAt } from "../policy/breaker.ts";
 import { classify, type HttpResult } from "../policy/classification.ts";
 import { decide, reasonToGiveUp } from "../policy/decision.ts";
 import { type Lane, NEW_LANE, observe } from "../policy/lane.ts";
 import { between } from "../policy/random.ts";
+import { type Choice, chooseDeliveries, retryRankAfter } from "../policy/send-order.ts";
 import { Backlog, type LaneDelivery } from "./backlog.ts";
 import type { SenderContext } from "./sender-context.ts";
 
 interface InFlightRequest {
   delivery: LaneDelivery;
+  isOldest: boolean;
   epoch: number;
+  startedAt: number;
   result: HttpResult;
   finishesAt: number;
 }
 
 /** A dispatch cycle takes the time of a commit, plus this much for each result that it records. */
 const MS_PER_RESULT = 0.2;
+const POLL_INTERVAL_MS = 500;
 
 /**
  * Simulates a Reknock worker: each dispatch cycle records the results that have arrived, then
@@ -30,6 +34,7 @@ export function sendThroughLane(context: SenderContext): void {
 
 class Worker {
   readonly #context: SenderContext;
+  readonly #typeOf: (event: number) => string;
   readonly #backlog: Backlog;
   readonly #inFlight = new TinyQueue<InFlightRequest>([], (a, b) => a.finishesAt - b.finishesAt);
   #lane: Lane = NEW_LANE;
@@ -38,19 +43,20 @@ class Worker {
 
   constructor(context: SenderContext) {
     this.#context = context;
-    this.#backlog = new Backlog(context.traffic);
+    this.#typeOf = context.typeOf ?? (() => "event");
+    this.#backlog = new Backlog(context.traffic, this.#typeOf);
   }
 
   lagMs(now: number): number {
-    return Math.max(0, now - this.#backlog.peek().dueAt);
+    return Math.max(0, now - this.#backlog.firstDueAt());
   }
 
   /** Runs one dispatch cycle, and returns the time of the next one. */
   runCycle(now: number): number {
-    const { rules, random, observer } = this.#context;
+    const { random, observer } = this.#context;
     const inFlightBefore = this.#inFlight.length;
 
-    this.#backlog.acceptUntil(now, (createdAt) => observer.onAccepted(createdAt));
+    this.#backlog.advanceTo(now, (createdAt) => observer.onAccepted(createdAt));
     this.#recordFinished(now);
     this.#sweep(now);
 
@@ -58,10 +64,20 @@ class Worker {
     const committedAt = now + Math.round(between(2, 10, random) + workMs);
     this.#claim(now, committedAt);
 
-    const admissionAt = nextAdmissionAt(this.#lane, rules, this.#inFlight.length, now);
-    const lateByMs = Math.round(between(1, 3, random));
-    const timerAt = Math.max(admissionAt, this.#backlog.peek().dueAt) + lateByMs;
+    const timerAt = this.#nextClaimAt(now) + Math.round(between(1, 3, random));
     return Math.max(committedAt, Math.min(timerAt, this.#inFlight.peek()?.finishesAt ?? Infinity));
+  }
+
+  #nextClaimAt(now: number): number {
+    const { rules } = this.#context;
+    const inFlight = this.#inFlight.length;
+    const admissionAt = nextAdmissionAt(this.#lane, rules, inFlight, now);
+
+    // Only a live delivery may take a reserved slot, so a backlog gives no reason to claim again.
+    const isReserved = unreservedSlots(this.#lane, rules, inFlight, now) <= 0;
+    const dueAt = this.#backlog.firstDueAt();
+    if (!isReserved || admissionAt > now) return Math.max(admissionAt, dueAt);
+    return Math.min(this.#backlog.nextEventAt, now + POLL_INTERVAL_MS);
   }
 
   #recordFinished(now: number): void {
@@ -75,13 +91,27 @@ class Worker {
     }
   }
 
-  #record({ delivery, epoch, result }: InFlightRequest, now: number): void {
+  #record({ delivery, isOldest, epoch, startedAt, result }: InFlightRequest, now: number): void {
     const { rules, random, observer } = this.#context;
     const { firstFailedAt } = delivery;
     const classification = classify(result, rules.retry.alsoRetry, now);
     const decision = decide(classification, delivery, rules.retry, now, random);
 
+    const eventType = this.#typeOf(delivery.event);
+    const queuedAt = delivery.startedAt;
+    const observation = {
+      classification,
+      epoch,
+      startedAt,
+      eventType,
+      queuedAt,
+      isOldest,
+      firstFailedAt,
+    };
+    const before = this.#lane;
+    this.#lane = observe(before, observation, rules, now);
     if (decision.kind === "retry") {
+      delivery.retryRank = retryRankAfter(this.#lane, observation, delivery.attempts, now);
       delivery.firstFailedAt ??= now;
       delivery.lastWaitMs = decision.waitMs;
       delivery.dueAt = now + decision.waitMs;
@@ -91,22 +121,25 @@ class Worker {
       observer.onFinished(now, delivery, decision.kind);
     }
 
-    const before = this.#lane;
-    this.#lane = observe(before, { classification, epoch, firstFailedAt }, rules, now);
     observer.onLaneChanged?.(now, this.#lane);
 
     if (this.#lane.breaker.state !== "closed") return;
-    if (before.breaker.state !== "closed") this.#backlog.release(this.#lastHealthyAt, now);
+    if (before.breaker.state !== "closed") this.#backlog.endBackoffs(this.#lastHealthyAt);
     this.#lastHealthyAt = this.#lane.lastSuccessAt ?? 0;
   }
 
-  /** Gives up on deliveries at the head of the queue. The rest are checked when they get there. */
+  /** Gives up on deliveries at the head of the queue. The rest are checked when they are chosen. */
   #sweep(now: number): void {
-    while (this.#shouldGiveUp(this.#backlog.peek(), now)) {
-      const delivery = this.#backlog.takeOldestDue(now);
-      if (!delivery) return;
-      this.#context.observer.onFinished(now, delivery, "dead");
-    }
+    while (this.#giveUp(this.#backlog.oldestUntried(), now));
+    while (this.#giveUp(this.#backlog.longestDueRetry(), now));
+  }
+
+  #giveUp(delivery: LaneDelivery | undefined, now: number): boolean {
+    if (!delivery || !this.#shouldGiveUp(delivery, now)) return false;
+
+    this.#backlog.remove(delivery);
+    this.#context.observer.onFinished(now, delivery, "dead");
+    return true;
   }
 
   #shouldGiveUp(delivery: LaneDelivery, now: number): boolean {
@@ -117,30 +150,32 @@ class Worker {
   }
 
   #claim(now: number, sentAt: number): void {
-    const { rules } = this.#context;
-    const admitted = admits(this.#lane, rules, this.#inFlight.length, now);
-    const isProbing = this.#lane.breaker.state !== "closed";
+    const { rules, observer } = this.#context;
+    const limit = admits(this.#lane, rules, this.#inFlight.length, now);
+    if (limit === 0) return;
 
-    const claimed: LaneDelivery[] = [];
-    while (claimed.length < admitted) {
-      const probe = isProbing ? this.#backlog.takeNewestUntried() : undefined;
-      const delivery = probe ?? this.#backlog.takeOldestDue(now);
-      if (!delivery) break;
-      claimed.push(delivery);
-      this.#sweep(now);
+    const unreserved = unreservedSlots(this.#lane, rules, this.#inFlight.length, now);
+    const chosen: Choice<LaneDelivery>[] = [];
+    for (const choice of chooseDeliveries(this.#lane, this.#backlog, { limit, unreserved, now })) {
+      if (this.#shouldGiveUp(choice.delivery, now))
+        observer.onFinished(now, choice.delivery, "dead");
+      else chosen.push(choice);
     }
-    if (claimed.length === 0) return;
+    if (chosen.length === 0) return;
 
-    this.#lane = start(this.#lane, claimed.length, rules, now);
-    for (const delivery of claimed) this.#send(delivery, sentAt);
+    const deliveries = chosen.map(({ delivery }) => delivery);
+    this.#lane = start(this.#lane, deliveries, rules, now);
+    for (const choice of chosen) this.#send(choice, now, sentAt);
   }
 
-  #send(delivery: LaneDelivery, now: number): void {
-    const { result, afterMs } = this.#context.receiver(now, delivery.event);
+  #send({ delivery, isOldest }: Choice<LaneDelivery>, startedAt: number, sentAt: number): void {
+    const { result, afterMs } = this.#context.receiver(sentAt, delivery.event);
+    this.#context.observer.onRequest(sentAt, result, delivery);
     delivery.attempts += 1;
-    delivery.lastAttemptAt = now;
+    delivery.lastAttemptAt = sentAt;
 
-    this.#context.observer.onRequest(now, result);
-    this.#inFlight.push({ delivery, epoch: this.#lane.epoch, result, finishesAt: now + afterMs });
+    const { epoch } = this.#lane;
+    const finishesAt = sentAt + afterMs;
+    this.#inFlight.push({ delivery, isOldest, epoch, startedAt, result, finishesAt });
   }
 }

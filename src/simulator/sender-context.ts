@@ -8,6 +8,8 @@ import type { Traffic } from "./traffic.ts";
 export interface SenderContext {
   rules: Rules;
   traffic: Traffic;
+  /** Each event's type. Without it, all events have the same one. */
+  typeOf?: (event: number) => string;
   receiver: Receiver;
   random: Random;
   observer: SenderObserver;
@@ -16,7 +18,7 @@ export interface SenderContext {
 /** Is notified of what a sender does, and decides when the run stops. */
 export interface SenderObserver {
   onAccepted(createdAt: number): void;
-  onRequest(now: number, result: HttpResult): void;
+  onRequest(now: number, result: HttpResult, delivery: Delivery): void;
   onFinished(now: number, delivery: Delivery, status: "succeeded" | "dead"): void;
   onLaneChanged?(now: number, lane: Lane): void;
   /** `lagMs` is how long the oldest due delivery has been waiting to be sent. */

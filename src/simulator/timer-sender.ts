@@ -24,7 +24,7 @@ function attempt(delivery: Delivery, context: SenderContext): "retry" | "finishe
   const { result, afterMs } = receiver(delivery.dueAt, delivery.event);
   const answeredAt = delivery.dueAt + afterMs;
   delivery.attempts += 1;
-  observer.onRequest(delivery.dueAt, result);
+  observer.onRequest(delivery.dueAt, result, delivery);
 
   const classification = classify(result, rules.retry.alsoRetry, answeredAt);
   const decision = decide(classification, delivery, rules.retry, answeredAt, random);

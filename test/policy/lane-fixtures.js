@@ -1,4 +1,5 @@
 import { effectiveSettings, toRules } from "../../src/model/effective-settings.ts";
+import { start } from "../../src/policy/admission.ts";
 import { classify } from "../../src/policy/classification.ts";
 import { observe } from "../../src/policy/lane.ts";
 
@@ -6,19 +7,31 @@ export function rulesWith(settings = {}) {
   return toRules(effectiveSettings(settings));
 }
 
-/** Settles `times` requests that were answered `status`, or that failed with that error kind. */
-export function settle(lane, status, now, options = {}) {
-  const { times = 1, rules = rulesWith(), retryAfter = [], firstFailedAt = null } = options;
-  const outcome =
+/** The lane after `times` requests that were answered `status`, or failed with that error kind. */
+export function afterResults(lane, status, now, options = {}) {
+  const { times = 1, rules = rulesWith(), retryAfter = [], ...request } = options;
+  const result =
     typeof status === "number"
       ? { kind: "response", statusCode: status, retryAfter }
       : { kind: "error", error: status };
-  const classification = classify(outcome, [], now);
+  const observation = {
+    classification: classify(result, [], now),
+    startedAt: now,
+    queuedAt: now,
+    eventType: "order.paid",
+    isOldest: true,
+    firstFailedAt: null,
+    ...request,
+  };
 
-  let settled = lane;
+  let next = lane;
   for (let count = 0; count < times; count++) {
-    const epoch = options.epoch ?? settled.epoch;
-    settled = observe(settled, { classification, epoch, firstFailedAt }, rules, now);
+    next = observe(next, { epoch: next.epoch, ...observation }, rules, now);
   }
-  return settled;
+  return next;
+}
+
+/** The lane after `count` first attempts have started. */
+export function afterStarts(lane, count, rules, now) {
+  return start(lane, Array(count).fill({ firstFailedAt: null }), rules, now);
 }

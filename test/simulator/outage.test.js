@@ -60,11 +60,12 @@ describe.each([1, 20, 200])("with default settings and a latency of %i ms", (lat
     for (const seed of SEEDS) {
       const result = runOutage({ latencyMs, refusalStatus: status, outageMs, seed });
 
-      expect(result.requestsWhileDown).toBeLessThanOrEqual(100);
+      expect(result.requestsWhileDown).toBeLessThan(70);
       expect(result).toMatchObject({ deadLetters: 0, breakerOpenings: 1 });
       expect(result.clearingRatio).toBeGreaterThan(0.95);
-      expect(result.clearingRatio).toBeLessThan(1.5);
-      expect(result.failedAfter / result.requestsAfter).toBeLessThan(0.15);
+      const isLong = outageMs === 600_000;
+      expect(result.clearingRatio).toBeLessThan(isLong ? 1.1 : 1.5);
+      expect(result.failedAfter / result.requestsAfter).toBeLessThan(isLong ? 0.05 : 0.15);
       expect(result.peakPerSecondAfter).toBeLessThan(400);
     }
   });

@@ -14,12 +14,15 @@ export const QUICK = { base: "5ms", cap: "20ms" };
 /** Retries that do not come round unless the test moves the clock. */
 export const SLOW = { base: "10m", jitter: "none" };
 
-/** A clock that runs in real time from `startAt`, and that a test can push forward. */
+/** A clock that runs in real time from `startAt`, and that a test can move. */
 export function testClock(startAt = Date.now()) {
   let aheadMs = startAt - Date.now();
   const clock = () => Date.now() + aheadMs;
   clock.advance = (duration) => {
     aheadMs += parseDuration(duration);
+  };
+  clock.rewind = (duration) => {
+    aheadMs -= parseDuration(duration);
   };
   return clock;
 }

@@ -1,11 +1,11 @@
 import { ANY_TIME, type Transaction } from "../../db/transaction.ts";
 import { notFound, quote, ReknockError, wrongState } from "../../model/errors.ts";
 import type { Principal } from "../../model/principal.ts";
+import { withoutSlowdown } from "../../policy/lane.ts";
 import { assertOperator } from "../access/confinement.ts";
 import { discountPause, endBackoffs } from "../queue/backlog-updates.ts";
 import { cancelQueued } from "../queue/end-deliveries.ts";
 import { closeBreaker, type LoadedLane, lockLane, saveLanes } from "../queue/lanes.ts";
-
 import { getDestination, type StoredDestination, unsubscribe } from "./destinations.ts";
 
 export async function pauseDestination(tx: Transaction, id: string): Promise<StoredDestination> {
@@ -32,25 +32,21 @@ export async function resumeDestination(tx: Transaction, id: string): Promise<St
   }
   lane.pausedBy = null;
   if (tx.principal.role === "portal") restartDisableTimer(lane, tx.now);
-  else await resetBreaker(tx, lane);
+  else await resetLane(tx, lane);
 
   await saveLanes(tx, [lane]);
   tx.effects.laneIds.push(lane.id);
   return getDestination(tx, id);
 }
 
-/** Ends the backoff of every delivery and the breaker's cooldown, so that a probe goes now. */
+/** Ends the backoff of every delivery, the pace and the breaker's cooldown, so that one goes now. */
 export async function retryDestination(tx: Transaction, id: string): Promise<StoredDestination> {
   const lane = await lockLaneOf(tx, id);
   if (lane.status !== "active") {
     throw wrongState(`Destination ${quote(id)} is ${lane.status}. Resume it instead.`);
   }
   await endBackoffs(tx, lane.id, null);
-
-  const { breaker } = lane.state;
-  if (breaker.state === "open") {
-    lane.state = { ...lane.state, breaker: { ...breaker, until: tx.now } };
-  }
+  lane.state = withoutSlowdown(lane.state, tx.now);
   await saveLanes(tx, [lane]);
   tx.effects.laneIds.push(lane.id);
   return getDestination(tx, id);
@@ -92,10 +88,13 @@ function assertMayResume(principal: Principal, { pausedBy, status, state }: Load
   }
 }
 
-async function resetBreaker(tx: Transaction, lane: LoadedLane): Promise<void> {
-  if (lane.state.breaker.state !== "closed")
-    await endBackoffs(tx, lane.id, lane.state.lastSuccessAt);
-  closeBreaker(lane, "The breaker was reset on request.");
+/** An open breaker closes into a slow start, because the whole backlog is about to be due. */
+async function resetLane(tx: Transaction, lane: LoadedLane): Promise<void> {
+  const { breaker, lastSuccessAt } = lane.state;
+  if (breaker.state !== "closed") await endBackoffs(tx, lane.id, lastSuccessAt);
+
+  lane.state = withoutSlowdown(lane.state, tx.now);
+  closeBreaker(lane, "The breaker was reset on request.", tx.now);
 }
 
 /** Leaves the breaker open, but gives the destination all of `disableAfter` again. */

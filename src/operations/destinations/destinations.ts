@@ -18,11 +18,11 @@ import type { Page, PageQuery } from "../../model/page.ts";
 import { OPERATOR } from "../../model/principal.ts";
 import { formatTime } from "../../model/time.ts";
 import { isApiOnly, topicsOfDestination } from "../../model/topics.ts";
-import { NEW_LANE } from "../../policy/lane.ts";
+import { NEW_LANE, withoutSlowdown } from "../../policy/lane.ts";
 import { assertOperator, visible } from "../access/confinement.ts";
 import { assertDestinationQuota } from "../access/quotas.ts";
 import { once } from "../access/request-keys.ts";
-import { lockLane, saveLanes } from "../queue/lanes.ts";
+import { lockLane, readLane, saveLanes } from "../queue/lanes.ts";
 
 export interface DestinationDraft {
   id: string;
@@ -125,7 +125,7 @@ async function replaceDestination(
   basis: Pick<StoredDestination, "laneId" | "version">,
 ): Promise<StoredDestination | null> {
   const { laneId, version } = basis;
-  await tx.dialect.lockLanes([laneId], []);
+  const urlBefore = (await lockLane(tx, laneId)).destination?.target.url;
 
   const { numUpdatedRows } = await tx.db
     .updateTable("destinations")
@@ -137,8 +137,13 @@ async function replaceDestination(
 
   await unsubscribe(tx, laneId);
   await subscribe(tx, laneId, draft);
-  // Save the lane too, because its `disablesAt` depends on the settings that have just changed.
-  await saveLanes(tx, [await lockLane(tx, laneId)]);
+  const lane = await readLane(tx, laneId);
+  // A hold, a cooldown and a pace were for the old receiver. The new one is tried at once.
+  if (draft.target.url !== urlBefore) {
+    lane.state = { ...withoutSlowdown(lane.state, tx.now), heldUntil: 0 };
+  }
+  // Save the lane in any case, because its `disablesAt` depends on the settings.
+  await saveLanes(tx, [lane]);
   tx.effects.laneIds.push(laneId);
   return getDestination(tx, draft.id);
 }

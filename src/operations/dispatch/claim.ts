@@ -61,7 +61,7 @@ export async function claim(
   const chosen = takeRoundRobin(tenants, inFlight);
 
   for (const { lane, taken } of requests) {
-    if (taken.length > 0) setLaneState(lane, start(lane.state, taken.length, lane.rules, now), now);
+    if (taken.length > 0) setLaneState(lane, start(lane.state, taken, lane.rules, now), now);
   }
   const claimed = await grantLeases(tx, chosen);
   return { claimed, wakeups: requests.map((request) => toWakeup(request, inFlight, now)) };
@@ -86,7 +86,7 @@ function hasDueRows({ firstNew, firstReplay, firstRetry }: QueueSummary, now: nu
 
 /** Whether the worker has room for the lane's next row or, if none has been read, a small one. */
 function hasRoom({ owner, due, taken }: ClaimRequest, inFlight: InFlightLoad): boolean {
-  return fits(loadOf(due[taken.length]?.size ?? 0), roomOf(inFlight, owner));
+  return fits(loadOf(due[taken.length]?.delivery.size ?? 0), roomOf(inFlight, owner));
 }
 
 function groupByTenant(requests: ClaimRequest[]): ClaimRequest[][] {
@@ -99,11 +99,11 @@ function groupByTenant(requests: ClaimRequest[]): ClaimRequest[][] {
   return [...byTenant.values()];
 }
 
-/** Divides a tenant's turn among its lanes. If it is too small for all, the last ones get none. */
+/** Divides a tenant's turn among its lanes. Each gets at least one request, so none is passed over. */
 function shareTurn(requests: ClaimRequest[], turn: number, inFlight: InFlightLoad): void {
   let left = turn;
   for (const [index, request] of requests.entries()) {
-    const share = Math.ceil(left / (requests.length - index));
+    const share = Math.max(1, Math.ceil(left / (requests.length - index)));
     request.limit = Math.min(share, request.admitted, roomOf(inFlight, request.owner).sockets);
     left -= request.limit;
   }
@@ -112,7 +112,9 @@ function shareTurn(requests: ClaimRequest[], turn: number, inFlight: InFlightLoa
 function dropExpiredRows(request: ClaimRequest, now: number): void {
   const { rules, state } = request.lane;
   const isClosed = state.breaker.state === "closed";
-  const live = request.due.filter((row) => !reasonToGiveUp(runOf(row), rules.retry, isClosed, now));
+  const live = request.due.filter(
+    ({ delivery }) => !reasonToGiveUp(runOf(delivery), rules.retry, isClosed, now),
+  );
 
   request.foundExpired = live.length < request.due.length;
   request.due = live;
@@ -125,12 +127,14 @@ function takeRoundRobin(tenants: ClaimRequest[][], inFlight: InFlightLoad): Chos
   function takeOne(queue: ClaimRequest[]): boolean {
     for (let request = queue.shift(); request; request = queue.shift()) {
       const { lane, owner, due, taken, limit } = request;
-      const row = due[taken.length];
-      if (!row || taken.length >= limit || !hasRoom(request, inFlight)) continue;
+      const choice = due[taken.length];
+      if (!choice || taken.length >= limit || !hasRoom(request, inFlight)) continue;
+
+      const { delivery: row, isOldest } = choice;
 
       addLoad(inFlight, owner, loadOf(row.size));
       taken.push(row);
-      chosen.push({ lane, owner, row });
+      chosen.push({ lane, owner, row, isOldest });
       queue.push(request);
       return true;
     }

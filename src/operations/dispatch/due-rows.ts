@@ -1,11 +1,21 @@
 import type { QueueRow } from "../../db/tables.ts";
+import { QUEUE_COLUMNS } from "../../db/tables.ts";
 import type { QueueRange, Transaction } from "../../db/transaction.ts";
 import { ANY_TIME } from "../../db/transaction.ts";
+import { unreservedSlots } from "../../policy/admission.ts";
+import type { Choice } from "../../policy/send-order.ts";
+import {
+  chooseDeliveries,
+  isNewestFirst,
+  LAST_RETRY_RANK,
+  PROBE_CANDIDATES,
+} from "../../policy/send-order.ts";
 import type { LoadedLane } from "../queue/lanes.ts";
+import { CandidateRows, type TypedRow } from "./candidate-rows.ts";
 import type { QueueSummary } from "./next-due.ts";
 import { readPacedReplayRows } from "./replay-pacing.ts";
 
-// Which of a lane's waiting deliveries a claim may take, and in what order.
+// Reads the rows that a claim may take. `policy/send-order.ts` chooses among them.
 
 /** A request for one lane's rows. The functions of this file fill in `due` and `nextReplayAt`. */
 export interface DueRowsRequest {
@@ -14,7 +24,7 @@ export interface DueRowsRequest {
   /** The most requests that the lane can start in this claim. */
   limit: number;
   /** The rows that could be sent, in the order that they should go. */
-  due: QueueRow[];
+  due: Choice<QueueRow>[];
   /** When the pace of a bulk replay allows its next delivery. */
   nextReplayAt: number;
 }
@@ -22,46 +32,22 @@ export interface DueRowsRequest {
 /** Each lane is read separately, so a million rows behind one open breaker slow no other lane. */
 export async function readDueRows(tx: Transaction, all: DueRowsRequest[]): Promise<void> {
   const requests = all.filter(({ limit }) => limit > 0);
-  const byLane = new Map(requests.map((request) => [request.lane.id, request]));
-  const ranges = requests.flatMap((request) => dueRanges(request, tx.now));
-  for (const row of await tx.dialect.readQueueRanges(ranges)) byLane.get(row.laneId)?.due.push(row);
+  const rowsByLane = new Map(requests.map(({ lane }): [number, QueueRow[]] => [lane.id, []]));
+  const ranges = requests.flatMap((request) => longestDueRanges(request, tx.now));
+  for (const row of await tx.dialect.readQueueRanges(ranges)) rowsByLane.get(row.laneId)?.push(row);
 
-  for (const request of requests) {
-    const { id, state } = request.lane;
-    const probes = state.breaker.state === "closed" ? [] : await readProbes(tx, id, request.limit);
-    request.due = [...probes, ...request.due.sort((a, b) => a.dueAt - b.dueAt)];
-  }
-}
-
-function dueRanges({ lane, summary, limit }: DueRowsRequest, now: number): QueueRange[] {
-  const ranges: QueueRange[] = [];
-  if (summary.firstNew !== null && lane.state.breaker.state === "closed") {
-    ranges.push({ laneId: lane.id, stage: "new", dueBy: ANY_TIME, limit });
-  }
-  if (summary.firstRetry !== null && summary.firstRetry <= now) {
-    ranges.push({ laneId: lane.id, stage: "retry", dueBy: now, limit });
-  }
-  return ranges;
-}
-
-/** Probes are the newest untried deliveries. One that failed before may have a bad payload. */
-function readProbes({ db }: Transaction, laneId: number, limit: number): Promise<QueueRow[]> {
-  return db
-    .selectFrom("deliveryQueue")
-    .selectAll()
-    .where("laneId", "=", laneId)
-    .where("stage", "=", "new")
-    .orderBy("dueAt", "desc")
-    .orderBy("deliveryId", "desc")
-    .limit(limit)
-    .execute();
+  await Promise.all(
+    requests.map(async (request) => {
+      request.due = await choose(tx, request, rowsByLane.get(request.lane.id) ?? []);
+    }),
+  );
 }
 
 /** Deliveries of bulk replays get the room that live traffic leaves. */
 export async function addReplayRows(tx: Transaction, all: DueRowsRequest[]): Promise<void> {
   const withRoom = all.flatMap((request) => {
     const { lane, summary, limit, due } = request;
-    const room = limit - due.length;
+    const room = Math.min(limit, unreservedOf(request, tx.now)) - due.length;
     return summary.replayId && room > 0
       ? [{ laneId: lane.id, replayId: summary.replayId, room }]
       : [];
@@ -70,7 +56,75 @@ export async function addReplayRows(tx: Transaction, all: DueRowsRequest[]): Pro
   const paced = await readPacedReplayRows(tx, withRoom);
   for (const request of all) {
     const { rows = [], nextAt = Infinity } = paced.get(request.lane.id) ?? {};
-    request.due.push(...rows);
+    request.due.push(...rows.map((delivery) => ({ delivery, isOldest: false })));
     request.nextReplayAt = nextAt;
   }
+}
+
+function longestDueRanges({ lane, summary, limit }: DueRowsRequest, now: number): QueueRange[] {
+  const ranges: QueueRange[] = [];
+  if (summary.firstNew !== null) {
+    ranges.push({ laneId: lane.id, stage: "new", dueBy: ANY_TIME, limit });
+  }
+  if (summary.firstRetry !== null && summary.firstRetry <= now) {
+    ranges.push({ laneId: lane.id, stage: "retry", dueBy: now, limit });
+  }
+  return ranges;
+}
+
+/** A healthy lane needs only the rows that have been due longest. The others read more. */
+async function choose(
+  tx: Transaction,
+  request: DueRowsRequest,
+  longestDue: QueueRow[],
+): Promise<Choice<QueueRow>[]> {
+  const { lane, limit } = request;
+  const untried = longestDue.filter((row) => row.stage === "new");
+  const retries = longestDue.filter((row) => row.stage === "retry");
+  const unreserved = unreservedOf(request, tx.now);
+
+  const isProbing = lane.state.breaker.state !== "closed";
+  const prefersNewest = isNewestFirst(lane.state.order) || unreserved < limit;
+  const needsNewest = isProbing ? untried.length > 0 : prefersNewest && untried.length === limit;
+  const newestLimit = isProbing ? Math.max(limit, PROBE_CANDIDATES) : limit;
+
+  const [newest, bestRetries] = await Promise.all([
+    needsNewest ? readNewestUntried(tx, lane.id, newestLimit) : [],
+    retries.length === limit ? readBestRetries(tx, lane.id, limit) : [],
+  ]);
+  const candidates = new CandidateRows(untried, newest, [...retries, ...bestRetries]);
+  return chooseDeliveries(lane.state, candidates, { limit, unreserved, now: tx.now });
+}
+
+function unreservedOf({ lane, summary }: DueRowsRequest, now: number): number {
+  return unreservedSlots(lane.state, lane.rules, summary.inFlight, now);
+}
+
+const NEWEST_UNTRIED = `
+  select ${QUEUE_COLUMNS}, (select type from events where id = event_id) as event_type
+  from delivery_queue where lane_id = $1 and stage = 'new'
+  order by due_at desc, delivery_id desc limit $2`;
+
+function readNewestUntried(tx: Transaction, laneId: number, limit: number): Promise<TypedRow[]> {
+  return tx.dialect.select(NEWEST_UNTRIED, [laneId, limit]);
+}
+
+/** One index lookup for each rank, so that no retry is read which is not due yet. */
+const BEST_RETRIES = Array.from(
+  { length: LAST_RETRY_RANK },
+  (_, index) => `
+    select ${QUEUE_COLUMNS} from (
+      select ${QUEUE_COLUMNS} from delivery_queue
+      where lane_id = $1 and stage = 'retry' and retry_rank = ${index + 1} and due_at <= $2
+      order by due_at limit $3
+    ) as rank_${index + 1}`,
+).join(" union all ");
+
+/** The `limit` retries of each rank that have been due longest. */
+export function readBestRetries(
+  tx: Transaction,
+  laneId: number,
+  limit: number,
+): Promise<QueueRow[]> {
+  return tx.dialect.select(BEST_RETRIES, [laneId, tx.now, limit]);
 }

@@ -24,6 +24,9 @@ export interface Lease {
   token: number;
   /** The lane's epoch when the lease was granted. */
   epoch: number;
+  eventType: string;
+  /** Whether the delivery was the lane's oldest untried one. */
+  isOldest: boolean;
   settings: SettingsHashes;
 }
 
@@ -63,6 +66,7 @@ export interface ChosenRow {
   lane: LoadedLane;
   owner: LoadOwner;
   row: QueueRow;
+  isOldest: boolean;
 }
 
 export function leaseEnd(rules: Rules, leasedAt: number): number {
@@ -92,7 +96,7 @@ export async function grantLeases(
   );
   const events = await readClaimedEvents(tx, [...new Set(chosen.map(({ row }) => row.eventId))]);
 
-  return chosen.map(({ lane, owner, row }) => {
+  return chosen.map(({ lane, owner, row, isOldest }) => {
     const event = events.get(row.eventId);
     if (!event || !lane.destination) {
       throw new Error(`Delivery ${row.deliveryId} is queued without its event or destination.`);
@@ -104,6 +108,8 @@ export async function grantLeases(
         deliveryId: row.deliveryId,
         token,
         epoch: lane.state.epoch,
+        eventType: event.type,
+        isOldest,
         settings: settingsHashesOf(lane),
       },
       attempt: row.attempts + 1,

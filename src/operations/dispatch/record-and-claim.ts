@@ -1,5 +1,6 @@
 import type { QueueRow } from "../../db/tables.ts";
 import type { Transaction } from "../../db/transaction.ts";
+import { afterRequest } from "../../policy/lane.ts";
 import type { LoadedLane } from "../queue/lanes.ts";
 import { saveLanes, tryLockLanes } from "../queue/lanes.ts";
 import { findQueueRows } from "../queue/queue.ts";
@@ -8,8 +9,7 @@ import { claim } from "./claim.ts";
 import type { ClaimedDelivery, Completion } from "./leases.ts";
 import { releaseLeases } from "./leases.ts";
 import type { LaneWakeup } from "./next-due.ts";
-import { isOutdated } from "./outdated-results.ts";
-import { recordAttempts } from "./record-attempts.ts";
+import { type FinishedAttempt, recordAttempts } from "./record-attempts.ts";
 
 /** The results to record and the lanes to claim from, in one dispatch cycle. */
 export interface CycleWork {
@@ -66,7 +66,7 @@ async function recordCompletions(
   completions: Completion[],
 ): Promise<void> {
   const rows = new Map(queueRows.map((row) => [row.deliveryId, row]));
-  const sent: Parameters<typeof recordAttempts>[1] = [];
+  const sent: FinishedAttempt[] = [];
   const unsent: QueueRow[] = [];
 
   for (const { lease, result } of completions) {
@@ -75,18 +75,12 @@ async function recordCompletions(
     // Ignore a result whose lease has expired and been swept, or that is already recorded.
     if (!lane || row?.leaseToken !== lease.token) continue;
 
-    if (!result) {
+    if (result) {
+      sent.push({ lane, row, lease, result });
+    } else {
+      lane.state = afterRequest(lane.state, lease.epoch);
       unsent.push(row);
-      continue;
     }
-    const attempt = {
-      lane,
-      row,
-      epoch: lease.epoch,
-      result,
-      outdated: isOutdated(result, lease.settings, lane),
-    };
-    sent.push(attempt);
   }
 
   await releaseLeases(tx, unsent);

@@ -7,41 +7,69 @@ import type { Decision } from "../../policy/decision.ts";
 import { decide } from "../../policy/decision.ts";
 import type { Observation } from "../../policy/lane.ts";
 import { observe } from "../../policy/lane.ts";
+import { retryRankAfter } from "../../policy/send-order.ts";
+import { endBackoffs } from "../queue/backlog-updates.ts";
 import type { Ending } from "../queue/end-deliveries.ts";
 import { endDeliveries } from "../queue/end-deliveries.ts";
 import type { LoadedLane } from "../queue/lanes.ts";
 import { disable, setLaneState } from "../queue/lanes.ts";
-import { endBackoffs, runOf } from "../queue/queue.ts";
+import { runOf } from "../queue/queue.ts";
+import type { Lease } from "./leases.ts";
+import { isOutdated } from "./outdated-results.ts";
+
+export interface FinishedAttempt {
+  lane: LoadedLane;
+  row: QueueRow;
+  /** Null if the lease has expired. Such an attempt tells the lane nothing. */
+  lease: Lease | null;
+  result: HttpResult;
+}
+
+/** How an outdated result counts: it tells the lane nothing, and its delivery is retried at once. */
+const INCONCLUSIVE: Classification = {
+  kind: "retry",
+  cause: "interrupted",
+  retryAfterMs: null,
+  holdMs: 0,
+};
 
 /**
  * Writes each result to the attempt history, updates its lane's breaker and pace, and either ends
  * the delivery or schedules its retry. The rows must be leased, and their lanes locked.
  */
-export async function recordAttempts(
-  tx: Transaction,
-  attempts: { lane: LoadedLane; row: QueueRow; epoch: number; result: HttpResult }[],
-): Promise<void> {
+export async function recordAttempts(tx: Transaction, attempts: FinishedAttempt[]): Promise<void> {
   const statesBefore = new Map(attempts.map(({ lane }) => [lane, lane.state]));
   const history: AttemptRow[] = [];
   const endings: Ending[] = [];
   const retriedDeliveries: Partial<DeliveryRow>[] = [];
   const retriedRows: Partial<QueueRow>[] = [];
 
-  for (const { lane, row, epoch, result } of attempts) {
+  for (const { lane, row, lease, result } of attempts) {
     const { retry } = lane.rules;
-    const classification = classify(limitStaleSocketRetries(result, row), retry.alsoRetry, tx.now);
-    updateLane(lane, { classification, epoch, firstFailedAt: row.firstFailedAt }, tx.now);
+    const actual = classify(limitStaleSocketRetries(result, row), retry.alsoRetry, tx.now);
+    const outdated = lease !== null && isOutdated(result, lease.settings, lane);
+    const forLane = outdated ? INCONCLUSIVE : actual;
+    const observation = lease && toObservation(forLane, row, lease);
+    if (observation) updateLane(lane, observation, tx.now);
 
+    const classification = actual.kind === "succeeded" ? actual : forLane;
     const decision = decideDelivery(tx, lane, row, classification);
     const explanation = explain(result, classification, decision, runOf(row), retry);
-    const attempt = toAttemptRow(row, result, explanation);
+    const attempt = toAttemptRow(
+      row,
+      result,
+      outdated ? `${explanation} The destination was changed during this request.` : explanation,
+    );
     history.push(attempt);
     tx.effects.attempts.push(toRecordedAttempt(attempt, lane, row, decision));
 
     const lastAttempt = { attemptCount: row.attempts, lastStatusCode: attempt.statusCode };
     if (decision.kind === "retry") {
       retriedDeliveries.push({ id: row.deliveryId, ...lastAttempt });
-      retriedRows.push(toRetry(row, decision, tx.now));
+      const retryRank = observation
+        ? retryRankAfter(lane.state, observation, runOf(row).attempts, tx.now)
+        : row.retryRank;
+      retriedRows.push({ ...toRetry(row, decision, tx.now), retryRank });
     } else {
       const outcome = decision.kind === "dead" ? { ...decision, laneId: lane.id } : decision;
       endings.push({ deliveryId: row.deliveryId, outcome, row, lastAttempt });
@@ -64,6 +92,18 @@ export async function recordAttempts(
 function limitStaleSocketRetries(result: HttpResult, row: QueueRow): HttpResult {
   const wasRetriedAtOnce = row.lastWaitMs === 0;
   return result.kind === "error" && wasRetriedAtOnce ? { ...result, staleSocket: false } : result;
+}
+
+function toObservation(classification: Classification, row: QueueRow, lease: Lease): Observation {
+  return {
+    classification,
+    epoch: lease.epoch,
+    startedAt: row.leasedAt ?? 0,
+    eventType: lease.eventType,
+    queuedAt: row.runStartedAt,
+    isOldest: lease.isOldest,
+    firstFailedAt: row.firstFailedAt,
+  };
 }
 
 function updateLane(lane: LoadedLane, observation: Observation, now: number): void {

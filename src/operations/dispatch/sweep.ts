@@ -9,6 +9,7 @@ import type { Ending } from "../queue/end-deliveries.ts";
 import { cancelQueued, endDeliveries } from "../queue/end-deliveries.ts";
 import { disable, type LoadedLane, lockLanes, saveLanes } from "../queue/lanes.ts";
 import { runOf } from "../queue/queue.ts";
+import { readBestRetries } from "./due-rows.ts";
 import { recordAttempts } from "./record-attempts.ts";
 
 export interface Sweep {
@@ -63,7 +64,7 @@ async function recordExpiredLeases(tx: Transaction, lane: LoadedLane): Promise<n
     rows.map((row) => ({
       lane,
       row,
-      epoch: lane.state.epoch,
+      lease: null,
       result: {
         kind: "error",
         error: "interrupted",
@@ -120,6 +121,7 @@ async function findExpired(tx: Transaction, { id: laneId, rules, state }: Loaded
   const startedBy = now - (rules.retry.maxAgeMs ?? now);
   const candidates = [
     ...(await oldestRetries(tx, laneId, startedBy)),
+    ...(await readBestRetries(tx, laneId, rules.limits.concurrency)),
     ...(await tx.dialect.readQueueRanges([
       { laneId, stage: "new", dueBy: startedBy, limit: BATCH },
       { laneId, stage: "replay", dueBy: startedBy, limit: BATCH },

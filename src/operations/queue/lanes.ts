@@ -100,7 +100,7 @@ async function readLanes(tx: Transaction, ids: number[]): Promise<LoadedLane[]> 
       state: decodeLaneState(stored.state),
       transitions: [],
     };
-    if (!lane.rules.breaker) closeBreaker(lane, "The breaker was turned off.");
+    if (!lane.rules.breaker) closeBreaker(lane, "The breaker was turned off.", tx.now);
     return lane;
   });
 }
@@ -112,11 +112,11 @@ function withExtraAge(rules: Rules, extraAgeMs: number): Rules {
   return { ...rules, retry: { ...rules.retry, maxAgeMs: maxAgeMs + extraAgeMs } };
 }
 
-export function closeBreaker(lane: LoadedLane, message: string): void {
+export function closeBreaker(lane: LoadedLane, message: string, now: number): void {
   if (lane.state.breaker.state !== "closed") {
     lane.transitions.push({ type: "breaker-closed", message, alert: "closed" });
   }
-  lane.state = withBreaker(lane.state, CLOSED);
+  lane.state = withBreaker(lane.state, CLOSED, now);
 }
 
 export function disable(lane: LoadedLane, message: string): void {

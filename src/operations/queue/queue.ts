@@ -4,8 +4,6 @@ import type { Transaction } from "../../db/transaction.ts";
 import type { Run } from "../../policy/decision.ts";
 import { joinOrderingGroups, leaveOrderingGroups } from "./ordering-groups.ts";
 
-export { endBackoffs } from "./backlog-updates.ts";
-
 // The queue table has one row for each unfinished delivery. `Stage` in `db/tables.ts` lists the
 // states of a row.
 
