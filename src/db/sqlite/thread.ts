@@ -1,6 +1,7 @@
 import { parentPort, workerData } from "node:worker_threads";
 import type { Database } from "better-sqlite3";
 import { codeOf, messageOf, ReknockError } from "../../model/errors.ts";
+import { freeBytes } from "../../model/free-bytes.ts";
 import { loggerFrom } from "../../model/logger.ts";
 import type { Call, Committed, OperationTable } from "../engine.ts";
 import { noEffects, operationRunner } from "../engine.ts";
@@ -27,13 +28,25 @@ export function serveOperations(operations: OperationTable): void {
   let previous: Promise<unknown> = Promise.resolve();
 
   parentPort?.on("message", (request: Request) => {
-    previous = previous.then(async () => parentPort?.postMessage(await server.answer(request)));
+    previous = previous.then(async () => {
+      const reply = await server.answer(request);
+      parentPort?.postMessage(reply);
+      freePayloadParts(request, reply);
+    });
   });
   if (workerData.role !== "writer") return;
 
   setInterval(() => {
     previous = previous.then(() => server.watchFiles());
   }, WATCH_INTERVAL_MS);
+}
+
+/** This thread's copies of the parts of a large payload would otherwise add up to its whole size. */
+function freePayloadParts(request: Request, reply: Reply): void {
+  if (request.kind !== "call" || reply.kind !== "done") return;
+  for (const value of [...request.call.args, reply.committed.value]) {
+    if (value instanceof Uint8Array) freeBytes(value);
+  }
 }
 
 class OperationServer {
