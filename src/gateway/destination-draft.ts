@@ -15,6 +15,8 @@ import type { Principal } from "../model/principal.ts";
 import type { Settings } from "../model/settings.ts";
 import { formatTime } from "../model/time.ts";
 import { subscriptionOf } from "../model/topics.ts";
+import { hasUnescapedCredentials, UNESCAPED_CREDENTIALS } from "../model/unescaped-credentials.ts";
+import { requestTargetOf } from "../model/url-text.ts";
 import { parse } from "../model/validation.ts";
 import { tenantToWrite } from "../operations/access/confinement.ts";
 import type {
@@ -51,6 +53,10 @@ export function toDraft(
   const target = toTarget(input, before?.target, principal.role === "portal");
   const url = new URL(target.url);
   if (!isSameUrl(target, before?.target)) {
+    const isCopied = isSameUrl(target, readFrom?.target);
+    if (!isCopied && hasUnescapedCredentials(target.url)) {
+      throw invalidRequest(`url ${UNESCAPED_CREDENTIALS}.`);
+    }
     assertPermittedHost(url.hostname, target.publicOnly ? null : allowNetwork);
   }
   if ((url.username || url.password) && findHeaderName(target.headers, "authorization")) {
@@ -94,8 +100,10 @@ function toTarget(input: Input, before: Target | undefined, isByPortal: boolean)
   return { ...credentials, ...withSecret(before, secret), publicOnly };
 }
 
+/** `URL` reads `/admin/%2e%2e/hooks` as `/hooks`, but it is sent as typed, so paths must match too. */
 function isSameUrl({ url }: { url: string }, before: Target | undefined): boolean {
-  return before !== undefined && new URL(url).href === new URL(before.url).href;
+  if (!before || new URL(url).href !== new URL(before.url).href) return false;
+  return requestTargetOf(url).path === requestTargetOf(before.url).path;
 }
 
 /** Applies a JSON merge patch to a destination. Header values that it keeps come back masked. */

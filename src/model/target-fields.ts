@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { hasUnescapedCredentials } from "./url-text.ts";
+import { hasUnescapedCredentials, UNESCAPED_CREDENTIALS } from "./unescaped-credentials.ts";
 
 const MAX_HEADERS = 50;
 const MAX_HEADER_BYTES = 8192;
@@ -17,10 +17,9 @@ export const url = z
   .string()
   .trim()
   .max(2048, { abort: true })
-  .refine((text) => !(HTTP_URL.test(text) && hasUnescapedCredentials(text)), {
-    error:
-      "seems to have a password or user name that is not escaped. In those, write # as %23, " +
-      "/ as %2F, ? as %3F, \\ as %5C and @ as %40. After the host, write @ as %40",
+  // `toDraft` checks a URL that does parse, because only it knows whether the URL is a new one.
+  .refine((text) => !HTTP_URL.test(text) || URL.canParse(text) || !hasUnescapedCredentials(text), {
+    error: UNESCAPED_CREDENTIALS,
     abort: true,
   })
   .refine((text) => HTTP_URL.test(text) && URL.canParse(text), {

@@ -29,21 +29,15 @@ export function withCredentialsOf({ username, password }: URL, url: string): str
 }
 
 /**
- * Whether an unescaped `#`, `/`, `?` or `\` seems to have cut the credentials short. In
- * `http://ops:2024#canary@example.com`, the host is `ops`, and the password is shown as part of the
- * URL. An `@` may also be meant, as in `http://app:3000/hooks?to=ops@example.com`.
+ * The path and query to send: as they were typed, with `.` and `..` resolved and with escapes for
+ * what may not be sent. `URL` would also escape `'` in a query, read `%2e` as a dot and drop a
+ * bare `?`.
  */
-export function hasUnescapedCredentials(url: string): boolean {
-  const { credentials, host, path, query, fragment } = splitUrl(url);
-  const rest = path + query + fragment;
-  if (!rest.includes("@")) return false;
-  if (fragment.includes("@") || !URL.canParse(url)) return true;
-
-  const beforeAt = rest.slice(0, rest.indexOf("@"));
-  const isInParameter = /\?.*=/.test(beforeAt);
-  const isSurelyHost = /^(localhost|\d+(\.\d+){3}|\[.*\])(:\d*)?$/i.test(host);
-  if (!(credentials + host).includes(":") || isInParameter || isSurelyHost) return false;
-
-  const isInFirstSegment = /^.[^/?]+$/.test(beforeAt);
-  return isInFirstSegment || !host.includes(".");
+export function requestTargetOf(url: string): { path: string; query: string } {
+  const { path, query } = splitUrl(url);
+  const { pathname } = new URL(`http://host${path.replaceAll("%", "%25")}`);
+  return {
+    path: pathname.replaceAll("%25", "%"),
+    query: query.replace(/[^!-~]+|["<>]/g, encodeURIComponent),
+  };
 }

@@ -4,7 +4,7 @@ import { quote } from "../model/errors.ts";
 import { secretsAt } from "../model/keyring.ts";
 import type { Steps } from "../model/steps.ts";
 import { formatTime } from "../model/time.ts";
-import { splitUrl } from "../model/url-text.ts";
+import { requestTargetOf } from "../model/url-text.ts";
 import { VERSION } from "../model/version.ts";
 import type { ClaimedDelivery, ClaimedEvent } from "../operations/dispatch/leases.ts";
 import { renewSignature } from "../signing/providers/providers.ts";
@@ -42,7 +42,8 @@ export function endpointOf(target: Target, allowed: AllowedNetworks): Endpoint {
 
   const credential = password || percentDecode(url.username);
   const secrets = secretForms([...Object.values(headers), credential, ...secretsAt(target, 0)]);
-  const requestLine = `POST ${pathAndQueryOf(target.url)} HTTP/1.1`;
+  const { path, query } = requestTargetOf(target.url);
+  const requestLine = `POST ${path}${query} HTTP/1.1`;
   const preamble = `${requestLine}\r\nhost: ${url.host}\r\nconnection: keep-alive\r\n`;
   return { route: routeTo(url, allowed), preamble, headers, secrets };
 }
@@ -62,16 +63,6 @@ export function* requestOf(delivery: ClaimedDelivery, endpoint: Endpoint): Steps
   }
   head += `content-length: ${body.length}\r\n\r\n`;
   return { route, head, body, timeoutMs: delivery.timeoutMs, secrets };
-}
-
-/**
- * The path and query as they were typed, with `.` and `..` resolved and with escapes for what may
- * not be sent. `URL` would also escape `'` in a query, read `%2e` as a dot and drop a bare `?`.
- */
-function pathAndQueryOf(url: string): string {
-  const { path, query } = splitUrl(url);
-  const { pathname } = new URL(`http://host${path.replaceAll("%", "%25")}`);
-  return pathname.replaceAll("%25", "%") + query.replace(/[^!-~]+|["<>]/g, encodeURIComponent);
 }
 
 function* headersOf(delivery: ClaimedDelivery, endpoint: Endpoint): Steps<Record<string, string>> {

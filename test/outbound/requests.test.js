@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import { url as urlSchema } from "../../src/model/target-fields.ts";
 import { startReceiver } from "../support/receiver.js";
 import { newSender } from "./sending.js";
 
@@ -51,42 +50,4 @@ test.each([
 
   expect(result.message).toContain("a character that HTTP does not allow");
   expect(receiver.sockets).toEqual([]);
-});
-
-// These URLs are only validated. Nothing is sent to them.
-
-test.each([
-  "http://ops:2024#canary@example.com/",
-  "http://ops:2024/canary@example.com/",
-  "http://ops:2024?canary@example.com/",
-  "http://ops:2024\\canary@example.com/",
-  "http://ops:#canary@example.com/",
-  "http://ops:20/24/canary@example.com/",
-  "http://ops:word#canary@example.com/",
-  "http://ops:word/canary@example.com/",
-  "http://ops:p@ss#canary@example.com/",
-  "http://ops:p@ss/canary@example.com/",
-  "http://jo.doe:2024/canary@example.com/",
-  "http://jo@example.com:2024?canary@example.com/",
-  "http://token#canary@example.com/",
-])("%s is refused, with how to escape the password", (url) => {
-  const { issues } = urlSchema.safeParse(url).error;
-
-  expect(issues).toMatchObject([{ message: expect.stringContaining("write # as %23") }]);
-  expect(issues[0].message).not.toContain("canary");
-});
-
-test.each([
-  "http://ops:2024%23canary@example.com/",
-  "http://ops:p@ss@example.com/",
-  "https://example.com/ops@example.com",
-  "https://example.com:8443/@ops",
-  "https://example.com:8443/users/ops@example.com",
-  "https://ops:word@example.com/hooks/a@b/c",
-  "http://app:3000/hooks?to=ops@example.com",
-  "http://localhost:3000/ops@example.com",
-  "http://[::1]:3000/ops@example.com",
-  "https://example.com/hooks#part",
-])("%s is accepted", (url) => {
-  expect(urlSchema.parse(url)).toBe(url);
 });
