@@ -10,6 +10,9 @@ const GIVE_UP_AFTER_MS = 750;
 
 const MAX_AT_ONCE = 4;
 
+/** TCP keep-alive stops a NAT or firewall from forgetting a connection that waits for minutes. */
+const SOCKET_OPTIONS = { noDelay: true, keepAlive: true, keepAliveInitialDelay: 60_000 };
+
 /** How many sockets all races together may still open, beyond the one that each request has. */
 export interface SpareSockets {
   count: number;
@@ -53,7 +56,7 @@ export class AddressRace {
     const host = this.#untried.shift();
     if (host === undefined) return;
 
-    const socket = connect({ host, port: this.#port, noDelay: true });
+    const socket = connect({ host, port: this.#port, ...SOCKET_OPTIONS });
     if (this.#connecting.size > 0) this.#spare.count -= 1;
     this.#connecting.add(socket);
     socket.on("connect", () => this.#onConnect(socket));
@@ -88,7 +91,7 @@ export class AddressRace {
     if (shortage === null || shortage === "ports") this.#tryNext();
     else this.stop();
 
-    if (this.#connecting.size === 0) this.#reject(mostTelling(this.#errors));
+    if (this.#connecting.size === 0) this.#reject(errorToReport(this.#errors));
   }
 
   #drop(socket: Socket): void {
@@ -113,8 +116,11 @@ export function alternateFamilies(addresses: string[]): string[] {
   return [...pairs, ...others.slice(preferred.length)];
 }
 
-/** After a shortage, an address is still untried. A refusal says more than a missing route. */
-function mostTelling(errors: Error[]): Error | undefined {
+/**
+ * The error to report. A local shortage comes first, because it kept an address from being tried.
+ * Then a refusal, which says more than a missing route.
+ */
+function errorToReport(errors: Error[]): Error | undefined {
   return (
     errors.find((error) => shortageOf(error)) ??
     errors.find((error) => codeOf(error) === "ECONNREFUSED") ??

@@ -12,7 +12,7 @@ const MAX_CACHED_NAMES = 10_000;
 /** How long a lookup may take before the name's last answer is used instead. */
 const STALE_ANSWER_TIMEOUT_MS = 250;
 
-/** With no descriptor free, the system may say that the name does not exist. Hence the checks. */
+/** Checks for a free descriptor, because without one the system may say that no such name exists. */
 export async function systemResolve(hostname: string): Promise<LookupAddress[]> {
   assertFreeDescriptor();
   try {

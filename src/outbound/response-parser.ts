@@ -94,7 +94,10 @@ export class ResponseParser {
 
     if (lineFeed !== -1) {
       this.#partialLine = "";
-      this.#state = this.#stateAfter(decode(line).trimEnd());
+      const text = decode(line).trimEnd();
+      // A line of spaces is taken as empty, but the receiver may have meant a folded header.
+      if (text === "" && /[^\r\n]/.test(line)) this.headers.isWellFormed = false;
+      this.#state = this.#stateAfter(text);
     } else if (isFirstPiece && this.#state === "status" && !START_OF_STATUS_LINE.test(line)) {
       this.#state = "abandoned";
     } else {

@@ -27,8 +27,8 @@ export class RoundTrip implements ConnectionListener {
   readonly #deadline: NodeJS.Timeout;
   #opening: AbortController | null = null;
   #connection: Connection | null = null;
-  #hasHeard = false;
-  #hasEnded = false;
+  #hasReceivedData = false;
+  #hasReceiverClosed = false;
   #isFinished = false;
 
   constructor(
@@ -56,7 +56,7 @@ export class RoundTrip implements ConnectionListener {
   }
 
   onData(data: Buffer): void {
-    this.#hasHeard = true;
+    this.#hasReceivedData = true;
     this.#response.push(data);
     this.#finishIfOver();
   }
@@ -66,7 +66,7 @@ export class RoundTrip implements ConnectionListener {
   }
 
   onEnd(): void {
-    this.#hasEnded = true;
+    this.#hasReceiverClosed = true;
     this.#response.end();
     this.#finishIfOver();
   }
@@ -97,7 +97,7 @@ export class RoundTrip implements ConnectionListener {
   #finishIfOver(): void {
     const { isOver, statusCode } = this.#response;
     const isOwedBody = this.#connection?.isWriting && statusCode !== null && statusCode < 300;
-    if ((isOver || this.#hasEnded) && !isOwedBody) this.#finish("over");
+    if ((isOver || this.#hasReceiverClosed) && !isOwedBody) this.#finish("over");
   }
 
   #finish(ending: Ending): void {
@@ -142,6 +142,7 @@ export class RoundTrip implements ConnectionListener {
       return this.#failure("reset", "The receiver closed the connection without an answer.");
     }
 
+    // A request that was written in full counts as an attempt, even if a shortage then ended it.
     const mayHaveArrived = this.#connection?.isWriting === false;
     const { error, message } = describeFailure(ending.error);
     return (mayHaveArrived ? null : shortageOf(ending.error)) ?? this.#failure(error, message);
@@ -161,7 +162,7 @@ export class RoundTrip implements ConnectionListener {
 
   #failure(error: ErrorKind, message: string): HttpResult {
     const isReused = (this.#connection?.requestCount ?? 0) > 1;
-    const staleSocket = error === "reset" && isReused && !this.#hasHeard;
+    const staleSocket = error === "reset" && isReused && !this.#hasReceivedData;
     const durationMs = Math.round(this.#elapsedMs());
     return { kind: "error", durationMs, error, message, staleSocket };
   }

@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { connect } from "node:net";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
@@ -6,6 +7,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { AddressRace, alternateFamilies } from "../../src/outbound/address-race.ts";
 import { socketsWithin } from "../../src/outbound/descriptor-limit.ts";
 import { shortageOf } from "../../src/outbound/shortages.ts";
+import { makeCertificate } from "../support/certificate.js";
 import { eventually } from "../support/client.js";
 import { HANG, startReceiver } from "../support/receiver.js";
 import { closed, newSender } from "./sending.js";
@@ -95,6 +97,35 @@ onLinux("requests that time out while connecting free their sockets", async () =
   for (const result of await Promise.all(sends)) expect(result.kind).toBe("error");
 
   expect(await send((await startReceiver()).url)).toMatchObject({ statusCode: 200 });
+});
+
+onLinux("a connection has TCP keep-alive, so that a NAT keeps it during a long wait", async () => {
+  const receiver = await startReceiver([{ status: 200, headers: { "keep-alive": "timeout=600" } }]);
+  await newSender()(receiver.url);
+
+  const hex = (port) => port.toString(16).toUpperCase().padStart(4, "0");
+  const ends = `:${hex(receiver.sockets[0].remotePort)} 0100007F:${hex(receiver.port)}`;
+  // After the ends come the state, the queues and the kind of timer, which is 02 for keep-alive.
+  const withTimer = new RegExp(`${ends} 01 \\S+ 02:`);
+  const hasTimer = () => withTimer.test(readFileSync("/proc/net/tcp", "utf8"));
+  expect(await eventually(hasTimer)).toBe(true);
+});
+
+test("TLS asks for the host in ASCII with no final dot, and for no name at an address", async () => {
+  const names = [];
+  function SNICallback(name, done) {
+    names.push(name);
+    done();
+  }
+  const { port, arrivals } = await startReceiver([200], { ...makeCertificate(), SNICallback });
+  const send = newSender({ resolve: resolveTo("127.0.0.1") });
+
+  for (const host of ["bücher.test", "shop.test.", "127.0.0.1"]) {
+    expect(await send(`https://${host}:${port}/`)).toMatchObject({ error: "tls" });
+  }
+
+  expect(names).toEqual(["xn--bcher-kva.test", "shop.test"]);
+  expect(arrivals).toEqual([]);
 });
 
 test("address families take turns, starting with the resolver's first", () => {

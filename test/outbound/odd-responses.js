@@ -54,6 +54,7 @@ export const ODD_RESPONSES = [
   reused("control bytes in a value", `${OK}X-A: \x01\x7f\xff\r\n${BODY}`),
   reused("NUL in a value", `${OK}X-A: a\0b\r\n${BODY}`),
   dropped("a folded header", `${OK}X-A: one\r\n\ttwo\r\n${BODY}`),
+  dropped("a space in the blank line", `${OK}Content-Length: 2\r\n \r\nok`),
   dropped("a space before the first header", `${OK} X-A: b\r\n${BODY}`),
   dropped("a space before the colon", `${OK}Content-Length : 2\r\n\r\nok`),
   dropped("a space in a name", `${OK}Powered By: x\r\n${BODY}`),

@@ -20,6 +20,17 @@ function parse(pieces) {
   return parser;
 }
 
+function textOf({ interims, status, lineEnd, chunks, isChunked }) {
+  const body = chunks.join("");
+  const sized = chunks.flatMap((chunk) => [chunk.length.toString(16), chunk]);
+  const rest = isChunked
+    ? ["Transfer-Encoding: chunked", "", ...sized, "0", "", ""]
+    : [`Content-Length: ${body.length}`, "", body];
+
+  const early = interims.flatMap((interim) => [`HTTP/1.1 ${interim} Wait`, ""]);
+  return [...early, `HTTP/1.1 ${status} Done`, ...rest].join(lineEnd);
+}
+
 test.each(ODD_RESPONSES)("the status decides a response with $name", async (odd) => {
   const send = newSender();
   const receiver = await startAnswering((socket) => {
@@ -53,6 +64,37 @@ test("a response means the same when it arrives a byte at a time", () => {
     expect([name, parser.statusCode, parser.allowsReuse]).toEqual([name, status, isReused]);
     if (isReused) expect(Buffer.concat(parser.body).toString()).toBe(body);
   }
+});
+
+test("a response is read exactly, wherever it is split, and is not reusable before its end", () => {
+  const bytes = fc.uint8Array({ minLength: 1, maxLength: 20 }).map((all) => Buffer.from(all));
+  const piece = fc.oneof(
+    bytes.map((all) => all.toString("latin1")),
+    fc.constantFrom("\r\n", "0\r\n\r\n", "HTTP/1.1 200 OK\r\n\r\n"),
+  );
+  const response = fc.record({
+    interims: fc.array(fc.constantFrom(100, 102, 103), { maxLength: 2 }),
+    status: fc.constantFrom(200, 202, 410, 503),
+    lineEnd: fc.constantFrom("\r\n", "\n"),
+    chunks: fc.array(piece, { maxLength: 4 }),
+    isChunked: fc.boolean(),
+  });
+
+  const property = fc.property(response, fc.array(fc.nat()), (parts, cuts) => {
+    const whole = Buffer.from(textOf(parts), "latin1");
+    const starts = [0, ...cuts.map((cut) => cut % whole.length)].sort((a, b) => a - b);
+
+    const parser = new ResponseParser();
+    for (const [index, start] of starts.entries()) {
+      expect(parser.isOver).toBe(false);
+      parser.push(whole.subarray(start, starts[index + 1]));
+    }
+
+    expect([parser.statusCode, parser.allowsReuse]).toEqual([parts.status, true]);
+    expect(Buffer.concat(parser.body).toString("latin1")).toBe(parts.chunks.join(""));
+  });
+
+  fc.assert(property, { seed: 1, numRuns: 1000 });
 });
 
 test("nothing after a status line changes the status, and nothing may follow a reusable response", () => {
