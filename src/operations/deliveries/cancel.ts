@@ -3,6 +3,7 @@ import type { Delivery } from "../../model/delivery.ts";
 import { quote, ReknockError } from "../../model/errors.ts";
 import { cancelQueued, endDeliveries } from "../queue/end-deliveries.ts";
 import { findQueueRows } from "../queue/queue.ts";
+import { waitForLanes } from "../queue/wait-for-lanes.ts";
 import { readDelivery } from "./deliveries.ts";
 
 /** How many deliveries a bulk cancel handles in one transaction. */
@@ -19,7 +20,7 @@ export async function cancelDelivery(tx: Transaction, id: string): Promise<Deliv
       `Delivery ${quote(id)} is already ${status}. Only a pending or dead one can be cancelled.`,
     );
   }
-  await cancelDeliveries(tx, [id], status);
+  await cancelLocked(tx, [id], status);
   return readDelivery(tx, id);
 }
 
@@ -29,8 +30,17 @@ export async function cancelDeliveries(
   ids: string[],
   status: "pending" | "dead",
 ): Promise<number> {
+  await waitForLanesOfDeliveries(tx, ids);
   await lockLanesOfDeliveries(tx, ids);
+  return cancelLocked(tx, ids, status);
+}
 
+/** The caller must hold the deliveries' lanes. */
+async function cancelLocked(
+  tx: Transaction,
+  ids: string[],
+  status: "pending" | "dead",
+): Promise<number> {
   if (status === "pending") {
     const rows = (await findQueueRows(tx, ids)).filter((row) => !row.cancelled);
     await cancelQueued(tx, rows);
@@ -51,11 +61,19 @@ export async function cancelDeliveries(
   return dead.length;
 }
 
+export async function lockLanesOfDeliveries(tx: Transaction, ids: string[]): Promise<void> {
+  await tx.dialect.lockLanes(await findLanesToLock(tx, ids), []);
+}
+
+export async function waitForLanesOfDeliveries(tx: Transaction, ids: string[]): Promise<void> {
+  await waitForLanes(tx, await findLanesToLock(tx, ids));
+}
+
 /**
- * Locks the lanes under which these deliveries can change. A delivery has two such lanes if it is
+ * The lanes under which these deliveries can change. A delivery has two such lanes if it is
  * still queued for a deleted destination whose id has been used again.
  */
-export async function lockLanesOfDeliveries(tx: Transaction, ids: string[]): Promise<void> {
+async function findLanesToLock(tx: Transaction, ids: string[]): Promise<number[]> {
   const rows = await tx.db
     .selectFrom("deliveries")
     .leftJoin("deliveryQueue", "deliveryQueue.deliveryId", "deliveries.id")
@@ -65,5 +83,5 @@ export async function lockLanesOfDeliveries(tx: Transaction, ids: string[]): Pro
     .execute();
 
   const laneIds = rows.flatMap(({ queuedIn, laneId }) => [queuedIn ?? [], laneId ?? []].flat());
-  await tx.dialect.lockLanes([...new Set(laneIds)], []);
+  return [...new Set(laneIds)];
 }

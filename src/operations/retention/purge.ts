@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import { takeNamedLock } from "../../db/metadata.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import type { Purge, PurgeFilter } from "../../model/purge.ts";
-import { lockLanesOfDeliveries } from "../deliveries/cancel.ts";
+import { lockLanesOfDeliveries, waitForLanesOfDeliveries } from "../deliveries/cancel.ts";
 import { matchingEvents } from "../deliveries/events.ts";
 import { dequeue, findQueueRows } from "../queue/queue.ts";
 import { BATCH, deleteAttempts, deleteEventsWithoutDeliveries, limitToBatch } from "./erase.ts";
@@ -43,7 +43,9 @@ export async function purgeEvents(
   includeUndelivered: boolean,
 ): Promise<Purge> {
   const { db, dialect } = tx;
+  await waitForLanesOfDeliveries(tx, (await planPurge(tx, ids, true)).deliveryIds);
   await takeNamedLock(tx, "erasure");
+  // Read again: until the lock above was taken, an event could gain a delivery.
   await lockLanesOfDeliveries(tx, (await planPurge(tx, ids, true)).deliveryIds);
 
   const { eventIds, deliveryIds, purge } = await planPurge(tx, ids, includeUndelivered);
