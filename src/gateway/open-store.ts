@@ -33,14 +33,20 @@ export async function prepareEncryption(store: Store, configuration: Configurati
   const { encryptionKey, logger = SILENT } = configuration;
   try {
     if (!encryptionKey) await store.checkEncryptionKey();
-    else if (await store.encryptSecrets()) await encryptHistory(store, logger);
+    else if (await store.beginEncryption()) await encryptOldRows(store, logger);
   } catch (error) {
     await store.close();
     throw error;
   }
 }
 
-async function encryptHistory(store: Store, logger: Logger): Promise<void> {
+async function encryptOldRows(store: Store, logger: Logger): Promise<void> {
+  for (const table of ["destinations", "inboundSources"] as const) {
+    await forEachBatch(
+      (after) => store.findPlainSecrets(table, after),
+      (ids) => store.encryptSecrets(table, ids),
+    );
+  }
   await forEachBatch(store.findPlainHeaders, store.encryptHeaders);
   try {
     await store.rewrite();

@@ -1,10 +1,12 @@
 import type { OperationTable } from "../db/engine.ts";
 import type { Transaction } from "../db/transaction.ts";
 import {
+  beginEncryption,
   checkEncryptionKey,
   encryptHeaders,
   encryptSecrets,
   findPlainHeaders,
+  findPlainSecrets,
   markEncryptionComplete,
 } from "./access/encryption.ts";
 import { createFirstKey, createKey, findKeyScope, listKeys, revokeKey } from "./access/keys.ts";
@@ -116,6 +118,7 @@ export const OPERATIONS = {
     revokeKey,
     createPortalLink,
     deletePortalLink,
+    beginEncryption,
     encryptSecrets,
     encryptHeaders,
     markEncryptionComplete,
@@ -175,6 +178,7 @@ export const OPERATIONS = {
     findUnusedLanes,
     findPurgeable,
     previewPurge,
+    findPlainSecrets,
     findPlainHeaders,
 
     listSources,

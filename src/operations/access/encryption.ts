@@ -12,33 +12,62 @@ export async function checkEncryptionKey(tx: Transaction): Promise<void> {
   if (proof) tx.cipher.decrypt(proof);
 }
 
-/**
- * Encrypts secrets that were stored without a key. Returns whether plain text may remain elsewhere.
- */
-export async function encryptSecrets(tx: Transaction): Promise<boolean> {
-  const { db, dialect, cipher } = tx;
+/** The tables that hold secrets, each with its column. */
+const SECRET_COLUMNS = { destinations: "target", inboundSources: "keyring" } as const;
+
+export type SecretTable = keyof typeof SECRET_COLUMNS;
+
+/** Ties the database to this process's key. Returns whether it may hold secrets in plain text. */
+export async function beginEncryption(tx: Transaction): Promise<boolean> {
   await takeNamedLock(tx, KEY_CHECK);
   await checkEncryptionKey(tx);
-  await writeMetadata(tx, KEY_CHECK, cipher.encrypt(KEY_CHECK));
+  await writeMetadata(tx, KEY_CHECK, tx.cipher.encrypt(KEY_CHECK));
 
-  const destinations = await db
-    .selectFrom("destinations")
-    .select(["id", "target"])
-    .where("target", "not like", `${ENCRYPTED_PREFIX}%`)
-    .execute();
-  const sources = await db
-    .selectFrom("inboundSources")
-    .select(["id", "keyring"])
-    .where("keyring", "not like", `${ENCRYPTED_PREFIX}%`)
-    .$narrowType<{ keyring: string }>()
-    .execute();
+  // A process that was already running without the key may have stored more since.
+  const destinations = await findPlainSecrets(tx, "destinations", "");
+  const sources = await findPlainSecrets(tx, "inboundSources", "");
+  if (destinations.length + sources.length > 0) {
+    await tx.db.deleteFrom("metadata").where("name", "=", "sealed").execute();
+  }
+  return (await readMetadata(tx, "sealed")) === undefined;
+}
 
-  const encrypt = (text: string) => cipher.encrypt(cipher.decrypt(text));
-  const targets = destinations.map(({ id, target }) => ({ id, target: encrypt(target) }));
-  const keyrings = sources.map(({ id, keyring }) => ({ id, keyring: encrypt(keyring) }));
-  await dialect.update("destinations", "id", targets);
-  await dialect.update("inboundSources", "id", keyrings);
-  return targets.length + keyrings.length > 0 || (await readMetadata(tx, "sealed")) === undefined;
+/** The next batch of destinations or sources whose secrets are not encrypted. */
+export async function findPlainSecrets(
+  { db }: Transaction,
+  table: SecretTable,
+  after: string,
+): Promise<string[]> {
+  const rows = await db
+    .selectFrom(table)
+    .select("id")
+    .where("id", ">", after)
+    .where(sql.ref(SECRET_COLUMNS[table]), "not like", `${ENCRYPTED_PREFIX}%`)
+    .orderBy("id")
+    .limit(BATCH)
+    .execute();
+  return rows.map(({ id }) => id);
+}
+
+export async function encryptSecrets(
+  { db, dialect, cipher }: Transaction,
+  table: SecretTable,
+  ids: string[],
+): Promise<void> {
+  const column = SECRET_COLUMNS[table];
+  // An update that changes nothing locks the rows, so that no edit is overwritten below.
+  const rows = await db
+    .updateTable(table)
+    .set({ version: sql`version` })
+    .where(dialect.inList("id", ids))
+    .where(sql.ref(column), "is not", null)
+    .returning(["id", sql.ref<string>(column).as("secrets")])
+    .execute();
+  const encrypted = rows.map(({ id, secrets }) => ({
+    id,
+    [column]: cipher.encrypt(cipher.decrypt(secrets)),
+  }));
+  await dialect.update(table, "id", encrypted);
 }
 
 /** The next batch of inbound events whose headers are not encrypted. Headers may hold a token. */
