@@ -11,7 +11,7 @@ import type { Replay, ReplayInput, replayQuery } from "../model/replay.ts";
 import type { RetryPolicy } from "../model/retry-policy.ts";
 import type * as source from "../model/source.ts";
 import type { CountQuery, Counts, LaneReport, Status } from "../model/status.ts";
-import { type JobMethods, type JobOf, jobMethods, resultOf, type WaitOptions } from "./jobs.ts";
+import { type JobMethods, type JobOf, jobMethods, runJob, type WaitOptions } from "./jobs.ts";
 import { type ClientOptions, readOptions } from "./options.ts";
 import { listMethods, readMethods, resourcePath } from "./resources.ts";
 import { sendMethods } from "./sending.ts";
@@ -56,7 +56,9 @@ function eventMethods(api: Transport, jobs: JobMethods) {
       }),
     /** Runs as a job, and resolves when that is done. */
     purge: async (input: PurgeInput, options?: WaitOptions<JobOf<"purge">>): Promise<Purge> =>
-      resultOf(jobs, await jobs.create({ ...input, kind: "purge" }), options),
+      runJob(jobs, jobs.create({ ...input, kind: "purge" }), options, () =>
+        api.json("POST", `${path}/purge`, { json: input, isBulk: true }),
+      ),
   };
 }
 
@@ -69,7 +71,7 @@ function destinationMethods(api: Transport) {
   return {
     ...readMethods<Destination, z.input<typeof destination.destinationQuery>>(api, path),
     create: (json: destination.DestinationInput, options?: IdempotencyOptions) =>
-      api.json<destination.CreatedDestination>("POST", path, keyed(json, options)),
+      api.json<destination.CreatedDestination>("POST", path, withKey(json, options)),
     put: (id: string, json: destination.DestinationInput) =>
       api.json<Destination | destination.CreatedDestination>("PUT", resourcePath(path, id), {
         json,
@@ -90,7 +92,7 @@ function destinationMethods(api: Transport) {
       api.json<{ secret: string }>(
         "POST",
         resourcePath(path, id, "rotate-secret"),
-        keyed(json, options),
+        withKey(json, options),
       ),
     lane: (id: string) => api.json<LaneReport>("GET", resourcePath(path, id, "lane")),
     transitions: (id: string, query?: z.input<typeof pageQuery>) =>
@@ -123,10 +125,12 @@ function deliveryMethods(api: Transport, jobs: JobMethods) {
     cancelMany: async (
       json: delivery.BulkCancelInput,
       options?: WaitOptions<JobOf<"cancel">>,
-    ): Promise<delivery.Total> =>
-      json.dryRun
-        ? api.json("POST", `${path}/cancel`, { json, isBulk: true })
-        : resultOf(jobs, await jobs.create({ ...json, kind: "cancel" }), options),
+    ): Promise<delivery.Total> => {
+      const inOneRequest = () =>
+        api.json<delivery.Total>("POST", `${path}/cancel`, { json, isBulk: true });
+      if (json.dryRun) return inOneRequest();
+      return runJob(jobs, jobs.create({ ...json, kind: "cancel" }), options, inOneRequest);
+    },
     deadLetterSummary: async (query?: delivery.DeliveryFilter) =>
       (await api.json<{ data: delivery.Cause[] }>("GET", "/dead-letters/summary", { query })).data,
   };
@@ -144,7 +148,7 @@ function replayMethods(api: Transport) {
     json: ReplayInput,
     options?: IdempotencyOptions,
   ): Promise<Replay | delivery.Total> {
-    return api.json("POST", path, keyed(json, options));
+    return api.json("POST", path, withKey(json, options));
   }
 
   return {
@@ -160,7 +164,7 @@ function sourceMethods(api: Transport) {
   return {
     ...readMethods<Source, z.input<typeof source.sourceQuery>>(api, path),
     create: (json: source.SourceInput, options?: IdempotencyOptions) =>
-      api.json<Source>("POST", path, keyed(json, options)),
+      api.json<Source>("POST", path, withKey(json, options)),
     put: (id: string, json: source.SourceInput) =>
       api.json<Source>("PUT", resourcePath(path, id), { json }),
     update: (id: string, json: source.SourcePatch) =>
@@ -171,7 +175,7 @@ function sourceMethods(api: Transport) {
   };
 }
 
-function keyed(json: object, options: IdempotencyOptions | undefined) {
+function withKey(json: object, options: IdempotencyOptions | undefined) {
   return { json, idempotencyKey: options?.idempotencyKey };
 }
 

@@ -67,12 +67,22 @@ export function jobMethods(api: Transport, retries: number) {
 
 export type JobMethods = ReturnType<typeof jobMethods>;
 
-/** Resolves with a job's result once it is done. */
-export async function resultOf<Followed extends Job>(
+/**
+ * Resolves with a job's result once it is done. A gateway that is too old to have jobs gets the
+ * same work `inOneRequest`.
+ */
+export async function runJob<Followed extends Job>(
   jobs: JobMethods,
-  job: Followed,
-  options?: WaitOptions<Followed>,
+  starting: Promise<Followed>,
+  options: WaitOptions<Followed> | undefined,
+  inOneRequest: () => Promise<Followed["result"]>,
 ): Promise<Followed["result"]> {
+  const job = await starting.catch((error) => {
+    if (error instanceof ApiError && error.status === 404) return null;
+    throw error;
+  });
+  if (!job) return inOneRequest();
+
   const { id, status, result } = await jobs.wait(job, options);
   if (status === "done") return result;
 

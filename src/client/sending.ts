@@ -1,4 +1,5 @@
 import type { BatchEvent, EventInput, Receipt } from "../model/event.ts";
+import { notOneValue } from "./query-string.ts";
 import { newIdempotencyKey, withRetries } from "./retries.ts";
 import type { Transport } from "./transport.ts";
 
@@ -15,6 +16,11 @@ export function sendMethods(transport: Transport, retries: number) {
         throw new TypeError(
           "body must be text or bytes; serialise JSON first, with JSON.stringify.",
         );
+      }
+
+      // Leaving one of these out would send the event to destinations that it was not meant for.
+      for (const name of ["tenant", "destinationId"] as const) {
+        if (query[name] === null) throw notOneValue(name);
       }
 
       const headers: Record<string, string> = {};

@@ -8,6 +8,7 @@ import {
   destinationInput,
   destinationPatch,
   destinationQuery,
+  initialStatus,
   rotationInput,
   type Transition,
 } from "../model/destination.ts";
@@ -34,7 +35,9 @@ import type { Store } from "../operations/store.ts";
 import { newSecret } from "../signing/standard-webhooks.ts";
 import { applyPatch, toDraft, toView } from "./destination-draft.ts";
 import type { Events } from "./events.ts";
+import { mask } from "./masking.ts";
 import type { Configuration } from "./options.ts";
+import { requestedId } from "./read-only-fields.ts";
 
 /**
  * A deletion cancels this many batches of deliveries itself, and leaves the rest to the workers.
@@ -60,14 +63,15 @@ export class Destinations {
     const parsed = this.#parse(input);
     const { principal } = this.#store;
     const tenant = tenantToWrite(principal, parsed.tenant);
-    const requestKey = toRequestKey(options, { action: "destination.create", tenant }, parsed);
+    const scope = { action: "destination.create", tenant, subject: identityOf(parsed) } as const;
+    const requestKey = toRequestKey(options, scope, parsed);
 
     const id = this.#wantedId(parsed) ?? newId("dst", Date.now());
     const readFrom = await this.#findReadFrom(parsed, id);
     const draft = toDraft(id, parsed, null, this.#configuration, principal, readFrom);
     await assertOwnSources(this.#store, draft, null);
 
-    const stored = await this.#insert(draft, parsed.status ?? "active", requestKey);
+    const stored = await this.#insert(draft, parseStatus(parsed.status), requestKey);
     return { ...this.#view(stored), secret: stored.target.secret };
   }
 
@@ -81,7 +85,7 @@ export class Destinations {
     const stored = await this.#save(
       id,
       (before) => toDraft(id, parsed, before, this.#configuration, principal, readFrom),
-      { status: parsed.status ?? "active" },
+      { status: parsed.status },
     );
     const view = this.#view(stored);
     return stored.version === 1 ? { ...view, secret: stored.target.secret } : view;
@@ -156,10 +160,8 @@ export class Destinations {
     const parsed = parse(rotationInput, input);
     const { overlap, secret = newSecret() } = parsed;
     const { tenant } = this.#store.principal;
-    const requestKey = toRequestKey(options, { action: "destination.rotate", tenant }, [
-      id,
-      parsed,
-    ]);
+    const scope = { action: "destination.rotate", tenant, subject: id } as const;
+    const requestKey = toRequestKey(options, scope, parsed);
     const now = await this.#store.currentTime();
 
     function rotate(before: StoredDestination | null): DestinationDraft {
@@ -197,8 +199,9 @@ export class Destinations {
   }
 
   /** A portal chooses no id: it could take one that the operator will use, or probe for others'. */
-  #wantedId({ id = null }: { id?: unknown }): string | null {
-    if (id === null || this.#store.principal.role === "portal") return null;
+  #wantedId(input: { id?: unknown }): string | null {
+    const id = requestedId(input);
+    if (id === undefined || this.#store.principal.role === "portal") return null;
     return parse(ownId, id, { subject: "id" });
   }
 
@@ -218,15 +221,15 @@ export class Destinations {
   async #save(
     id: string,
     draftFrom: (before: StoredDestination | null) => DestinationDraft,
-    options: { status?: DestinationStatus; requestKey?: RequestKey | null } = {},
+    options: { status?: unknown; requestKey?: RequestKey | null } = {},
   ): Promise<StoredDestination> {
-    const { status = "active", requestKey = null } = options;
+    const { status, requestKey = null } = options;
     const before = await this.#store.findDestination(id);
     const draft = draftFrom(before);
     await assertOwnSources(this.#store, draft, before);
     const saved = before
       ? await this.#store.updateDestination(draft, before, requestKey)
-      : await this.#store.createDestination(draft, status, requestKey);
+      : await this.#store.createDestination(draft, parseStatus(status), requestKey);
     return saved ?? this.#save(id, draftFrom, options);
   }
 
@@ -266,4 +269,13 @@ async function assertOwnSources(
     `sources names ${quote(unknown)}, which is not a source of the tenant ${quote(tenant)}. ` +
       'Use "api", "system", or the id of one of its sources.',
   );
+}
+
+function parseStatus(given: unknown): DestinationStatus {
+  return parse(initialStatus, given, { subject: "status" });
+}
+
+/** What tells one new destination from another. It is stored as a plain hash, so it has no password. */
+function identityOf({ id, url, sources, eventTypes }: z.output<typeof destinationInput>): unknown {
+  return [id, mask({ url, headers: {} }).url, sources, eventTypes];
 }

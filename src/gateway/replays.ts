@@ -13,14 +13,15 @@ export class Replays {
     this.#store = store;
   }
 
-  /** Starts a job that restarts each matching delivery once. A dry run only counts them. */
+  /** Restarts each matching delivery once, in the background. A dry run only counts them. */
   create(input: ReplayInput & { dryRun: true }): Promise<Total>;
   create(input: ReplayInput & { dryRun?: false }, options?: IdempotencyOptions): Promise<Replay>;
   create(input: ReplayInput, options?: IdempotencyOptions): Promise<Replay | Total>;
   async create(input: ReplayInput, options: IdempotencyOptions = {}): Promise<Replay | Total> {
     const { filter, perSecond, dryRun } = parse(replayInput, input);
     const { tenant } = this.#store.principal;
-    const requestKey = toRequestKey(options, { action: "replay", tenant }, { filter, perSecond });
+    const scope = { action: "replay", tenant, subject: filter } as const;
+    const requestKey = toRequestKey(options, scope, { filter, perSecond });
 
     const matches = await this.#store.countMatches(filter);
     if (dryRun) return { total: matches.total };

@@ -6,7 +6,6 @@ import { DEFAULT_HMAC, type ProviderName, type Source, type sourceInput } from "
 import { formatTime } from "../model/time.ts";
 import { DEFAULT_TENANT } from "../model/topics.ts";
 import type { SourceDraft, StoredSource } from "../operations/ingest/sources.ts";
-import { isAnswer } from "./read-only-fields.ts";
 
 type Input = z.output<typeof sourceInput>;
 
@@ -22,7 +21,7 @@ export function toSourceDraft(id: string, input: Input, before: SourceDraft | nu
       `tenant cannot change from ${quote(before.tenant)}. Create a new source instead.`,
     );
   }
-  if (typeof input.url === "string" && !input.url.includes("/in/") && !isAnswer(input)) {
+  if (hasForwardingUrl(input)) {
     throw invalidRequest(
       "url is where the provider sends, and the gateway chooses it. To forward the events to a " +
         "URL, create a destination that has this source in its sources.",
@@ -41,6 +40,12 @@ export function toSourceDraft(id: string, input: Input, before: SourceDraft | nu
 
   const secret = checkedSecret(provider, given ?? before?.keyring?.secret);
   return { id, tenant, config, keyring: withSecret(before?.keyring, secret) };
+}
+
+/** Whether `url` was written by the caller, and is not a source's own, sent back from an answer. */
+function hasForwardingUrl({ url, createdAt, updatedAt, refusals }: Input): boolean {
+  const isAnswer = Boolean(createdAt || updatedAt || refusals);
+  return typeof url === "string" && url !== "" && !url.includes("/in/") && !isAnswer;
 }
 
 export function checkedSecret(provider: ProviderName, secret: string | undefined): string {

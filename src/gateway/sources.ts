@@ -19,7 +19,7 @@ import { parse, parseId } from "../model/validation.ts";
 import type { SourceDraft, StoredSource } from "../operations/ingest/sources.ts";
 import type { Store } from "../operations/store.ts";
 import type { InboundWebhooks } from "./inbound-webhooks.ts";
-import { assertNotChanged } from "./read-only-fields.ts";
+import { assertNotChanged, requestedId } from "./read-only-fields.ts";
 import { checkedSecret, type SourceView, toSourceDraft, toSourceView } from "./source-draft.ts";
 
 export class Sources {
@@ -34,9 +34,13 @@ export class Sources {
   /** Takes the input's `id` if it is free, and otherwise generates one. */
   async create(input: SourceInput, options: IdempotencyOptions = {}): Promise<SourceView> {
     const parsed = parse(sourceInput, input);
-    const id = parse(ownSourceId, parsed.id ?? newId("src", Date.now()), { subject: "id" });
+    const id = parse(ownSourceId, requestedId(parsed) ?? newId("src", Date.now()), {
+      subject: "id",
+    });
     const draft = toSourceDraft(id, parsed, null);
-    const key = toRequestKey(options, { action: "source.create", tenant: draft.tenant }, parsed);
+    const subject = [parsed.id, parsed.name, parsed.provider];
+    const scope = { action: "source.create", tenant: draft.tenant, subject } as const;
+    const key = toRequestKey(options, scope, parsed);
 
     let stored = await this.#store.createSource(draft, key);
     while (!stored) {

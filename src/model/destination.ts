@@ -60,10 +60,23 @@ export const destinationInput = z
   .strictObject({ ...fields, secret, ...settingsSchema.shape, ...READ_ONLY_FIELDS })
   .extend({
     id: wantedId,
-    status: status.nullable().describe("Of a new destination. An existing one keeps its own."),
+    status: z.unknown().meta({
+      type: "string",
+      enum: status.options,
+      description: "Of a new destination. An existing one keeps its own.",
+    }),
   })
   .partial()
   .required({ url: true });
+
+/** What other webhook services call "active". */
+const ACTIVE_WORDS = ["enabled", "on", "true", "1"];
+
+/** The `status` of an input. It is read, and so checked, only when a destination is created. */
+export const initialStatus = z.preprocess((given) => {
+  const word = String(given ?? "").toLowerCase();
+  return word === "" || ACTIVE_WORDS.includes(word) ? "active" : word;
+}, status);
 
 export const destinationPatch = patchOf({
   ...fields,

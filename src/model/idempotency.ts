@@ -1,31 +1,41 @@
 import { createHash } from "node:crypto";
 import { z } from "zod";
-import { line } from "./fields.ts";
 import { parse } from "./validation.ts";
 
-const options = z.strictObject({ idempotencyKey: line(255).optional() });
+const options = z.strictObject({ idempotencyKey: z.string().optional() });
 
 /** The options of a call that may be repeated after a lost answer. */
 export type IdempotencyOptions = z.input<typeof options>;
 
-/** The idempotency key of a request other than a send, and what a repeat of it must match. */
-export interface RequestKey {
-  /** Keys of different actions never meet. */
+/** Where an idempotency key counts as used. In another scope, the same key is a new one. */
+interface KeyScope {
   action: "destination.create" | "destination.rotate" | "source.create" | "replay" | "job";
   tenant: string | null;
+  /** What the request is about, so that one key can create or change several things. */
+  subject?: unknown;
+}
+
+/** The idempotency key of a request other than a send, and what a repeat of it must match. */
+export interface RequestKey {
   key: string;
+  /** A hash of the key and its scope. */
+  id: string;
+  /** A hash of the request. */
   fingerprint: string;
 }
 
 /** Null if the caller gave no key. `input` must be parsed, which fixes the order of its fields. */
 export function toRequestKey(
   given: IdempotencyOptions,
-  scope: Pick<RequestKey, "action" | "tenant">,
+  { action, tenant, subject }: KeyScope,
   input: unknown,
 ): RequestKey | null {
   const key = parse(options, Object(given), { noun: "option" }).idempotencyKey;
-  if (key === undefined) return null;
+  if (!key) return null;
 
-  const fingerprint = createHash("sha256").update(JSON.stringify(input)).digest("base64url");
-  return { ...scope, key, fingerprint };
+  return { key, id: hashOf([action, tenant, subject, key]), fingerprint: hashOf(input) };
+}
+
+function hashOf(value: unknown): string {
+  return createHash("sha256").update(JSON.stringify(value)).digest("base64url");
 }

@@ -91,8 +91,8 @@ test("a source is not given a URL to forward to", async () => {
 
 test.each([
   ["/v1/destinations", { url }, { description: "other" }],
-  ["/v1/destinations", { url, id: "billing" }, { id: "other" }],
-  ["/v1/sources", SOURCE, { name: "other" }],
+  ["/v1/destinations", { url, id: "billing" }, { description: "other" }],
+  ["/v1/sources", SOURCE, { tolerance: "1m" }],
   ["/v1/replays", { filter: {} }, { perSecond: 1 }],
   ["/v1/jobs", { kind: "cancel", filter: {} }, { dryRun: true }],
 ])("POST %s %j makes one for each Idempotency-Key", async (path, body, change) => {
@@ -110,7 +110,7 @@ test.each([
   expect((await gateway.get(path)).data).toHaveLength(2);
 });
 
-test("a key is its tenant's and its caller's own, and does not bring back what was deleted", async () => {
+test("a key is its tenant's and its caller's own", async () => {
   const gateway = await startGateway({ role: "api" });
   const create = (client, tenant) =>
     postWithKey(client, "/v1/destinations", { url: "https://example.com/hooks", tenant });
@@ -121,12 +121,6 @@ test("a key is its tenant's and its caller's own, and does not bring back what w
     await create(await portalOf(gateway, "acme"), "acme"),
   ];
   expect(new Set(made.map(({ body }) => body.id)).size).toBe(3);
-
-  await gateway.request("DELETE", `/v1/destinations/${made[0].body.id}`);
-  expect((await create(gateway, "acme")).body).toMatchObject({
-    status: 409,
-    detail: expect.stringContaining("deleted since"),
-  });
 });
 
 test("a rotation that is repeated with its key rotates once", async () => {

@@ -1,17 +1,17 @@
 import type { Transaction } from "../../db/transaction.ts";
-import { quote, ReknockError, wrongState } from "../../model/errors.ts";
+import { quote, ReknockError } from "../../model/errors.ts";
 import type { RequestKey } from "../../model/idempotency.ts";
 
 // The idempotency keys of requests other than sends. They share the table of events' keys, where
-// `eventId` holds the id of whatever the request made.
+// `eventId` holds the id of whatever the request made. The answer itself is not stored.
 
 const KEPT_MS = 24 * 60 * 60 * 1000;
 
 /**
- * Runs `act`, unless the key has been used: then `find` reads what that request made. If two
+ * Runs `act`, unless the key has been used and `find` can still read what that request made. If two
  * requests race, the second insert fails and the engine runs its transaction again.
  */
-export async function once<Made extends { id: string } | null>(
+export async function runIdempotently<Made extends { id: string } | null>(
   tx: Transaction,
   requestKey: RequestKey | null,
   act: () => Promise<Made>,
@@ -19,35 +19,43 @@ export async function once<Made extends { id: string } | null>(
 ): Promise<Made> {
   if (!requestKey) return act();
 
-  const earlierId = await findEarlierUse(tx, requestKey);
-  if (earlierId !== null) {
-    const earlier = await find(earlierId);
-    if (earlier) return earlier;
-    throw wrongState(
-      `Idempotency key ${quote(requestKey.key)} was used for ${quote(earlierId)}, ` +
-        "which has been deleted since. Use a new key.",
-    );
+  const id = rowIdOf(tx, requestKey);
+  const used = await tx.db
+    .selectFrom("idempotencyKeys")
+    .select(["fingerprint", "eventId"])
+    .where("id", "=", id)
+    .executeTakeFirst();
+  const earlier = used && (await find(used.eventId));
+  if (earlier) {
+    assertSameRequest(requestKey, tx.cipher.decrypt(used.fingerprint));
+    return earlier;
   }
 
   const made = await act();
-  if (made) await saveKey(tx, requestKey, made.id);
+  if (!made) return made;
+
+  if (used) await forgetKey(tx, id, used.eventId);
+  await saveKey(tx, requestKey, made.id);
   return made;
 }
 
-async function findEarlierUse(tx: Transaction, requestKey: RequestKey): Promise<string | null> {
-  const row = await tx.db
-    .selectFrom("idempotencyKeys")
-    .select(["fingerprint", "eventId"])
-    .where("id", "=", rowIdOf(tx, requestKey))
-    .executeTakeFirst();
-  if (!row) return null;
-  if (tx.cipher.decrypt(row.fingerprint) === requestKey.fingerprint) return row.eventId;
+function assertSameRequest({ key, fingerprint }: RequestKey, firstFingerprint: string): void {
+  if (fingerprint === firstFingerprint) return;
 
   throw new ReknockError(
     "idempotency_mismatch",
-    `Idempotency key ${quote(requestKey.key)} was already used with another request. ` +
+    `Idempotency key ${quote(key)} was already used with another request. ` +
       "Repeat the first request exactly, or use a new key.",
   );
+}
+
+/** Leaves a row that a racing request has just saved, so that this request's insert fails. */
+async function forgetKey({ db }: Transaction, id: string, madeId: string): Promise<void> {
+  await db
+    .deleteFrom("idempotencyKeys")
+    .where("id", "=", id)
+    .where("eventId", "=", madeId)
+    .execute();
 }
 
 function saveKey(tx: Transaction, requestKey: RequestKey, madeId: string): Promise<void> {
@@ -64,9 +72,9 @@ function saveKey(tx: Transaction, requestKey: RequestKey, madeId: string): Promi
 }
 
 /**
- * An event's key starts with a source's id, which has no space, so the two never meet. The role
+ * The row of an event's key has a line break in its id, so the two kinds cannot collide. The role
  * keeps a portal's keys apart from those that the operator uses for the same tenant.
  */
-function rowIdOf({ principal }: Transaction, { action, tenant, key }: RequestKey): string {
-  return `${principal.role} ${action}\n${tenant ?? ""}\n${key}`;
+function rowIdOf({ principal }: Transaction, { id }: RequestKey): string {
+  return `${principal.role} ${id}`;
 }

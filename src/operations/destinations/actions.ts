@@ -39,7 +39,7 @@ export async function resumeDestination(tx: Transaction, id: string): Promise<St
   return getDestination(tx, id);
 }
 
-/** Ends the backoff of every delivery, the pace and the breaker's cooldown, so that one goes now. */
+/** Ends each delivery's backoff, the lane's slowdown and the breaker's cooldown, to send at once. */
 export async function retryDestination(tx: Transaction, id: string): Promise<StoredDestination> {
   const lane = await lockLaneOf(tx, id);
   if (lane.status !== "active") {

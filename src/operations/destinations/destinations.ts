@@ -21,7 +21,7 @@ import { isApiOnly, topicsOfDestination } from "../../model/topics.ts";
 import { NEW_LANE, withoutSlowdown } from "../../policy/lane.ts";
 import { assertOperator, visible } from "../access/confinement.ts";
 import { assertDestinationQuota } from "../access/quotas.ts";
-import { once } from "../access/request-keys.ts";
+import { runIdempotently } from "../access/request-keys.ts";
 import { lockLane, readLane, saveLanes } from "../queue/lanes.ts";
 
 export interface DestinationDraft {
@@ -42,18 +42,22 @@ export interface StoredDestination extends DestinationDraft {
 
 const BY_LANE = { column: "laneId", shape: /^\d{1,15}$/ } as const;
 
-/** Null if the id is taken. */
+/** Null if the id is taken. A repeat of `requestKey` gets the destination that it first created. */
 export function createDestination(
   tx: Transaction,
   draft: DestinationDraft,
   status: DestinationStatus,
   requestKey: RequestKey | null,
 ): Promise<StoredDestination | null> {
-  return once(
+  return runIdempotently(
     tx,
     requestKey,
     () => insertDestination(tx, draft, status),
-    (id) => findDestination(tx, id),
+    async (id) => {
+      // After a deletion, the id may have gone to another tenant.
+      const found = await findDestination(tx, id);
+      return found?.tenant === draft.tenant ? found : null;
+    },
   );
 }
 
@@ -64,7 +68,7 @@ export function updateDestination(
   basis: Pick<StoredDestination, "laneId" | "version">,
   requestKey: RequestKey | null,
 ): Promise<StoredDestination | null> {
-  return once(
+  return runIdempotently(
     tx,
     requestKey,
     () => replaceDestination(tx, draft, basis),

@@ -8,7 +8,7 @@ import { newId } from "../../model/ids.ts";
 import type { Keyring } from "../../model/keyring.ts";
 import type { Page } from "../../model/page.ts";
 import type { SourceConfig, sourceQuery } from "../../model/source.ts";
-import { once } from "../access/request-keys.ts";
+import { runIdempotently } from "../access/request-keys.ts";
 
 export interface SourceDraft {
   id: string;
@@ -34,11 +34,11 @@ export function createSource(
   draft: SourceDraft,
   requestKey: RequestKey | null = null,
 ): Promise<StoredSource | null> {
-  return once(
+  return runIdempotently(
     tx,
     requestKey,
     () => insertSource(tx, draft),
-    async (id) => (await findSources(tx, [id]))[0],
+    async (id) => (await findSources(tx, [id])).find(({ tenant }) => tenant === draft.tenant),
   );
 }
 

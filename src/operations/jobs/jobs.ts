@@ -10,7 +10,7 @@ import type { Job, JobRequest, JobResult, jobQuery } from "../../model/job.ts";
 import type { Page } from "../../model/page.ts";
 import { NOTHING_PURGED } from "../../model/purge.ts";
 import { formatTime } from "../../model/time.ts";
-import { once } from "../access/request-keys.ts";
+import { runIdempotently } from "../access/request-keys.ts";
 
 // Jobs are the operator's alone: no route or use case offers them to a tenant.
 
@@ -19,7 +19,7 @@ export function createJob(
   request: JobRequest,
   requestKey: RequestKey | null,
 ): Promise<Job> {
-  return once(
+  return runIdempotently(
     tx,
     requestKey,
     () => insertJob(tx, request),

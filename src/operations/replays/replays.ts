@@ -12,7 +12,7 @@ import { DEFAULT_TENANT } from "../../model/topics.ts";
 import { FULL_BUCKET } from "../../policy/token-bucket.ts";
 import { visible } from "../access/confinement.ts";
 import { assertReplayQuota } from "../access/quotas.ts";
-import { once } from "../access/request-keys.ts";
+import { runIdempotently } from "../access/request-keys.ts";
 import type { Selection } from "../deliveries/filters.ts";
 import { lockReplays } from "../dispatch/replay-pacing.ts";
 import { sendSystemEvents } from "../ingest/system-events.ts";
@@ -26,7 +26,7 @@ export function createReplay(
   perSecond: number,
   requestKey: RequestKey | null,
 ): Promise<Replay> {
-  return once(
+  return runIdempotently(
     tx,
     requestKey,
     () => insertReplay(tx, matches, perSecond),

@@ -90,3 +90,15 @@ test("the client reports progress, and throws if the job is cancelled", async ()
   await expect(cancelling).rejects.toThrow("Job job_1 was cancelled");
   expect(totals).toEqual([200]);
 });
+
+test("the client purges and cancels on a gateway that has no jobs", async () => {
+  const { url } = await startReceiver(({ path }) =>
+    path.endsWith("/jobs")
+      ? { status: 404, body: JSON.stringify({ code: "not_found", detail: "No such route." }) }
+      : { status: 200, body: JSON.stringify({ path }) },
+  );
+  const { events, deliveries } = createClient({ url: new URL(url).origin, apiKey: KEY });
+
+  expect(await events.purge({ filter: { tenant: "a" } })).toEqual({ path: "/v1/events/purge" });
+  expect(await deliveries.cancelMany({ filter: {} })).toEqual({ path: "/v1/deliveries/cancel" });
+});

@@ -55,10 +55,16 @@ test("the client does not send null, a list or an object as text", async () => {
 
   for (const tenant of [null, ["a", "b"], { name: "a" }]) {
     await expect(events.send({ ...event, tenant })).rejects.toThrow("tenant must be one value");
-    await expect(events.list({ tenant })).rejects.toThrow("tenant must be one value");
   }
+  await expect(events.list({ tenant: ["a", "b"] })).rejects.toThrow("tenant must be one value");
+  await expect(events.list({ since: new Date("soon") })).rejects.toThrow("since must be");
   const { id } = await events.send({ ...event, orderingKey: null });
-  const found = await events.list({ tenant: event.tenant, since: new Date(0), cursor: null });
+  const found = await events.list({
+    tenant: event.tenant,
+    type: null,
+    since: new Date(0),
+    cursor: null,
+  });
   expect(found.data).toMatchObject([{ id, orderingKey: null }]);
 });
 
@@ -78,7 +84,9 @@ test("the client refuses an option that cannot work, and warns of one that it do
   onTestFinished(() => warn.mockRestore());
 
   expect(() => newClient({ timeoutMs: "30s" })).toThrow("timeoutMs must be");
-  expect(() => newClient({ sendRetries: Number.NaN })).toThrow("sendRetries must be");
-  newClient({ timeout: 5 });
-  expect(warn.mock.calls).toEqual([[expect.stringContaining('ignores "timeout"')]]);
+  newClient({ timeout: 5, sendRetries: Number.NaN });
+  expect(warn.mock.calls).toEqual([
+    [expect.stringContaining('ignores "timeout"')],
+    [expect.stringContaining("uses 5 for sendRetries")],
+  ]);
 });
