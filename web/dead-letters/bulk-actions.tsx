@@ -6,7 +6,7 @@ import { useSession } from "../app/session.ts";
 import { type Closable, FormDialog } from "../ui/dialog.tsx";
 import { TextField } from "../ui/fields.tsx";
 import { formatCount, pluralize } from "../ui/format.ts";
-import { Loaded } from "../ui/states.tsx";
+import { ErrorNotice, Loaded } from "../ui/states.tsx";
 
 export type DeadFilter = Omit<DeliveryFilter, "status"> & { ids?: string[] };
 
@@ -45,6 +45,7 @@ export function BulkDialog({ bulk, onClose }: Closable & { bulk: BulkAction }) {
   const { api } = useSession();
   const [perSecond, setPerSecond] = useState("100");
   const [discarded, setDiscarded] = useState<number | null>(null);
+  const [trouble, setTrouble] = useState<string>();
   const count = useStaticQuery(["bulk", bulk.verb, bulk.filter], () => countMatches(api, bulk));
   const isReplay = bulk.verb === "Replay";
   const total = count.data?.total;
@@ -53,12 +54,22 @@ export function BulkDialog({ bulk, onClose }: Closable & { bulk: BulkAction }) {
     if (!count.data) return;
     const { filter } = count.data;
     if (isReplay) await api.replays.create({ filter, perSecond: Number(perSecond) });
-    else
-      await api.deliveries.cancelMany(
-        { filter },
-        { onProgress: ({ result }) => setDiscarded(result.total) },
-      );
+    else await discard(filter);
     bulk.onDone?.();
+  }
+
+  async function discard(filter: DeadFilter): Promise<void> {
+    const discarding = api.deliveries.cancelMany(
+      { filter },
+      {
+        onProgress({ result }) {
+          setDiscarded(result.total);
+          setTrouble(undefined);
+        },
+        onTrouble: ({ message }) => setTrouble(`${message} Trying again.`),
+      },
+    );
+    await discarding.finally(() => setTrouble(undefined));
   }
 
   return (
@@ -86,6 +97,7 @@ export function BulkDialog({ bulk, onClose }: Closable & { bulk: BulkAction }) {
           <p className="muted">{formatCount(discarded)} discarded. It goes on if you close this.</p>
         </>
       )}
+      <ErrorNotice message={trouble} />
       {isReplay && (
         <TextField
           label="Requests a second"

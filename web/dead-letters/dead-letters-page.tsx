@@ -49,7 +49,10 @@ export function DeadLettersPage() {
           )
         }
       </Loaded>
-      {bulk && <BulkDialog bulk={bulk} onClose={() => setBulk(null)} />}
+      {/* A discard that ends after its dialog was closed must not close another. */}
+      {bulk && (
+        <BulkDialog bulk={bulk} onClose={() => setBulk((open) => (open === bulk ? null : open))} />
+      )}
     </Page>
   );
 }
