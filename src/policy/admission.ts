@@ -2,7 +2,7 @@ import { onTime } from "./breaker.ts";
 import { copyOf, type Lane, type Observation, withBreaker } from "./lane.ts";
 import { onStart, SLOW_START_PER_SECOND } from "./pace.ts";
 import type { Rules } from "./rules.ts";
-import { orderAfterStart, unreservedPartOf } from "./send-order.ts";
+import { orderAfterStart, reservedPartOf } from "./send-order.ts";
 import { perSecondAt } from "./slowdown.ts";
 import { available, nextTokenAt, take } from "./token-bucket.ts";
 
@@ -20,12 +20,28 @@ export function admits(lane: Lane, rules: Rules, inFlight: number, now: number):
   );
 }
 
-/** How many more requests may start for deliveries that are not live. See `send-order.ts`. */
+/** How many more requests may start before only the reserve is left. See `send-order.ts`. */
 export function unreservedSlots(lane: Lane, rules: Rules, inFlight: number, now: number): number {
+  const unreservedPartOf = (slots: number) => slots - reservedPartOf(slots, lane.order, now);
   return Math.min(
-    unreservedPartOf(lane.window, lane.order, now) - inFlightOfEpoch(lane, inFlight),
-    unreservedPartOf(rules.limits.concurrency, lane.order, now) - inFlight,
+    unreservedPartOf(lane.window) - inFlightOfEpoch(lane, inFlight),
+    unreservedPartOf(rules.limits.concurrency) - inFlight,
   );
+}
+
+/**
+ * How many more requests may start for the backlog, that is for deliveries that are not live, even
+ * in the reserve. The backlog is owed as many slots as the reserve has. Otherwise live deliveries
+ * that keep the rest of the window busy would starve it.
+ */
+export function slotsOwedToBacklog(
+  lane: Lane,
+  rules: Rules,
+  backlogInFlight: number,
+  now: number,
+): number {
+  const slots = Math.min(lane.window, rules.limits.concurrency);
+  return reservedPartOf(slots, lane.order, now) - backlogInFlight;
 }
 
 /** Records that admitted requests start. Their results carry the returned lane's epoch. */
@@ -86,7 +102,8 @@ function fullStreakUntil(lane: Lane, rules: Rules): number {
   return lane.lastFailureAt + rules.breaker.cooldownMs;
 }
 
-function hasFullStreak({ breaker }: Lane, rules: Rules): boolean {
+/** Whether enough requests have failed to open the breaker, which waits for those in flight. */
+export function hasFullStreak({ breaker }: Lane, rules: Rules): boolean {
   return breaker.state === "closed" && breaker.streak >= (rules.breaker?.failures ?? Infinity);
 }
 

@@ -62,7 +62,7 @@ const FIRST_RETRY_POSITION = 5;
 const NEWEST_FIRST_AFTER_FAILURES = 5;
 
 /** A live delivery is an untried one that has waited less than this. */
-const LIVE_MS = 1000;
+export const LIVE_MS = 1000;
 const RESERVED_SHARE = 0.25;
 
 /**
@@ -104,10 +104,10 @@ export function isNewestFirst(order: SendOrder): boolean {
   return order.oldestFailures >= NEWEST_FIRST_AFTER_FAILURES;
 }
 
-/** How many of `slots` are open to any delivery. The rest are for live ones. */
-export function unreservedPartOf(slots: number, order: SendOrder, now: number): number {
-  if (now >= order.reservedUntil) return slots;
-  return Math.max(1, Math.floor(slots * (1 - RESERVED_SHARE)));
+/** How many of `slots` are reserved for live deliveries, so that slow failures cannot take all. */
+export function reservedPartOf(slots: number, order: SendOrder, now: number): number {
+  if (now >= order.reservedUntil) return 0;
+  return Math.min(slots - 1, Math.ceil(slots * RESERVED_SHARE));
 }
 
 /** The rank of the retry that follows a failure. Fewer attempts rank better. */

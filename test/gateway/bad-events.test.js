@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { eventually } from "../support/client.js";
+import { connectTo } from "../support/databases.js";
 import { SLOW, startGateway } from "../support/gateway.js";
 import { addLane, waitForDispatch } from "../support/lanes.js";
 import { HANG } from "../support/receiver.js";
@@ -48,6 +49,44 @@ test("retries that hang leave room for new events", async () => {
   expect(await messageOf(gateway, lane)).toContain("has yet to answer the 3 in flight");
 });
 
+test("new events that keep a lane busy leave room for a retry", async () => {
+  const gateway = await startGateway();
+  const retry = { ...SLOW, base: "5m" };
+  const lane = await addLane(gateway, [HANG], {
+    timeout: "10m",
+    retry,
+    limits: { concurrency: 4 },
+  });
+  const failed = await gateway.send('"failed once"');
+  const [first] = await lane.receiver.received();
+  gateway.clock.advance("2s");
+  first.answer(500);
+  await gateway.attempted(failed);
+  await gateway.sendMany(3, bodies("new"));
+  await lane.receiver.received(4);
+  // A loaded machine may have claimed one too late to count as new.
+  const query = await connectTo(gateway.database);
+  await query("update reknock.delivery_queue set run_started_at = leased_at");
+
+  gateway.clock.advance("5m");
+  await lane.receiver.received(5);
+
+  expect(lane.texts()[4]).toBe('"failed once"');
+});
+
+test("a lane says so while a full streak of failures waits for a request in flight", async () => {
+  const gateway = await startGateway();
+  const options = { timeout: "10m", retry: SLOW, breaker: { failures: 11, cooldown: "1m" } };
+  const lane = await addLane(gateway, [HANG, 500], options);
+  await gateway.send();
+  await lane.receiver.received();
+  for (let count = 0; count < 11; count++) await gateway.attempted(await gateway.send());
+
+  expect(await messageOf(gateway, lane)).toBe(
+    "The last 11 requests failed. The rest wait for a request to succeed, and the breaker opens if none does.",
+  );
+});
+
 test("a retry with few attempts goes before many that have been due longer", async () => {
   const gateway = await startGateway();
   const retry = { schedule: ["1ms", "10m", "1d"], jitter: "none", maxAge: null };
@@ -79,6 +118,11 @@ test("an event type that always fails is named, and does not open the breaker", 
   expect(await messageOf(gateway, lane)).toBe(
     'Events of type "refund.made" keep failing, while others are delivered.',
   );
+
+  await gateway.patch(lane.path, { retry: { maxAttempts: 1 } });
+  gateway.clock.advance("2h");
+  for (const event of events) await gateway.finished(event);
+  expect(await messageOf(gateway, lane)).toBe("Deliveries go out as they come.");
 });
 
 test("a probe is of an event type that has not failed", async () => {

@@ -72,8 +72,18 @@ function toClaimRequest(lane: LoadedLane, summary: QueueSummary, now: number): C
   const admitted =
     lane.status === "active" ? admits(lane.state, lane.rules, summary.inFlight, now) : 0;
 
-  const empty = { limit: 0, due: [], taken: [], foundExpired: false, nextReplayAt: Infinity };
-  return { lane, summary, owner, admitted, ...empty };
+  return {
+    lane,
+    summary,
+    owner,
+    admitted,
+    limit: 0,
+    backlogLimit: 0,
+    due: [],
+    taken: [],
+    foundExpired: false,
+    nextReplayAt: Infinity,
+  };
 }
 
 function canSend(request: ClaimRequest, inFlight: InFlightLoad, now: number): boolean {
@@ -112,12 +122,12 @@ function shareTurn(requests: ClaimRequest[], turn: number, inFlight: InFlightLoa
 function dropExpiredRows(request: ClaimRequest, now: number): void {
   const { rules, state } = request.lane;
   const isClosed = state.breaker.state === "closed";
-  const live = request.due.filter(
+  const unexpired = request.due.filter(
     ({ delivery }) => !reasonToGiveUp(runOf(delivery), rules.retry, isClosed, now),
   );
 
-  request.foundExpired = live.length < request.due.length;
-  request.due = live;
+  request.foundExpired = unexpired.length < request.due.length;
+  request.due = unexpired;
 }
 
 /** Gives each tenant one request at a time, from each of its lanes in turn, while any fits. */
@@ -131,7 +141,6 @@ function takeRoundRobin(tenants: ClaimRequest[][], inFlight: InFlightLoad): Chos
       if (!choice || taken.length >= limit || !hasRoom(request, inFlight)) continue;
 
       const { delivery: row, isOldest } = choice;
-
       addLoad(inFlight, owner, loadOf(row.size));
       taken.push(row);
       chosen.push({ lane, owner, row, isOldest });

@@ -2,12 +2,13 @@ import type { QueueRow } from "../../db/tables.ts";
 import { QUEUE_COLUMNS } from "../../db/tables.ts";
 import type { QueueRange, Transaction } from "../../db/transaction.ts";
 import { ANY_TIME } from "../../db/transaction.ts";
-import { unreservedSlots } from "../../policy/admission.ts";
+import { slotsOwedToBacklog, unreservedSlots } from "../../policy/admission.ts";
 import type { Choice } from "../../policy/send-order.ts";
 import {
   chooseDeliveries,
   isNewestFirst,
   LAST_RETRY_RANK,
+  LIVE_MS,
   PROBE_CANDIDATES,
 } from "../../policy/send-order.ts";
 import type { LoadedLane } from "../queue/lanes.ts";
@@ -17,12 +18,14 @@ import { readPacedReplayRows } from "./replay-pacing.ts";
 
 // Reads the rows that a claim may take. `policy/send-order.ts` chooses among them.
 
-/** A request for one lane's rows. The functions of this file fill in `due` and `nextReplayAt`. */
+/** A request for one lane's rows. The functions of this file fill in the fields after `limit`. */
 export interface DueRowsRequest {
   lane: LoadedLane;
   summary: QueueSummary;
   /** The most requests that the lane can start in this claim. */
   limit: number;
+  /** How many of those may be for deliveries that are not live. */
+  backlogLimit: number;
   /** The rows that could be sent, in the order that they should go. */
   due: Choice<QueueRow>[];
   /** When the pace of a bulk replay allows its next delivery. */
@@ -38,6 +41,7 @@ export async function readDueRows(tx: Transaction, all: DueRowsRequest[]): Promi
 
   await Promise.all(
     requests.map(async (request) => {
+      request.backlogLimit = await findBacklogLimit(tx, request);
       request.due = await choose(tx, request, rowsByLane.get(request.lane.id) ?? []);
     }),
   );
@@ -46,8 +50,8 @@ export async function readDueRows(tx: Transaction, all: DueRowsRequest[]): Promi
 /** Deliveries of bulk replays get the room that live traffic leaves. */
 export async function addReplayRows(tx: Transaction, all: DueRowsRequest[]): Promise<void> {
   const withRoom = all.flatMap((request) => {
-    const { lane, summary, limit, due } = request;
-    const room = Math.min(limit, unreservedOf(request, tx.now)) - due.length;
+    const { lane, summary, backlogLimit, due } = request;
+    const room = backlogLimit - due.length;
     return summary.replayId && room > 0
       ? [{ laneId: lane.id, replayId: summary.replayId, room }]
       : [];
@@ -78,10 +82,9 @@ async function choose(
   request: DueRowsRequest,
   longestDue: QueueRow[],
 ): Promise<Choice<QueueRow>[]> {
-  const { lane, limit } = request;
+  const { lane, limit, backlogLimit: unreserved } = request;
   const untried = longestDue.filter((row) => row.stage === "new");
   const retries = longestDue.filter((row) => row.stage === "retry");
-  const unreserved = unreservedOf(request, tx.now);
 
   const isProbing = lane.state.breaker.state !== "closed";
   const prefersNewest = isNewestFirst(lane.state.order) || unreserved < limit;
@@ -96,8 +99,22 @@ async function choose(
   return chooseDeliveries(lane.state, candidates, { limit, unreserved, now: tx.now });
 }
 
-function unreservedOf({ lane, summary }: DueRowsRequest, now: number): number {
-  return unreservedSlots(lane.state, lane.rules, summary.inFlight, now);
+const BACKLOG_IN_FLIGHT = `
+  select count(*) as count from delivery_queue
+  where lane_id = $1 and stage = 'leased' and due_at > $2
+    and (attempts > attempts_before_run + 1 or leased_at >= run_started_at + ${LIVE_MS})`;
+
+/** Only a lane that is down to its reserve needs a query for this. */
+async function findBacklogLimit(
+  { dialect, now }: Transaction,
+  { lane, summary, limit }: DueRowsRequest,
+): Promise<number> {
+  const unreserved = unreservedSlots(lane.state, lane.rules, summary.inFlight, now);
+  if (unreserved >= limit) return limit;
+
+  const [row] = await dialect.select<{ count: number }>(BACKLOG_IN_FLIGHT, [lane.id, now]);
+  const owed = slotsOwedToBacklog(lane.state, lane.rules, row?.count ?? 0, now);
+  return Math.min(limit, Math.max(unreserved, owed));
 }
 
 const NEWEST_UNTRIED = `

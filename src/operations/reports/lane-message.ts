@@ -1,7 +1,7 @@
 import type { Transaction } from "../../db/transaction.ts";
 import { formatDuration } from "../../model/duration.ts";
 import { quote } from "../../model/errors.ts";
-import { paceOf, unreservedSlots } from "../../policy/admission.ts";
+import { hasFullStreak, paceOf, unreservedSlots } from "../../policy/admission.ts";
 import { badTypes } from "../../policy/failing-types.ts";
 import { isNewestFirst } from "../../policy/send-order.ts";
 import type { QueueSummary } from "../dispatch/next-due.ts";
@@ -9,6 +9,9 @@ import type { LoadedLane } from "../queue/lanes.ts";
 
 /** A delivery that has been due for longer than this is being held back by something. */
 const LATE_AFTER_MS = 1000;
+
+/** Only a success clears a bad event type, and none comes if the type is not sent again. */
+const BAD_TYPE_SHOWN_MS = 60 * 60 * 1000;
 
 /** Says in plain words what a lane is doing, and what holds its deliveries back. */
 export async function describeLane(
@@ -28,7 +31,7 @@ export async function describeLane(
   const troubles = [
     describeFailures(lane),
     describeDelay(lane, queue, tx.now),
-    describeBadTypes(lane),
+    describeBadTypes(lane, tx.now),
   ];
   return troubles.filter((it) => it !== null).join(" ") || describeFlow(lane, queue);
 }
@@ -42,8 +45,14 @@ function describeStop({ state, rules }: LoadedLane, now: number): string | null 
       "rest wait without using up attempts."
     );
   }
-  if (heldUntil <= now) return null;
-  return `The receiver's Retry-After holds all requests for ${formatDuration(heldUntil - now)} more.`;
+  if (heldUntil > now) {
+    return `The receiver's Retry-After holds all requests for ${formatDuration(heldUntil - now)} more.`;
+  }
+  if (!hasFullStreak(state, rules)) return null;
+  return (
+    `The last ${breaker.streak} requests failed. The rest wait for a request to succeed, ` +
+    "and the breaker opens if none does."
+  );
 }
 
 function describeFailures({ state, rules }: LoadedLane): string | null {
@@ -83,8 +92,9 @@ function causeOfDelay({ state, rules }: LoadedLane, inFlight: number, now: numbe
   return "the destination allows more, but the workers are busy or none is running";
 }
 
-function describeBadTypes({ state }: LoadedLane): string | null {
-  const types = badTypes(state.failingTypes);
+function describeBadTypes({ state }: LoadedLane, now: number): string | null {
+  const recent = state.failingTypes.filter((it) => now - it.lastFailedAt < BAD_TYPE_SHOWN_MS);
+  const types = badTypes(recent);
   if (types.length === 0) return null;
   return `Events of type ${types.map(quote).join(", ")} keep failing, while others are delivered.`;
 }
