@@ -7,6 +7,9 @@ import { WakeupHeap } from "./wakeup-heap.ts";
 const MAX_LANES_PER_CYCLE = 128;
 const MAX_LANES_PER_LOOKUP = 5000;
 
+/** A lane with no work is remembered, so that its next event needs no lookup. This many are. */
+const MAX_IDLE_LANES = 10_000;
+
 /** How long a lane or a tenant counts as active after its turn. */
 const ACTIVE_FOR_MS = 1000;
 
@@ -35,6 +38,8 @@ export class LaneScheduler {
   readonly #lanes = new Map<number, { tenant: string; proven: boolean }>();
   /** Lanes that were scheduled before their tenant was known. They are due once it is. */
   readonly #unidentified = new Set<number>();
+  /** The lanes whose last claim found nothing to wait for, longest idle first. */
+  readonly #idle = new Set<number>();
   readonly #wakeups = new WakeupHeap();
 
   readonly #dueProven = new TenantQueue();
@@ -68,10 +73,12 @@ export class LaneScheduler {
 
   forget(laneId: number): void {
     this.#lanes.delete(laneId);
+    this.#idle.delete(laneId);
     this.#starved.delete(laneId);
   }
 
   schedule(laneId: number, at: number): void {
+    this.#idle.delete(laneId);
     if (this.#lanes.has(laneId)) this.#wakeups.schedule(laneId, at);
     else this.#unidentified.add(laneId);
   }
@@ -101,12 +108,15 @@ export class LaneScheduler {
 
     if (starved) this.#starved.add(laneId, this.tenantOf(laneId));
     else this.#starved.delete(laneId);
+
+    if (!starved && !this.#wakeups.has(laneId)) this.#noteIdle(laneId);
   }
 
   wakeStarved(count: number, now: number): void {
     for (const laneId of this.#starved.take(count)) this.schedule(laneId, now);
   }
 
+  /** Keeps a lane out of cycles until the next poll. */
   postpone(laneId: number): void {
     this.#postponed.add(laneId, this.tenantOf(laneId));
   }
@@ -173,6 +183,14 @@ export class LaneScheduler {
 
     this.#noteActive(lane.tenant, now);
     (lane.proven ? this.#dueProven : this.#dueUnproven).add(laneId, lane.tenant);
+  }
+
+  #noteIdle(laneId: number): void {
+    this.#idle.add(laneId);
+    if (this.#idle.size <= MAX_IDLE_LANES) return;
+
+    const [longestIdle = laneId] = this.#idle;
+    this.forget(longestIdle);
   }
 
   #noteActive(tenant: string, now: number): void {

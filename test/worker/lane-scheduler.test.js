@@ -75,3 +75,15 @@ test("a postponed lane waits for the next poll, whatever else wakes it", () => {
 
   expect(scheduler.takeDue(20)).toEqual([1]);
 });
+
+test("only so many idle lanes are remembered, and a forgotten one is looked up again", () => {
+  const scheduler = new LaneScheduler();
+  addLane(scheduler, 1, "waiting", { at: 60_000 });
+  for (let laneId = 2; laneId <= 10_002; laneId++) {
+    addLane(scheduler, laneId, "idle", { at: Infinity });
+  }
+
+  scheduler.onWork([1, 2, 3], 0);
+
+  expect(scheduler.unidentified()).toEqual([2]);
+});
