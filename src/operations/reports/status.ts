@@ -24,6 +24,19 @@ export async function readStatus(tx: Transaction, known?: Totals): Promise<Statu
   };
 }
 
+export async function hasMoreDestinationsThan(
+  { db }: Transaction,
+  count: number,
+): Promise<boolean> {
+  const rows = await db
+    .selectFrom("destinations")
+    .select("laneId")
+    .limit(1)
+    .offset(count)
+    .execute();
+  return rows.length > 0;
+}
+
 async function sumUpLanes(tx: Transaction) {
   const count = (condition: string) => sql<number>`count(*) filter (where ${sql.raw(condition)})`;
   const oldest = (stage: "new" | "retry") =>
