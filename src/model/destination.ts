@@ -74,6 +74,8 @@ const ACTIVE_WORDS = ["enabled", "on", "true", "1"];
 
 /** The `status` of an input. It is read, and so checked, only when a destination is created. */
 export const initialStatus = z.preprocess((given) => {
+  if (typeof given === "object" && given !== null) return given;
+
   const word = String(given ?? "").toLowerCase();
   return word === "" || ACTIVE_WORDS.includes(word) ? "active" : word;
 }, status);

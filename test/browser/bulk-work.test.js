@@ -25,6 +25,7 @@ test("a discard shows its progress and its trouble, and its end closes no other 
   await button(page, "Discard all").click();
   await button(page, "Discard 3").click();
   await expectText(page, "2 discarded");
+  expect(await page.getByLabel("Discard progress").isVisible()).toBe(true);
   held.shown = { error: "The disk is full" };
   await expectText(page, "The disk is full");
 

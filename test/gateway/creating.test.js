@@ -34,7 +34,11 @@ test("PUT gives its status to a new destination, and not to one that exists", as
   expect(await put("a", "paused")).toMatchObject({ status: "paused" });
   expect(await put("a", "active")).toMatchObject({ status: "paused" });
   expect(await put("b", "disabled")).toMatchObject({ status: "disabled" });
-  expect((await put("c", "pause")).detail).toBe("status must be one of: active, paused, disabled.");
+  for (const status of ["pause", false, { toString: 1 }]) {
+    expect((await put("c", status)).detail).toBe(
+      "status must be one of: active, paused, disabled.",
+    );
+  }
 });
 
 test("PATCH refuses a new status or id, but takes an answer that is out of date", async () => {

@@ -93,7 +93,9 @@ export function BulkDialog({ bulk, onClose }: Closable & { bulk: BulkAction }) {
       </Loaded>
       {discarded !== null && (
         <>
-          <progress aria-label="Discard progress" value={discarded} max={total || 1} />
+          <div className="row">
+            <progress aria-label="Discard progress" value={discarded} max={total || 1} />
+          </div>
           <p className="muted">{formatCount(discarded)} discarded. It goes on if you close this.</p>
         </>
       )}

@@ -47,7 +47,7 @@ function Progress({ replay }: { replay: Replay }) {
       <p>
         {formatCount(replayed)} of {formatCount(total)} replayed
         {skipped > 0 && `, ${formatCount(skipped)} skipped`}
-        {error !== null && `. It keeps trying. ${error}`}
+        {error !== null && `. It keeps trying after this error: ${error}`}
       </p>
       <progress aria-label="Replay progress" value={replayed + skipped} max={total || 1} />
       <span className="muted">

@@ -47,11 +47,12 @@ export async function followJob<Followed extends Job>(
 
 /** What a job has done so far, as a sentence. */
 export function describeJob(job: Job): string {
+  const end = job.status === "running" ? " so far." : ".";
   if (job.kind === "purge") {
-    return `${job.dryRun ? "Counted" : "Erased"} ${describePurge(job.result)}.`;
+    return `${job.dryRun ? "Counted" : "Erased"} ${describePurge(job.result)}${end}`;
   }
   const { done, noun } = CANCEL_WORDS[job.filter.status === "pending" ? "pending" : "dead"];
-  return `${job.dryRun ? "Counted" : done} ${pluralize(job.result.total, noun)}.`;
+  return `${job.dryRun ? "Counted" : done} ${pluralize(job.result.total, noun)}${end}`;
 }
 
 export function describePurge({ events, deliveries, bytes }: Purge): string {
