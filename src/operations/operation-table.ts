@@ -61,7 +61,7 @@ import { cancelReplay, createReplay, getReplay, listReplays } from "./replays/re
 import { planReplayStep, runReplayStep } from "./replays/steps.ts";
 import { addCounts, readCounts } from "./reports/counts.ts";
 import { readLaneReport } from "./reports/lane-report.ts";
-import { readStatus } from "./reports/status.ts";
+import { hasMoreDestinationsThan, readStatus } from "./reports/status.ts";
 import { probeWrite } from "./reports/write-probe.ts";
 import { deleteLanes, findUnusedLanes } from "./retention/deleted-lanes.ts";
 import { deleteExpired, deleteOldRecords, findExpired, hasOldRecords } from "./retention/expire.ts";
@@ -131,6 +131,7 @@ export const OPERATIONS = {
     findKeyScope,
     findPortalLink,
     findSources,
+    hasMoreDestinationsThan,
   },
 
   /** Quick reads, such as those that workers repeat to find work. */
