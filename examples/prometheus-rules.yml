@@ -26,6 +26,12 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} cannot store or cannot deliver. Its /readyz says why."
 
+      - alert: ReknockLanesStuck
+        expr: reknock_stuck_lanes > 0 and reknock_ready == 1
+        for: 2m
+        annotations:
+          summary: "{{ $labels.instance }} cannot work on some destinations. Its /readyz says why."
+
       - alert: ReknockFallingBehind
         expr: max(reknock_oldest_due_age_seconds) > 300
         for: 10m

@@ -115,7 +115,7 @@ export async function startRuntime(
     inboundWebhooks,
     portalLinks: new PortalLinks(store),
     jobs: new Jobs(store, bulkWork.wakeJobs),
-    metrics: new Metrics(store, () => health.assertReady(), dependencies.clock),
+    metrics: new Metrics(store, health, dependencies.clock),
     health,
     stopClaiming: () => worker?.stopClaiming(),
     close() {

@@ -1,6 +1,7 @@
 import { ReknockError } from "../model/errors.ts";
 import { withDatabaseTimeout } from "../model/timeout.ts";
 import type { Store } from "../operations/store.ts";
+import type { StuckLane } from "../worker/quarantine.ts";
 import type { Worker } from "../worker/worker.ts";
 
 const PROBE_TIMEOUT_MS = 3000;
@@ -35,7 +36,7 @@ export class Health {
     if (failure) throw new ReknockError("store_unavailable", failure);
   }
 
-  /** Throws unless the database takes writes and, if this process sends, every lane is worked. */
+  /** Throws unless the database takes writes and, if this process sends, it can deliver. */
   async assertReady(): Promise<void> {
     this.assertAlive();
 
@@ -46,8 +47,26 @@ export class Health {
     }
     if (this.#probing) await withDatabaseTimeout(this.#probing, PROBE_TIMEOUT_MS);
 
-    const problem = this.#worker?.problem();
+    const problem = this.#worker?.problem() ?? (await this.#problemOfStuckLanes());
     if (problem) throw new ReknockError("store_unavailable", problem);
+  }
+
+  stuckLanes(): StuckLane[] {
+    return this.#worker?.stuckLanes() ?? [];
+  }
+
+  /**
+   * A stuck lane is stuck for every process. If that made them all unready, a load balancer would
+   * stop the events of all other destinations too. So a process that accepts events stays ready
+   * while most destinations are not stuck.
+   */
+  async #problemOfStuckLanes(): Promise<string | null> {
+    const stuck = this.stuckLanes();
+    const problem = stuck[0]?.problem ?? null;
+    if (!problem || !this.#acceptsEvents) return problem;
+
+    const areMostWell = this.#store.hasMoreDestinationsThan(2 * stuck.length);
+    return (await withDatabaseTimeout(areMostWell, PROBE_TIMEOUT_MS)) ? null : problem;
   }
 
   async #probe(): Promise<void> {

@@ -5,6 +5,8 @@ import { requireScraperKey } from "./scraper-auth.ts";
 
 const tags = ["Health"];
 const response = { 200: z.object({ status: z.literal("ok") }) };
+const degraded = z.object({ status: z.literal("degraded"), problem: z.string() });
+const readiness = { 200: z.union([response[200], degraded]) };
 const OK = { status: "ok" } as const;
 
 export function healthRoutes(api: Api, gateway: Runtime): void {
@@ -19,10 +21,18 @@ export function healthRoutes(api: Api, gateway: Runtime): void {
 
   api.get(
     "/readyz",
-    { schema: { tags, operationId: "readiness", summary: "It can store and deliver", response } },
+    {
+      schema: {
+        tags,
+        operationId: "readiness",
+        summary: "It can store and deliver",
+        response: readiness,
+      },
+    },
     async () => {
       await gateway.health.assertReady();
-      return OK;
+      const [stuck] = gateway.health.stuckLanes();
+      return stuck ? { status: "degraded" as const, problem: stuck.problem } : OK;
     },
   );
 }

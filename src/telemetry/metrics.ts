@@ -11,6 +11,11 @@ import { StatusReader } from "./status-reader.ts";
 
 // No label contains a caller's text, so the number of series is fixed.
 
+interface ProcessHealth {
+  assertReady(): Promise<void>;
+  stuckLanes(): unknown[];
+}
+
 const SOURCES = ["api", "inbound", "system"] as const;
 const OUTCOMES = ["2xx", "3xx", "4xx", "429", "5xx", ...ERROR_KINDS];
 
@@ -22,7 +27,7 @@ const STATUS_TIMEOUT_MS = 5000;
  */
 export class Metrics {
   readonly #status: StatusReader;
-  readonly #assertReady: () => Promise<void>;
+  readonly #health: ProcessHealth;
   readonly #ofProcess = new Registry();
 
   readonly #accepted = this.#counter("events_accepted", "Events stored.", "source", SOURCES);
@@ -39,9 +44,9 @@ export class Metrics {
     [0.01, 0.05, 0.25, 1, 5, 30, 300, 3600, 21_600, 86_400],
   );
 
-  constructor(store: Store, assertReady: () => Promise<void>, clock?: () => number) {
+  constructor(store: Store, health: ProcessHealth, clock?: () => number) {
     this.#status = new StatusReader(store, clock);
-    this.#assertReady = assertReady;
+    this.#health = health;
     store.onCommit((effects) => this.#count(effects));
   }
 
@@ -56,12 +61,13 @@ export class Metrics {
         if (isTemporary(error)) return null;
         throw error;
       }),
-      this.#assertReady().then(
+      this.#health.assertReady().then(
         () => true,
         () => false,
       ),
     ]);
-    return Registry.merge([this.#ofProcess, gaugesOf(status, isReady)]).metrics();
+    const gauges = gaugesOf(status, isReady, this.#health.stuckLanes().length);
+    return Registry.merge([this.#ofProcess, gauges]).metrics();
   }
 
   #count({ at, accepted, attempts, deadLetters }: CommitEffects): void {
@@ -96,12 +102,13 @@ function statusLabel(statusCode: number): string {
   return statusCode === 429 ? "429" : `${Math.min(Math.floor(statusCode / 100), 5)}xx`;
 }
 
-function gaugesOf(status: Status | null, isReady: boolean): Registry {
+function gaugesOf(status: Status | null, isReady: boolean, stuckLanes: number): Registry {
   const registry = new Registry();
   const gauge = (name: string, help: string, labelNames: string[] = []) =>
     new Gauge({ name: `reknock_${name}`, help, labelNames, registers: [registry] });
 
   gauge("ready", "Whether this process passes /readyz.").set(isReady ? 1 : 0);
+  gauge("stuck_lanes", "Destinations that this process cannot work on.").set(stuckLanes);
   gauge("store_up", "Whether the database answers.").set(status ? 1 : 0);
   if (!status) return registry;
 

@@ -13,7 +13,7 @@ import { InFlightRequests } from "./in-flight-requests.ts";
 import { LaneScheduler } from "./lane-scheduler.ts";
 import { PayloadLoader } from "./payload-loader.ts";
 import { PendingCompletions } from "./pending-completions.ts";
-import { Quarantine } from "./quarantine.ts";
+import { Quarantine, type StuckLane } from "./quarantine.ts";
 import { Sweeper } from "./sweeper.ts";
 
 export interface DispatcherOptions {
@@ -93,16 +93,20 @@ export class Dispatcher {
     this.#running = this.#run();
   }
 
-  /** A sentence for the operator while some deliveries cannot be worked on, or null. */
+  /** A sentence for the operator while this worker cannot deliver at all, or null. */
   get problem(): string | null {
     const isStuck = performance.now() - this.#queryStartedAt >= STUCK_AFTER_MS;
     if (this.#backoff.isFailing || this.#isPollFailing || isStuck) {
       return "Deliveries cannot be claimed or recorded. The log names the cause.";
     }
-    if (this.#isUnableToSend()) {
-      return "No request to a destination can be started. The log names the cause.";
-    }
-    return this.#quarantine.problem(this.#clock()) ?? this.#sweeper.problem;
+    return this.#isUnableToSend()
+      ? "No request to a destination can be started. The log names the cause."
+      : null;
+  }
+
+  stuckLanes(): StuckLane[] {
+    const all = [...this.#sweeper.stuckLanes(), ...this.#quarantine.stuckLanes(this.#clock())];
+    return [...new Map(all.map((lane) => [lane.laneId, lane])).values()];
   }
 
   stopClaiming(): void {
@@ -204,11 +208,18 @@ export class Dispatcher {
         const rest = laneIds.splice(laneIds.length / 2);
         for (const half of [laneIds, rest]) await this.#runCycleOrRecover(partOf(work, half));
       } else {
-        for (const id of laneIds) {
-          this.#quarantine.addFailed(id, work.completions, error, this.#clock());
-        }
+        for (const laneId of laneIds) this.#quarantineFailed(laneId, work.completions, error);
       }
     }
+  }
+
+  /**
+   * A result that can never be recorded must not stop its lane for ever. Once its lease has expired,
+   * a sweep records the attempt as interrupted, and the result is then ignored.
+   */
+  #quarantineFailed(laneId: number, completions: Completion[], error: unknown): void {
+    this.#quarantine.addFailed(laneId, completions, error, this.#clock());
+    if (completions.length > 0) this.#sweeper.add(laneId);
   }
 
   async #runCycle(work: CycleWork): Promise<void> {
@@ -260,12 +271,18 @@ export class Dispatcher {
     if (completion.result) {
       this.#unsent = null;
     } else {
-      this.#unsent = { from: this.#unsent?.from ?? this.#clock(), to: this.#clock() };
+      this.#noteUnsent(this.#clock());
       this.#scheduler.postpone(completion.lease.laneId);
     }
     this.#completions.add(completion, this.#clock());
     this.#lastCompletionAt = performance.now();
     this.#idle.interrupt();
+  }
+
+  /** After a long gap a new period starts, because nothing is known to have failed in the gap. */
+  #noteUnsent(now: number): void {
+    const last = this.#unsent;
+    this.#unsent = { from: last && now - last.to < STUCK_AFTER_MS ? last.from : now, to: now };
   }
 
   #scheduleNext(work: CycleWork, { wakeups, lockedIds, missingIds }: DispatchResponse): void {

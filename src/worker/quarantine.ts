@@ -14,8 +14,20 @@ const LOCKED_TOO_LONG_MS = 30_000;
 
 const MAX_RETRIES_PER_CYCLE = 16;
 
+const PROBLEMS = {
+  failed: "Some destinations' deliveries cannot be claimed or recorded. The log names the cause.",
+  locked: "Some destinations are locked by a long database transaction. Find it and end it.",
+};
+
+/** A lane that cannot be worked on, while others may be. */
+export interface StuckLane {
+  laneId: number;
+  /** A sentence for the operator. */
+  problem: string;
+}
+
 interface QuarantinedLane {
-  cause: "locked" | "failed";
+  cause: keyof typeof PROBLEMS;
   since: number;
   /** The results that wait to be recorded. */
   completions: Completion[];
@@ -42,15 +54,11 @@ export class Quarantine {
     );
   }
 
-  /** A sentence for the operator if any lane is stuck, or null. */
-  problem(now: number): string | null {
-    const lanes = [...this.#lanes.values()];
-    if (lanes.some(({ cause }) => cause === "failed")) {
-      return "Some destinations' deliveries cannot be claimed or recorded. The log names the cause.";
-    }
-    return lanes.some(({ since }) => now - since >= LOCKED_TOO_LONG_MS)
-      ? "Some destinations are locked by a long database transaction. Find it and end it."
-      : null;
+  /** The lanes that have failed, or have been locked for too long. */
+  stuckLanes(now: number): StuckLane[] {
+    return [...this.#lanes]
+      .filter(([, { cause, since }]) => cause === "failed" || now - since >= LOCKED_TOO_LONG_MS)
+      .map(([laneId, { cause }]) => ({ laneId, problem: PROBLEMS[cause] }));
   }
 
   nextAt(): number {

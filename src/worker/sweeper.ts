@@ -2,7 +2,7 @@ import { isTemporary } from "../model/errors.ts";
 import type { Logger } from "../model/logger.ts";
 import type { Store } from "../operations/store.ts";
 import { BackgroundLoop } from "./background-loop.ts";
-import { FAILED_LANE_RETRY_MS } from "./quarantine.ts";
+import { FAILED_LANE_RETRY_MS, type StuckLane } from "./quarantine.ts";
 import { TenantQueue } from "./tenant-queue.ts";
 import { WakeupHeap } from "./wakeup-heap.ts";
 
@@ -32,11 +32,10 @@ export class Sweeper {
     this.#loop = new BackgroundLoop("Sweeping", logger, () => this.#sweepNext());
   }
 
-  /** A sentence for the operator if any lane cannot be swept, or null. */
-  get problem(): string | null {
-    return this.#failed.size > 0
-      ? "Some destinations' expired deliveries cannot be cleaned up. The log names the cause."
-      : null;
+  stuckLanes(): StuckLane[] {
+    const problem =
+      "Some destinations' expired deliveries cannot be cleaned up. The log names the cause.";
+    return [...this.#failed].map((laneId) => ({ laneId, problem }));
   }
 
   add(laneId: number): void {

@@ -8,14 +8,16 @@ import { raiseAlertsStep } from "./alerts.ts";
 import { BackgroundLoop } from "./background-loop.ts";
 import { Dispatcher } from "./dispatcher.ts";
 import { drainOutboxStep } from "./outbox.ts";
+import type { StuckLane } from "./quarantine.ts";
 import { runReplaysStep } from "./replays.ts";
 import type { RetentionOptions } from "./retention.ts";
 import { retentionStep } from "./retention.ts";
 
 /** Everything that a process does in the background, unless its role is `api`. */
 export interface Worker {
-  /** Why deliveries cannot be made, or null. */
+  /** Why no deliveries can be made, or null. */
   problem(): string | null;
+  stuckLanes(): StuckLane[];
   stopClaiming(): void;
   /** Resolves when the requests in flight have finished and been recorded. */
   stop(): Promise<void>;
@@ -56,6 +58,7 @@ export function startWorker(
 
   return {
     problem: () => dispatcher.problem,
+    stuckLanes: () => dispatcher.stuckLanes(),
     stopClaiming: () => dispatcher.stopClaiming(),
     async stop() {
       await Promise.all([dispatcher.stop(), ...loops.map((loop) => loop.stop())]);

@@ -53,3 +53,38 @@ test("a lane that cannot be swept makes the worker unready until it can", async 
   await readinessBecomes(gateway, 200);
   expect(await gateway.finished(event)).toMatchObject({ status: "dead", reason: "expired" });
 });
+
+test("one stuck lane among several is reported, but leaves the API in service", async () => {
+  const gateway = await startGateway();
+  await addLane(gateway, [202]);
+  await addLane(gateway, [200], { tenant: "second" });
+  await addLane(gateway, [200], { tenant: "third" });
+  const repair = await breakInserts(gateway.database, "attempts", "new.status_code = 202");
+  const metrics = async () => (await gateway.request("GET", "/metrics")).bytes.toString();
+
+  await gateway.send();
+  await eventually(() => gateway.logs.some(({ level }) => level === "error"));
+
+  expect(await gateway.get("/readyz")).toEqual({
+    status: "degraded",
+    problem: expect.stringContaining("cannot be claimed or recorded"),
+  });
+  expect(await metrics()).toContain("reknock_stuck_lanes 1");
+
+  await repair();
+  await eventually(async () => (await gateway.get("/readyz")).status === "ok");
+  expect(await metrics()).toContain("reknock_stuck_lanes 0");
+});
+
+test("a result that can never be recorded stops its lane only until its lease expires", async () => {
+  const gateway = await startGateway();
+  await addLane(gateway, [202, 200]);
+  await breakInserts(gateway.database, "attempts", "new.status_code = 202");
+  const event = await gateway.send();
+  await readinessBecomes(gateway, 503);
+
+  gateway.clock.advance("1m");
+
+  expect(await gateway.finished(event)).toMatchObject({ status: "succeeded", attemptCount: 2 });
+  await readinessBecomes(gateway, 200);
+});

@@ -92,7 +92,10 @@ test("a request that this machine cannot make costs no attempt, and is retried o
   expect(worker.sender.calls).toBeLessThanOrEqual(4 * (worker.polls + 1));
   expect(worker.dispatcher.problem).toBeNull();
 
-  gateway.clock.advance("30s");
+  gateway.clock.advance("15s");
+  const { calls } = worker.sender;
+  await eventually(() => worker.sender.calls > calls);
+  gateway.clock.advance("15s");
   expect(await eventually(() => worker.dispatcher.problem)).toMatch(/No request/);
 
   worker.sender.isShort = false;
@@ -100,5 +103,23 @@ test("a request that this machine cannot make costs no attempt, and is retried o
   expect(lane.receiver.arrivals).toHaveLength(10);
   expect(await lane.transitions()).toEqual([]);
   expect(await gateway.finished(event)).toMatchObject({ status: "succeeded", attemptCount: 1 });
+  expect(worker.dispatcher.problem).toBeNull();
+});
+
+test("two shortages that are far apart are not taken for one long one", async () => {
+  const gateway = await startGateway({ role: "api" });
+  const { path } = await addLane(gateway, [200]);
+  const worker = await startDispatcher(gateway, { isShort: true });
+  const inFlight = async () => (await gateway.get(`${path}/lane`)).inFlight;
+  await gateway.send();
+  await eventually(() => worker.sender.calls > 0);
+  await gateway.post(`${path}/pause`);
+  await eventually(async () => (await inFlight()) === 0);
+  const { calls } = worker.sender;
+
+  gateway.clock.advance("1h");
+  await gateway.post(`${path}/resume`);
+  await eventually(() => worker.sender.calls > calls + 1);
+
   expect(worker.dispatcher.problem).toBeNull();
 });
