@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import type { Database } from "better-sqlite3";
 import { messageOf, printable, ReknockError } from "../../model/errors.ts";
 import type { Logger } from "../../model/logger.ts";
@@ -34,12 +34,18 @@ export class FileGuard {
       return null;
     }
 
-    const loss = this.#loss;
-    if (!loss || (!loss.rescued && performance.now() - loss.triedAt >= retryMs)) {
-      this.#rescue(lost, lost[0]);
-    }
+    if (this.#needsRescue(lost, retryMs)) this.#rescue(lost, lost[0]);
     // Callers without a key see this, so the paths are only in the log.
     return `${describe(lost[0])}, so nothing can be stored. The gateway's log has the remedy.`;
+  }
+
+  #needsRescue(lost: LostFile[], retryMs: number): boolean {
+    if (!this.#loss) return true;
+    const { rescued, triedAt } = this.#loss;
+    if (!rescued) return performance.now() - triedAt >= retryMs;
+
+    // Files are deleted one by one, so the file that the data was saved in may be the next to go.
+    return rescued.copy ? !existsSync(rescued.copy) : lost.some(({ role }) => role === "main");
   }
 
   #rescue(lost: LostFile[], first: LostFile): void {

@@ -83,6 +83,24 @@ test("an idle gateway saves its data when the whole folder is deleted", async ()
   expect(await eventsIn(await copyOf(gateway))).toEqual(gateway.ids);
 });
 
+test.each([
+  ["-wal", /saved in the database file/],
+  ["", /"copy":/],
+])("data that was saved after reknock.db%s was lost is saved again", async (suffix, saved) => {
+  const gateway = await startWithEvents();
+  const above = dirname(gateway.folder);
+  remove(gateway.database, suffix);
+  await gateway.program.printed(saved);
+
+  renameSync(gateway.folder, `${gateway.folder}.old`);
+  rmSync(`${gateway.folder}.old`, { recursive: true });
+
+  await gateway.program.stop("SIGTERM");
+  const copies = readdirSync(above);
+  expect(copies).toHaveLength(1);
+  expect(await eventsIn(join(above, copies[0]))).toEqual(gateway.ids);
+});
+
 test("a gateway that is stopped just after the deletion saves its data", async () => {
   const gateway = await startWithEvents();
 
