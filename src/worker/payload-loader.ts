@@ -2,7 +2,6 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import { freeBytes } from "../model/free-bytes.ts";
 import type { Logger } from "../model/logger.ts";
-
 import { ErrorBackoff } from "./background-loop.ts";
 
 export interface PartReader {
@@ -10,6 +9,8 @@ export interface PartReader {
 }
 
 const MAX_REMEMBERED = 200;
+const MAX_LATE_PAYLOADS = 2;
+const KEEP_LATE_MS = 60_000;
 
 /** Reads a payload that is stored in parts. */
 export async function readParts(
@@ -35,6 +36,15 @@ export class PayloadLoader {
   readonly #backoff: ErrorBackoff;
   /** Deliveries of one event share its payload for as long as any of them holds it. */
   readonly #loaded = new LRUCache<string, WeakRef<Uint8Array>>({ max: MAX_REMEMBERED });
+  /**
+   * Payloads that were read too late for their lease, kept for the next claim. On a slow database
+   * every read is too late, so their deliveries would otherwise never be sent.
+   */
+  readonly #late = new LRUCache<string, Uint8Array>({
+    max: MAX_LATE_PAYLOADS,
+    ttl: KEEP_LATE_MS,
+    ttlAutopurge: true,
+  });
   #previous: Promise<unknown> = Promise.resolve();
 
   constructor(store: PartReader, logger: Logger) {
@@ -43,11 +53,17 @@ export class PayloadLoader {
   }
 
   /** Null if the payload could not be read, or not by `deadline` on `performance.now()`. */
-  load(event: { id: string; size: number }, deadline: number): Promise<Uint8Array | null> {
+  async load(event: { id: string; size: number }, deadline: number): Promise<Uint8Array | null> {
+    const inMemory = this.#loaded.get(event.id)?.deref();
+    this.#late.delete(event.id);
+    if (inMemory) return inMemory;
+
     const isLate = () => performance.now() > deadline;
     const loading = this.#previous.then(async () => {
       const payload = isLate() ? null : await this.#read(event);
-      return isLate() ? null : payload;
+      if (!payload || !isLate()) return payload;
+      this.#late.set(event.id, payload);
+      return null;
     });
     this.#previous = loading.then(() => {});
     return loading;
