@@ -6,6 +6,7 @@ import { isDeferral, type Submission } from "../operations/ingest/accept-events.
 import type { Store } from "../operations/store.ts";
 import { type PartStore, PayloadWriter } from "../worker/payload-writer.ts";
 import { AcceptMemory } from "./accept-memory.ts";
+import { AcceptOrder } from "./accept-order.ts";
 import { AcceptQueue, costOf, type Load, type Queued } from "./accept-queue.ts";
 
 interface PendingSubmission extends Queued {
@@ -31,6 +32,7 @@ export class EventBatcher {
   readonly #store: Pick<Store, "acceptEvents">;
   readonly #payloads: PayloadWriter;
   readonly #memory = new AcceptMemory();
+  readonly #order = new AcceptOrder();
   readonly #queue = new AcceptQueue<PendingSubmission>();
   readonly #isWriting = { light: false, heavy: false };
   readonly #unanswered = new Set<Promise<unknown>>();
@@ -74,8 +76,18 @@ export class EventBatcher {
   }
 
   async #checkAndStore(tenant: string, events: Submission, check?: Steps<void>) {
-    if (check) await runInSteps(check);
-    return this.#payloads.withParts(events, (submission) => this.#enqueue(tenant, submission));
+    const { earlier, leave } = this.#order.join(tenant, events);
+    try {
+      if (check) await runInSteps(check);
+      return await this.#payloads.withParts(events, async (submission) => {
+        if (earlier) await earlier;
+        const receipts = this.#enqueue(tenant, submission);
+        leave();
+        return receipts;
+      });
+    } finally {
+      leave();
+    }
   }
 
   #enqueue(tenant: string, submission: Submission): Promise<Receipt[]> {
