@@ -1,5 +1,5 @@
 import { snakeCase } from "../db/column-names.ts";
-import { ReknockError } from "../model/errors.ts";
+import { codeOf, ReknockError } from "../model/errors.ts";
 import { eventInput, type NewEvent } from "../model/event.ts";
 import { checkPayload, payloadTooLarge, toNewEvent } from "../model/new-event.ts";
 import { MEGABYTE } from "../model/size.ts";
@@ -18,6 +18,9 @@ export type SliceStore = Pick<Store, "readOutboxSlice">;
 const MIN_SLICE_CHARACTERS = MEGABYTE;
 /** The database reads a payload from its start for each slice, so their number is limited. */
 const MAX_SLICES = 24;
+
+/** PostgreSQL's error for a slice that splits a character, which happens in a SQL_ASCII database. */
+const INVALID_BYTE_SEQUENCE = "22021";
 
 /** Sorts outbox rows into those that the API would take and those that it would refuse. */
 export async function checkRows(
@@ -59,6 +62,18 @@ async function toEvent(
 
 /** Null if another worker has taken the row meanwhile. */
 async function readLargePayload(
+  store: SliceStore,
+  entry: OutboxEntry,
+): Promise<string | Uint8Array | null> {
+  try {
+    return await readInSlices(store, entry);
+  } catch (error) {
+    if (codeOf(error) !== INVALID_BYTE_SEQUENCE) throw error;
+    return store.readOutboxSlice(entry.id, null);
+  }
+}
+
+async function readInSlices(
   store: SliceStore,
   { id, size }: OutboxEntry,
 ): Promise<string | Uint8Array | null> {
