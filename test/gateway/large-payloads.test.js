@@ -1,9 +1,11 @@
 import { createHmac } from "node:crypto";
 import { Webhook } from "standardwebhooks";
 import Stripe from "stripe";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { SILENT } from "../../src/model/logger.ts";
+import { openStore } from "../../src/operations/store.ts";
 import { eventually } from "../support/client.js";
-import { connectTo, engine, insertInOutbox } from "../support/databases.js";
+import { connectTo, engine, insertInOutbox, newDatabase } from "../support/databases.js";
 import { startGateway, startProcess } from "../support/gateway.js";
 import { addLane } from "../support/lanes.js";
 import { addSource, SECRET, signedByGitHub } from "../support/sources.js";
@@ -125,6 +127,19 @@ test("parts that a stopped process left are deleted after an hour, and an event'
   expect(await eventually(async () => (await countParts(gateway.database)) === stored / 2)).toBe(
     true,
   );
+});
+
+test("a payload that was deleted as abandoned takes no more parts", async () => {
+  const database = await newDatabase();
+  const store = await openStore({ database, logger: SILENT, minFreeDiskBytes: 0 });
+  onTestFinished(() => store.close());
+  await store.writePayloadPart("slow", 0, new Uint8Array(1));
+  await store.discardPayload("slow");
+
+  const writing = store.writePayloadPart("slow", 1, new Uint8Array(1));
+
+  await expect(writing).rejects.toThrow("Send it again");
+  expect(await countParts(database)).toBe(0);
 });
 
 test("closing waits for a large event that is still being checked", async () => {

@@ -15,14 +15,18 @@ const PART_BYTES = 256 * 1024;
 const ABANDONED_AFTER_MS = 60 * 60 * 1000;
 
 export async function writePayloadPart(
-  { dialect, now }: Transaction,
+  tx: Transaction,
   payloadId: string,
   position: number,
   bytes: Uint8Array,
 ): Promise<void> {
+  const { dialect, now } = tx;
   dialect.assertRoom();
   if (position === 0) {
     await dialect.insert("largePayloads", [{ id: payloadId, eventId: null, createdAt: now }]);
+  } else {
+    // Lock the payload's row. Nothing would ever delete parts that were added after it was deleted.
+    await setEventId(tx, payloadId, null);
   }
   const parts = [];
   for (let start = 0; start < bytes.length; start += PART_BYTES) {
@@ -33,10 +37,15 @@ export async function writePayloadPart(
 }
 
 /** Makes a payload the event's own. Call this in the transaction that stores the event. */
-export async function attachPayload(
+export function attachPayload(tx: Transaction, payloadId: string, eventId: string): Promise<void> {
+  return setEventId(tx, payloadId, eventId);
+}
+
+/** Throws if the payload has been deleted as abandoned. */
+async function setEventId(
   { db }: Transaction,
   payloadId: string,
-  eventId: string,
+  eventId: string | null,
 ): Promise<void> {
   const { numUpdatedRows } = await db
     .updateTable("largePayloads")
