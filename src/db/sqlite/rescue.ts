@@ -8,6 +8,9 @@ import { writeSnapshot } from "./backup.ts";
 import { checkpoint } from "./checkpoint.ts";
 import type { LostFile } from "./file-identity.ts";
 
+const CHECKPOINT_TIMEOUT_MS = 5000;
+const CHECKPOINT_PAUSE_MS = 10;
+
 export interface Rescue {
   /** Null if the database file is in place and holds everything. */
   copy: string | null;
@@ -32,7 +35,9 @@ export function checkForRescuedCopy(database: string, logger: Logger): void {
 
   const saved = `A gateway lost the database's files, and saved its data in "${printable(copy)}".`;
   if (existsSync(database)) {
-    logger.warn({ copy }, `${saved} Restore that copy as you would a backup, or delete it.`);
+    const remedy =
+      "Restore that copy as you would a backup, which drops any event accepted since, or delete it.";
+    logger.warn({ copy }, `${saved} ${remedy}`);
     return;
   }
   throw new ReknockError(
@@ -41,9 +46,15 @@ export function checkForRescuedCopy(database: string, logger: Logger): void {
   );
 }
 
+/** Retries, because a checkpoint fails at once while another gateway on this file is making one. */
 function tryEmptyLog(connection: Database): boolean {
+  const deadline = performance.now() + CHECKPOINT_TIMEOUT_MS;
   try {
-    return !checkpoint(connection, "truncate").busy;
+    while (checkpoint(connection, "truncate").busy) {
+      if (performance.now() > deadline) return false;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, CHECKPOINT_PAUSE_MS);
+    }
+    return true;
   } catch {
     return false;
   }

@@ -74,6 +74,16 @@ test.each([[[""]], [["", "-wal", "-shm"]]])(
   },
 );
 
+test("two gateways that lose their log together both save it in the database file", async () => {
+  const first = await startWithEvents();
+  const second = await startProcess({ database: first.database, flags: ["--role", "api"] });
+
+  remove(first.database, "-wal", "-shm");
+  await Promise.all([first, second].map((one) => expectRefusals(one, "-wal file was deleted")));
+
+  expect(readdirSync(first.folder)).toEqual(["reknock.db"]);
+});
+
 test("an idle gateway saves its data when the whole folder is deleted", async () => {
   const gateway = await startWithEvents();
 
