@@ -10,7 +10,7 @@ import { startServer } from "./workload.js";
 
 /**
  * The systems to compare. Each function starts one with an empty store, sending to `receiver`, and
- * returns the `{ url }` to post events to.
+ * returns the `{ url }` to post events to. The PostgreSQL queues run on `node`, since they need 22.18.
  */
 export const CONTENDERS = {
   "Relay, no storage": (scope, receiver) => startPeer(scope, "relay", receiver, ""),
@@ -22,10 +22,10 @@ export const CONTENDERS = {
     startPeer(scope, "bullmq", receiver, await startRedis(scope, "always")),
   "BullMQ, appendfsync everysec": async (scope, receiver) =>
     startPeer(scope, "bullmq", receiver, await startRedis(scope, "everysec")),
-  "pg-boss": async (scope, receiver) =>
-    startPeer(scope, "pg-boss", receiver, await newDatabase(scope, "postgres")),
-  "Graphile Worker": async (scope, receiver) =>
-    startPeer(scope, "graphile-worker", receiver, await newDatabase(scope, "postgres")),
+  "pg-boss": async (scope, receiver, node) =>
+    startPeer(scope, "pg-boss", receiver, await newDatabase(scope, "postgres"), node),
+  "Graphile Worker": async (scope, receiver, node) =>
+    startPeer(scope, "graphile-worker", receiver, await newDatabase(scope, "postgres"), node),
 };
 
 /** Starts Reknock with default settings and one destination for each tenant: t0, t1 and so on. */
@@ -45,8 +45,9 @@ export async function startReknock(
   return { ...gateway, receiver, tenants };
 }
 
-async function startPeer(scope, name, receiver, storeUrl) {
-  return { ...(await startServer(scope, `peers/${name}.js`, receiver.url, storeUrl)), receiver };
+async function startPeer(scope, name, receiver, storeUrl, node) {
+  const server = await startServer(scope, `peers/${name}.js`, [receiver.url, storeUrl], node);
+  return { ...server, receiver };
 }
 
 async function startRedis(scope, appendfsync) {

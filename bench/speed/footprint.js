@@ -49,7 +49,7 @@ export async function withLargePayloads(scope, engine) {
         await newDatabase(childScope, engine),
         receiver,
       );
-      await Promise.all([post(gateway.url, count, 1, LARGE_PAYLOAD), receiver.reached(count)]);
+      await Promise.all([post(gateway.url, count, 1, [LARGE_PAYLOAD]), receiver.reached(count)]);
       peaks.push(peakMemoryOf(gateway));
     });
   }

@@ -35,7 +35,9 @@ const command = new Command("npm run bench --")
     ]),
   )
   .addOption(new Option("--engine <name>", "only this one, outside the race").choices(ENGINES))
-  .option("--rounds <count>", "of the race", Number, 3)
+  .option("--rounds <count>", "of the race", Number, 7)
+  .option("--payload <bytes>", "the size of an event in the race", Number, 1024)
+  .option("--peer-node <path>", "Node 22.18 or later for the PostgreSQL queues, if this is older")
   .option("--minutes <count>", "of the soak", Number, 10)
   .parse();
 

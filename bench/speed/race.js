@@ -1,7 +1,8 @@
-import { watchCpuSteal } from "../support/machine.js";
+import { processSeconds, readBusySeconds, watchCpuSteal } from "../support/machine.js";
 import { formatCount, markdownTable } from "../support/report.js";
 import { percentile } from "../support/statistics.js";
 import { CONTENDERS } from "./contenders.js";
+import { orderPayloads } from "./orders.js";
 import { measureRate, startCountingReceiver } from "./workload.js";
 
 const WARM_UP_EVENTS = 8000;
@@ -12,41 +13,71 @@ const MEASURED_SECONDS = 6;
  * every measurement takes about the same time.
  */
 export async function steadyRate(contender) {
-  const firstRate = await measureRate(contender, WARM_UP_EVENTS);
-  return measureRate(contender, Math.round(firstRate * MEASURED_SECONDS * 1.25));
+  return measureRate(contender, await warmUp(contender));
 }
 
-/** Measures each contender's throughput once in every round, each time from an empty store. */
-export async function race(scope, { rounds }) {
-  const rates = new Map(Object.keys(CONTENDERS).map((name) => [name, []]));
+/** Measures each contender once in every round, in a new order and from an empty store. */
+export async function race(scope, { rounds, payload, peerNode }) {
+  const payloads = orderPayloads(payload);
+  const results = [];
 
   for (let round = 1; round <= rounds; round += 1) {
-    for (const [name, start] of Object.entries(CONTENDERS)) {
+    const result = {};
+    for (const name of shuffled(Object.keys(CONTENDERS))) {
       const steal = watchCpuSteal();
-      const rate = await scope.within(300_000, async (childScope) =>
-        steadyRate(await start(childScope, await startCountingReceiver(childScope))),
-      );
-      rates.get(name).push(rate);
-      console.error(`Round ${round}, ${name}: ${formatCount(rate)}/s (${steal()})`);
+      result[name] = await scope.within(300_000, async (childScope) => {
+        const receiver = await startCountingReceiver(childScope);
+        return measure({ ...(await CONTENDERS[name](childScope, receiver, peerNode)), payloads });
+      });
+      console.error(`Round ${round}, ${name}: ${formatCount(result[name].rate)}/s (${steal()})`);
     }
+    results.push(result);
   }
-  return toTable(rates);
+  return toTable(results);
 }
 
-function toTable(rates) {
-  const median = (name) => percentile(rates.get(name), 0.5);
-  const bases = [
-    median("BullMQ, appendfsync always"),
-    Math.max(median("pg-boss"), median("Graphile Worker")),
-    median("Relay, no storage"),
-  ];
+/** Returns how many events to measure with. */
+async function warmUp(contender) {
+  return Math.round((await measureRate(contender, WARM_UP_EVENTS)) * MEASURED_SECONDS * 1.25);
+}
 
-  const rows = [...rates].map(([name, all]) => [
+/** Processor time is the whole machine's, without that of the load and the receiver. */
+async function measure(contender) {
+  const count = await warmUp(contender);
+  const usedSeconds = () =>
+    readBusySeconds() - processSeconds(process.pid) - processSeconds(contender.receiver.pid);
+
+  const before = usedSeconds();
+  const rate = await measureRate(contender, count);
+  return { rate, microseconds: (1e6 * (usedSeconds() - before)) / count };
+}
+
+function shuffled(items) {
+  const keyed = items.map((item) => ({ item, key: Math.random() }));
+  return keyed.sort((a, b) => a.key - b.key).map(({ item }) => item);
+}
+
+/** A ratio is taken within each round, so that a slow minute of the machine affects both sides. */
+function toTable(rounds) {
+  const ratesOf = (name) => rounds.map((round) => round[name].rate);
+  const median = (values) => percentile(values, 0.5);
+  const [bestPostgresPeer] = ["pg-boss", "Graphile Worker"].sort(
+    (a, b) => median(ratesOf(b)) - median(ratesOf(a)),
+  );
+  const bases = ["BullMQ, appendfsync always", bestPostgresPeer, "Relay, no storage"];
+
+  const withRange = (values, format) =>
+    `${format(median(values))} (${format(Math.min(...values))} to ${format(Math.max(...values))})`;
+  const ratiosOf = (name, base) => rounds.map((round) => round[name].rate / round[base].rate);
+
+  const rows = Object.keys(CONTENDERS).map((name) => [
     name,
-    formatCount(median(name)),
-    `${formatCount(Math.min(...all))} to ${formatCount(Math.max(...all))}`,
-    ...bases.map((base) => (median(name) / base).toFixed(2)),
+    withRange(ratesOf(name), formatCount),
+    formatCount(median(rounds.map((round) => round[name].microseconds))),
+    ...bases.map((base) => withRange(ratiosOf(name, base), (ratio) => ratio.toFixed(2))),
   ]);
-  const ratios = ["÷ BullMQ, always", "÷ better PostgreSQL peer", "÷ relay"];
-  return markdownTable(["Contender", "Events/s, median", "Range", ...ratios], rows);
+  return markdownTable(
+    ["Contender", "Events/s", "µs of CPU", ...bases.map((it) => `÷ ${it}`)],
+    rows,
+  );
 }

@@ -8,41 +8,42 @@ const CONNECTIONS = 64;
 const HEADERS = { authorization: `Bearer ${KEY}`, "content-type": "application/json" };
 
 /** Starts a script that sends its port to its parent once it listens. */
-export async function startServer(scope, script, ...args) {
-  const child = fork(new URL(script, import.meta.url), args.map(String));
+export async function startServer(scope, script, args, execPath = process.execPath) {
+  const child = fork(new URL(script, import.meta.url), args.map(String), { execPath });
   scope.defer(() => child.kill("SIGKILL"));
   const [port] = await once(child, "message", { signal: scope.signal });
   return { child, url: `http://127.0.0.1:${port}` };
 }
 
 export async function startCountingReceiver(scope, delayMs = 0) {
-  const { child, url } = await startServer(scope, "receiver-process.js", delayMs);
+  const { child, url } = await startServer(scope, "receiver-process.js", [delayMs]);
 
   /** Resolves when `count` more distinct ids have arrived. */
   function reached(count) {
     child.send(count);
     return once(child, "message", { signal: scope.signal });
   }
-  return { url: `${url}/hooks`, reached };
+  return { url: `${url}/hooks`, pid: child.pid, reached };
 }
 
 /**
  * Posts `count` events, one in each request, over 64 connections. Returns events a second, timed
  * from the first request until the receiver has every event.
  */
-export async function measureRate({ url, receiver, tenants = 1 }, count) {
+export async function measureRate({ url, receiver, tenants = 1, payloads }, count) {
   const startedAt = performance.now();
-  await Promise.all([post(url, count, tenants), receiver.reached(count)]);
+  await Promise.all([post(url, count, tenants, payloads), receiver.reached(count)]);
   return (count * 1000) / (performance.now() - startedAt);
 }
 
-export async function post(url, count, tenants = 1, body = PAYLOAD) {
+export async function post(url, count, tenants = 1, payloads = [PAYLOAD]) {
   let sent = 0;
 
   async function keepPosting() {
     const client = new Client(url);
     while (sent < count) {
       sent += 1;
+      const body = payloads[sent % payloads.length];
       await postOne(client, `/v1/events?type=invoice.paid&tenant=t${sent % tenants}`, body);
     }
     await client.close();

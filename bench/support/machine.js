@@ -2,6 +2,8 @@ import { readFileSync } from "node:fs";
 import { availableParallelism, cpus } from "node:os";
 import { formatShare } from "./report.js";
 
+const TICKS_PER_SECOND = 100;
+
 export function describeMachine() {
   return `Node ${process.version} on ${availableParallelism()} cores of ${cpus()[0]?.model}.`;
 }
@@ -18,7 +20,20 @@ export function watchCpuSteal() {
   };
 }
 
+/** The processor time that the whole machine has used. */
+export function readBusySeconds() {
+  const { all, idle, stolen } = readTicks();
+  return (all - idle - stolen) / TICKS_PER_SECOND;
+}
+
+/** The processor time that one process has used, in all its threads. */
+export function processSeconds(pid) {
+  const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ");
+  return (Number(fields[11]) + Number(fields[12])) / TICKS_PER_SECOND;
+}
+
 function readTicks() {
   const ticks = readFileSync("/proc/stat", "utf8").split(/\s+/).slice(1, 9).map(Number);
-  return { stolen: ticks[7], all: ticks.reduce((sum, each) => sum + each) };
+  const all = ticks.reduce((sum, each) => sum + each);
+  return { idle: ticks[3] + ticks[4], stolen: ticks[7], all };
 }

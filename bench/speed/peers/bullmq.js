@@ -1,4 +1,5 @@
 import { Queue, Worker } from "bullmq";
+import { batched } from "./batcher.js";
 import { deliver, serve, storeUrl } from "./http.js";
 
 const { hostname: host, port } = new URL(storeUrl);
@@ -13,4 +14,4 @@ const queue = new Queue("webhooks", {
 const worker = new Worker("webhooks", (job) => deliver(job.data), { connection, concurrency: 256 });
 await worker.waitUntilReady();
 
-await serve((event) => queue.add("webhook", event));
+await serve(batched((events) => queue.addBulk(events.map((data) => ({ name: "webhook", data })))));

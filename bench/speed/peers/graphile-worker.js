@@ -1,8 +1,9 @@
-import { Logger, run } from "graphile-worker";
+import { Logger, makeWorkerUtils, run } from "graphile-worker";
+import { batched } from "./batcher.js";
 import { deliver, serve, storeUrl } from "./http.js";
 
 // Uses the batching options that Graphile Worker's documentation recommends for speed.
-const runner = await run({
+await run({
   connectionString: storeUrl,
   logger: new Logger(() => () => {}),
   noHandleSignals: true,
@@ -18,4 +19,7 @@ const runner = await run({
   },
 });
 
-await serve((event) => runner.addJob("webhook", event));
+const { addJobs } = await makeWorkerUtils({ connectionString: storeUrl });
+await serve(
+  batched((events) => addJobs(events.map((payload) => ({ identifier: "webhook", payload })))),
+);

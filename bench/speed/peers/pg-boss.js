@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import PgBoss from "pg-boss";
+import { PgBoss } from "pg-boss";
+import { batched } from "./batcher.js";
 import { deliver, serve, storeUrl } from "./http.js";
 
 const QUEUE = "webhooks";
@@ -12,7 +13,11 @@ await boss.createQueue(QUEUE);
 // pg-boss's `work()` polls at most twice a second, so calling `fetch()` in a loop is faster.
 async function keepFetching() {
   for (;;) {
-    const jobs = await boss.fetch(QUEUE, { batchSize: 500, priority: false });
+    const jobs = await boss.fetch(QUEUE, {
+      batchSize: 500,
+      priority: false,
+      orderByCreatedOn: false,
+    });
     await Promise.all(jobs.map((job) => deliver(job.data)));
     if (jobs.length > 0)
       await boss.complete(
@@ -24,4 +29,11 @@ async function keepFetching() {
 }
 for (let count = 0; count < FETCHERS; count += 1) void keepFetching();
 
-await serve((event) => boss.send(QUEUE, event, { retryLimit: 80 }));
+await serve(
+  batched((events) =>
+    boss.insert(
+      QUEUE,
+      events.map((data) => ({ data, retryLimit: 80 })),
+    ),
+  ),
+);
