@@ -10,6 +10,9 @@ import { DEFAULT_TENANT } from "../../model/topics.ts";
 //   query. A row that is not visible does not exist: lists omit it, and its id is not found.
 // - A write that creates something takes its tenant from `tenantToWrite`.
 
+// A tenant sees only what was sent to it through the API. Inbound webhooks and alerts are the
+// operator's own, even when they are filed under that tenant. So it does not see a destination that
+// subscribes to them, nor that destination's deliveries: `api_only` is 0 for those.
 const VISIBLE_TO_TENANT = {
   destinations: (tenant: string) =>
     sql<SqlBool>`destinations.tenant = ${tenant} and destinations.api_only = 1`,
