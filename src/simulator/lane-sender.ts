@@ -1,17 +1,24 @@
 import TinyQueue from "tinyqueue";
-import { admits, nextAdmissionAt, start, unreservedSlots } from "../policy/admission.ts";
+import {
+  admits,
+  nextAdmissionAt,
+  slotsOwedToBacklog,
+  start,
+  unreservedSlots,
+} from "../policy/admission.ts";
 import { disablesAt } from "../policy/breaker.ts";
 import { classify, type HttpResult } from "../policy/classification.ts";
 import { decide, reasonToGiveUp } from "../policy/decision.ts";
 import { type Lane, NEW_LANE, observe } from "../policy/lane.ts";
 import { between } from "../policy/random.ts";
-import { type Choice, chooseDeliveries, retryRankAfter } from "../policy/send-order.ts";
+import { type Choice, chooseDeliveries, LIVE_MS, retryRankAfter } from "../policy/send-order.ts";
 import { Backlog, type LaneDelivery } from "./backlog.ts";
 import type { SenderContext } from "./sender-context.ts";
 
 interface InFlightRequest {
   delivery: LaneDelivery;
   isOldest: boolean;
+  isLive: boolean;
   epoch: number;
   startedAt: number;
   result: HttpResult;
@@ -37,6 +44,7 @@ class Worker {
   readonly #typeOf: (event: number) => string;
   readonly #backlog: Backlog;
   readonly #inFlight = new TinyQueue<InFlightRequest>([], (a, b) => a.finishesAt - b.finishesAt);
+  #backlogInFlight = 0;
   #lane: Lane = NEW_LANE;
   /** The time of the last success with the breaker closed. Later attempts belong to the outage. */
   #lastHealthyAt = 0;
@@ -74,10 +82,19 @@ class Worker {
     const admissionAt = nextAdmissionAt(this.#lane, rules, inFlight, now);
 
     // Only a live delivery may take a reserved slot, so a backlog gives no reason to claim again.
-    const isReserved = unreservedSlots(this.#lane, rules, inFlight, now) <= 0;
+    const isReserved = this.#backlogLimit(now) <= 0;
     const dueAt = this.#backlog.firstDueAt();
     if (!isReserved || admissionAt > now) return Math.max(admissionAt, dueAt);
     return Math.min(this.#backlog.nextEventAt, now + POLL_INTERVAL_MS);
+  }
+
+  /** How many more requests may start for deliveries that are not live. */
+  #backlogLimit(now: number): number {
+    const { rules } = this.#context;
+    return Math.max(
+      unreservedSlots(this.#lane, rules, this.#inFlight.length, now),
+      slotsOwedToBacklog(this.#lane, rules, this.#backlogInFlight, now),
+    );
   }
 
   #recordFinished(now: number): void {
@@ -87,6 +104,7 @@ class Worker {
       next = this.#inFlight.peek()
     ) {
       this.#inFlight.pop();
+      this.#backlogInFlight -= Number(!next.isLive);
       this.#record(next, now);
     }
   }
@@ -154,7 +172,7 @@ class Worker {
     const limit = admits(this.#lane, rules, this.#inFlight.length, now);
     if (limit === 0) return;
 
-    const unreserved = unreservedSlots(this.#lane, rules, this.#inFlight.length, now);
+    const unreserved = this.#backlogLimit(now);
     const chosen: Choice<LaneDelivery>[] = [];
     for (const choice of chooseDeliveries(this.#lane, this.#backlog, { limit, unreserved, now })) {
       if (this.#shouldGiveUp(choice.delivery, now))
@@ -176,6 +194,8 @@ class Worker {
 
     const { epoch } = this.#lane;
     const finishesAt = sentAt + afterMs;
-    this.#inFlight.push({ delivery, isOldest, epoch, startedAt, result, finishesAt });
+    const isLive = delivery.attempts === 1 && startedAt - delivery.startedAt < LIVE_MS;
+    this.#backlogInFlight += Number(!isLive);
+    this.#inFlight.push({ delivery, isOldest, isLive, epoch, startedAt, result, finishesAt });
   }
 }
