@@ -59,8 +59,7 @@ const FLOOD = { refused: 100, ms: 50 };
 const MIN_TRIAL = { requests: 20, ms: 500 };
 /** Refusals this soon after a cut belong to requests that started before it. */
 const TRIAL_DELAY_MS = 50;
-/** A longer gap between two requests is idleness, and says nothing of the receiver. */
-const MAX_GAP_MS = 1000;
+const LONGEST_GAP = { timesUsual: 4, minMs: 50, maxMs: 1000 };
 
 /** What it takes to cut: this many refusals, this many standard deviations above the background. */
 const CUT = { refused: 5, deviations: 3.5 };
@@ -99,7 +98,7 @@ export function onStart(pace: Pace, started: number, now: number): Pace {
   if (now < pace.countedUntil) return pace;
 
   const { requests, refused } = pace.round;
-  const ms = pace.round.ms + Math.min(MAX_GAP_MS, now - pace.countedUntil);
+  const ms = pace.round.ms + Math.min(longestGapMs(pace.recent), now - pace.countedUntil);
   // A late refusal is counted in the round after its request, so a round can have too many.
   const round = { requests: Math.max(requests, refused, 1), refused, ms };
 
@@ -214,6 +213,12 @@ function settle(pace: Pace, trial: Trial, now: number): Pace {
   const headStartMs = HEAD_START_MS[isConfirmed(pace, capacity) ? "confirmed" : "estimated"];
   const slowdown = { perSecond: SETTLED_SHARE * capacity, risesFrom: now, headStartMs };
   return { ...pace, capacity, slowdown };
+}
+
+/** A longer gap between requests is idleness or a slow database, and says nothing of the receiver. */
+function longestGapMs({ requests, ms }: Round): number {
+  const usualMs = (ms + MIN_ROUND_MS) / (requests + 1);
+  return Math.min(LONGEST_GAP.maxMs, Math.max(LONGEST_GAP.minMs, LONGEST_GAP.timesUsual * usualMs));
 }
 
 function isConfirmed(pace: Pace, capacity: number): boolean {
