@@ -21,9 +21,8 @@ const refusingWith = (status, outage) => (scope, options) => outage(scope, optio
 export const STAGES = [
   [
     ["hanging-payloads"],
-    ["outage-503", "poison"],
-    ["outage-429", "flapping", "bad-batch"],
-    ["short-outage-503", "short-outage-429", "limits", "ordering"],
+    ["outage-503", "short-outage-503", "poison", "limits"],
+    ["outage-429", "short-outage-429", "flapping", "bad-batch", "ordering"],
   ],
   [["flaky"]],
   [["isolation"]],

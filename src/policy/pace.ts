@@ -163,9 +163,7 @@ function expectsRefusals({ capacity, slowdown, background }: Pace, now: number):
 }
 
 function cut(pace: Pace, cause: Round | null, now: number): Pace {
-  const round = cause ?? pace.background;
-  // A short round may have fallen wholly in the end of a rate limiter's second.
-  const taken = Math.max(takenPerSecond(round), takenPerSecond(sum(pace.recent, round)));
+  const taken = estimateTaken(pace, cause ?? pace.background);
   if (taken === 0) return slowStart(UNLIMITED, now);
 
   const perSecond = Math.max(1, TRIAL_SHARE * taken);
@@ -175,6 +173,17 @@ function cut(pace: Pace, cause: Round | null, now: number): Pace {
     trial: { cause, takenPerSecond: taken, before: pace.slowdown },
     countedUntil: now + TRIAL_DELAY_MS,
   };
+}
+
+/** The requests a second that the receiver took, judging by a round in which it refused some. */
+function estimateTaken(pace: Pace, round: Round): number {
+  // A short round may have fallen wholly in the end of a rate limiter's second.
+  const measured = Math.max(takenPerSecond(round), takenPerSecond(sum(pace.recent, round)));
+
+  // One round can read high by a rate limiter's burst, so it only adjusts a similar estimate.
+  const usableShare = 1 - refusedShare(pace.background);
+  const isSimilar = isConfirmed(pace, measured / usableShare);
+  return isSimilar ? (measured + pace.capacity * usableShare) / 2 : measured;
 }
 
 /** Null while the trial goes on. */
