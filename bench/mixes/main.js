@@ -11,7 +11,7 @@ const LATER_MS = 2000;
 
 const { seeds, show } = new Command("npm run bench:mixes --")
   .description("Simulates seeded mixes of faults, through a lane and with a timer for each event.")
-  .option("--seeds <count>", "how many mixes to run", Number, 5000)
+  .option("--seeds <count>", "how many mixes to run", Number, 3000)
   .option("--show <seed>", "print one mix and its measures instead", Number)
   .parse()
   .opts();
