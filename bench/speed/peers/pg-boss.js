@@ -13,11 +13,7 @@ await boss.createQueue(QUEUE);
 // pg-boss's `work()` polls at most twice a second, so calling `fetch()` in a loop is faster.
 async function keepFetching() {
   for (;;) {
-    const jobs = await boss.fetch(QUEUE, {
-      batchSize: 500,
-      priority: false,
-      orderByCreatedOn: false,
-    });
+    const jobs = await boss.fetch(QUEUE, { batchSize: 500 });
     await Promise.all(jobs.map((job) => deliver(job.data)));
     if (jobs.length > 0)
       await boss.complete(

@@ -1,6 +1,7 @@
 import { type Expression, expressionBuilder, type SqlBool, sql } from "kysely";
 import type { z } from "zod";
 import { byId, readPage } from "../../db/paging.ts";
+import { unpackPayload } from "../../db/stored-payload.ts";
 import type { EventRow, Tables } from "../../db/tables.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import { notFound } from "../../model/errors.ts";
@@ -22,12 +23,14 @@ export async function getEvent(tx: Transaction, id: string): Promise<Event> {
 export async function getPayload(tx: Transaction, id: string): Promise<Payload> {
   const row = await tx.db
     .selectFrom("events")
-    .select(["payload as bytes", "contentType", "contentEncoding"])
+    .select(["size", "payload", "contentType", "contentEncoding"])
     .where("id", "=", id)
     .where(visible(tx, "events"))
     .executeTakeFirst();
   if (!row) throw notFound("event", id);
-  return row;
+
+  const { contentType, contentEncoding } = row;
+  return { bytes: unpackPayload(row), contentType, contentEncoding };
 }
 
 export async function listEvents(
