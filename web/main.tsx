@@ -8,8 +8,12 @@ import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { App } from "./app/app.tsx";
 import { watchForToken } from "./app/token.ts";
+import { keepFocus } from "./ui/keep-focus.ts";
+import { ignoreRepeatedInput } from "./ui/repeated-input.ts";
 
 watchForToken();
+ignoreRepeatedInput();
+keepFocus();
 
 createRoot(document.body.appendChild(document.createElement("div"))).render(
   <StrictMode>

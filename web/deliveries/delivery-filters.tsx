@@ -50,7 +50,7 @@ export function DeliveryFilters({ hasStatus = true }: { hasStatus?: boolean }) {
           />
           <TextFilter label="Status code" {...bind("lastStatusCode")} />
           <TimeFilter label="From" {...bind("since")} />
-          <TimeFilter label="To" {...bind("until")} />
+          <TimeFilter label="To" isEnd {...bind("until")} />
         </>
       ) : (
         <button type="button" className="quiet" onClick={() => setWantsMore(true)}>

@@ -1,6 +1,10 @@
-import { useAction } from "../app/queries.ts";
+import { useState } from "react";
 import { Dialog } from "./dialog.tsx";
 import { ErrorNotice } from "./states.tsx";
+import { useSingleAction } from "./use-single-action.ts";
+
+/** A second tap or key press within this time is a slip, even if the action has ended by then. */
+const REPEAT_MS = 500;
 
 interface Props<Result> {
   label: string;
@@ -11,7 +15,16 @@ interface Props<Result> {
 
 /** A button that runs an action without confirmation, and shows any error in a dialog. */
 export function ActionButton<Result>({ label, className, act, onDone }: Props<Result>) {
-  const action = useAction(act, onDone);
+  const action = useSingleAction(act, onDone);
+  const [wasJustPressed, setJustPressed] = useState(false);
+  const isBusy = action.isPending || wasJustPressed;
+
+  function press(): void {
+    if (isBusy) return;
+    setJustPressed(true);
+    setTimeout(() => setJustPressed(false), REPEAT_MS);
+    action.start();
+  }
 
   return (
     <>
@@ -19,8 +32,8 @@ export function ActionButton<Result>({ label, className, act, onDone }: Props<Re
         type="button"
         className={className}
         // Not `disabled`, which would drop the keyboard's focus.
-        aria-disabled={action.isPending}
-        onClick={() => action.isPending || action.mutate()}
+        aria-disabled={isBusy}
+        onClick={press}
       >
         {label}
       </button>

@@ -1,12 +1,12 @@
 import { type ReactNode, useId, useLayoutEffect, useRef, useState } from "react";
-import { useAction } from "../app/queries.ts";
 import { ErrorNotice } from "./states.tsx";
+import { useSingleAction } from "./use-single-action.ts";
 
 export interface Closable {
   onClose: () => void;
 }
 
-/** A modal dialog, open while it is rendered. The browser traps focus and handles Escape. */
+/** A modal dialog, open while it is rendered. The browser traps focus. Escape calls `onClose`. */
 export function Dialog({
   title,
   onClose,
@@ -23,7 +23,18 @@ export function Dialog({
   }, []);
 
   return (
-    <dialog ref={dialog} aria-labelledby={titleId} onCancel={onClose}>
+    <dialog
+      ref={dialog}
+      aria-labelledby={titleId}
+      onCancel={(event) => {
+        // React passes the event of a nested dialog up to this one.
+        if (event.target !== event.currentTarget) return;
+        event.preventDefault();
+        onClose();
+      }}
+      // A browser closes a dialog at the second Escape, even if the event was prevented.
+      onClose={() => dialog.current?.open === false && dialog.current.showModal()}
+    >
       <div className="stack">
         <h2 id={titleId}>{title}</h2>
         {children}
@@ -46,7 +57,7 @@ interface FormDialogProps<Result> extends Closable {
 
 export function FormDialog<Result>(props: FormDialogProps<Result>) {
   const { title, verb, isDangerous, isReady = true, submit, onClose, onDone, children } = props;
-  const action = useAction(submit, onDone ?? onClose);
+  const action = useSingleAction(submit, onDone ?? onClose);
 
   return (
     <Dialog title={title} onClose={onClose}>
@@ -54,7 +65,7 @@ export function FormDialog<Result>(props: FormDialogProps<Result>) {
         className="stack"
         onSubmit={(event) => {
           event.preventDefault();
-          action.mutate();
+          action.start();
         }}
       >
         {children}
@@ -66,7 +77,9 @@ export function FormDialog<Result>(props: FormDialogProps<Result>) {
           <button
             type="submit"
             className={isDangerous ? "danger" : "primary"}
-            disabled={!isReady || action.isPending}
+            disabled={!isReady}
+            // Not `disabled`, which would drop the keyboard's focus.
+            aria-disabled={action.isPending}
           >
             {verb}
           </button>
@@ -84,13 +97,24 @@ interface DialogButtonProps {
 
 /** A button, and the dialog that it opens. */
 export function DialogButton({ label, className, children }: DialogButtonProps) {
-  const [isOpen, setOpen] = useState(false);
+  const dialog = useDialog<object>();
   return (
     <>
-      <button type="button" className={className} onClick={() => setOpen(true)}>
+      <button type="button" className={className} onClick={() => dialog.open({})}>
         {label}
       </button>
-      {isOpen && children(() => setOpen(false))}
+      {dialog.subject && children(dialog.close)}
     </>
   );
+}
+
+/**
+ * Holds what a dialog was opened for, as it was at the click. The page goes on refreshing behind the
+ * dialog, and must not change what the dialog acts on.
+ */
+export function useDialog<Subject extends object>() {
+  const [subject, open] = useState<Subject | null>(null);
+  // An action that ends after its dialog was closed must not close a later one.
+  const close = () => open((current) => (current === subject ? null : current));
+  return { subject, open, close };
 }
