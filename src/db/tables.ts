@@ -11,16 +11,20 @@ import type { DeadReason } from "../policy/decision.ts";
 
 // Columns are snake_case in the database. Every time is in integer milliseconds.
 
+/** A row of which an insert may leave out the `Names` columns. */
+type WithDefaults<Row, Names extends keyof Row> = Omit<Row, Names> & {
+  [Name in Names]: Generated<Row[Name]>;
+};
+
 export interface Tables {
-  destinationLanes: Omit<LaneRow, "id"> & {
-    id: Generated<number>;
+  destinationLanes: WithDefaults<LaneRow, "id" | "degradedUntil" | "lastSuccessAt" | "stallMs"> & {
     /** Added to `maxAge`: the time in pauses that has not yet been taken off every retry's age. */
     extraAgeMs: Generated<number>;
   };
   destinations: DestinationRow;
   subscriptions: { topic: string; laneId: number };
   transitions: TransitionRow;
-  inboundSources: SourceRow;
+  inboundSources: WithDefaults<SourceRow, "refusalStreak" | "refusingAlertAt" | "unroutedAlertAt">;
   events: EventRow;
   /** A payload that is stored in parts. `eventId` is null until its event has been accepted. */
   largePayloads: { id: string; eventId: string | null; createdAt: number };
@@ -52,7 +56,7 @@ export type LaneStatus = DestinationStatus | "deleted";
  * and a new destination under the same id starts with an empty queue. Retention deletes it later.
  * Its id is never given to another lane.
  */
-export interface LaneRow {
+export interface LaneRow extends HealthColumns {
   id: number;
   status: LaneStatus;
   statusSince: number;
@@ -64,6 +68,17 @@ export interface LaneRow {
   breaker: Breaker["state"];
   blockedUntil: number;
   disablesAt: number | null;
+}
+
+export interface HealthColumns {
+  /** JSON of `HealthRecord`. The other columns are derived from it, for queries to filter on. */
+  health: string | null;
+  failingSince: number | null;
+  degradedUntil: number;
+  /** 0 for never. */
+  lastSuccessAt: number;
+  /** How long a request may be in flight before the receiver counts as hanging. */
+  stallMs: number;
 }
 
 export interface DestinationRow {
@@ -104,6 +119,12 @@ export interface SourceRow {
   refusals: number;
   lastRefusal: string | null;
   lastRefusalAt: number | null;
+  /** The refusals since the last accepted request, and when the first of them came. */
+  refusalStreak: number;
+  refusingSince: number | null;
+  /** When each of the two alerts was last raised, or 0. */
+  refusingAlertAt: number;
+  unroutedAlertAt: number;
   createdAt: number;
   updatedAt: number;
 }

@@ -6,15 +6,13 @@ import {
   type Target,
 } from "../model/destination.ts";
 import { assertCoherent, effectiveSettings } from "../model/effective-settings.ts";
-import { invalidField, invalidRequest, quote, ReknockError } from "../model/errors.ts";
-import { findHeaderName } from "../model/header-names.ts";
+import { invalidRequest, quote, ReknockError } from "../model/errors.ts";
 import { withSecret } from "../model/keyring.ts";
 import { MASK } from "../model/mask.ts";
 import { mergePatch } from "../model/merge-patch.ts";
 import { ownRetryOf } from "../model/preset-edit.ts";
 import type { Principal } from "../model/principal.ts";
 import type { Settings } from "../model/settings.ts";
-import { patchSettings, toSettings } from "../model/settings-edit.ts";
 import { formatTime } from "../model/time.ts";
 import { subscriptionOf } from "../model/topics.ts";
 import { hasUnescapedCredentials, UNESCAPED_CREDENTIALS } from "../model/unescaped-credentials.ts";
@@ -27,7 +25,7 @@ import type {
 } from "../operations/destinations/destinations.ts";
 import { assertPermittedHost } from "../outbound/address-guard.ts";
 import { newSecret } from "../signing/standard-webhooks.ts";
-import { mask, unmask, unmaskForPortal } from "./masking.ts";
+import { findHeaderName, mask, unmask, unmaskForPortal } from "./masking.ts";
 import type { Configuration } from "./options.ts";
 import { assertNotChanged } from "./read-only-fields.ts";
 
@@ -57,20 +55,16 @@ export function toDraft(
   if (!isSameUrl(target, before?.target)) {
     const isCopied = isSameUrl(target, readFrom?.target);
     if (!isCopied && hasUnescapedCredentials(target.url)) {
-      throw invalidField(["url"], UNESCAPED_CREDENTIALS);
+      throw invalidRequest(`url ${UNESCAPED_CREDENTIALS}.`);
     }
     assertPermittedHost(url.hostname, target.publicOnly ? null : allowNetwork);
   }
   if ((url.username || url.password) && findHeaderName(target.headers, "authorization")) {
-    throw invalidField(
-      ["url"],
-      "has credentials, and there is also an Authorization header. Remove one of them",
-    );
+    throw invalidRequest("url has credentials and headers has Authorization. Remove one of them.");
   }
 
-  const { description, sources, eventTypes, updatedAt } = input;
-  const { timeout, retry, breaker, limits } = toSettings(input);
-  const ownRetry = ownRetryOf({ retry, updatedAt }, readFrom?.config, destinationDefaults);
+  const { description, sources, eventTypes, timeout, breaker, limits } = input;
+  const ownRetry = ownRetryOf(input, readFrom?.config, destinationDefaults);
   const config = { description, sources, eventTypes, timeout, ...ownRetry, breaker, limits };
   assertCoherent(effectiveSettings(config, destinationDefaults));
   return { id, tenant, config, target };
@@ -124,15 +118,14 @@ export function applyPatch(
     throw new ReknockError("invalid_request", message);
   }
 
+  const preset = patch.retry?.preset;
+  const retry = preset && preset !== config.retry?.preset ? undefined : config.retry;
   const headers = Object.fromEntries(
     Object.keys(target.headers).map((name) => [
       findHeaderName(patch.headers ?? {}, name) ?? name,
       MASK,
     ]),
   );
-  const current = { ...config, tenant, url: target.url, headers };
-  return parse(destinationInput, {
-    ...mergePatch(current, patch),
-    ...patchSettings(config, patch),
-  });
+  const current = { ...config, tenant, url: target.url, headers, retry };
+  return parse(destinationInput, mergePatch(current, patch));
 }

@@ -19,6 +19,8 @@ const ERROR_PHRASES: Record<ErrorKind, string> = {
   other: "The request failed",
 };
 
+const MAX_DETAIL_LENGTH = 200;
+
 /** The sentence in an attempt's history: what happened, and what the gateway did about it. */
 export function explain(
   result: HttpResult,
@@ -32,6 +34,24 @@ export function explain(
   return `${whatHappened(result)}, so ${whatFollows(decision, run, rules)}${hold}.`;
 }
 
+/** One sentence on why an attempt failed. It has either a status code, or an error. */
+export function describeFailure(
+  statusCode: number | null,
+  errorKind: ErrorKind | null,
+  errorMessage: string | null,
+): string {
+  if (statusCode !== null) return `${describeStatus(statusCode)}.`;
+
+  // The gateway's own messages are sentences already. Those of the system are not.
+  const detail = errorMessage?.slice(0, MAX_DETAIL_LENGTH).toWellFormed();
+  if (detail && /^[A-Z].*\.$/.test(detail)) return detail;
+  return `${ERROR_PHRASES[errorKind ?? "other"]}${detail ? ` (${detail})` : ""}.`;
+}
+
+function describeStatus(statusCode: number): string {
+  return `The receiver answered ${statusCode} ${STATUS_CODES[statusCode] ?? ""}`.trim();
+}
+
 function whatHappened(result: HttpResult): string {
   if (result.kind === "error") {
     if (result.staleSocket) return "The receiver had just closed the kept-alive connection";
@@ -39,7 +59,7 @@ function whatHappened(result: HttpResult): string {
   }
 
   const { statusCode, headersJson } = result;
-  const answer = `The receiver answered ${statusCode} ${STATUS_CODES[statusCode] ?? ""}`.trim();
+  const answer = describeStatus(statusCode);
   if (statusCode < 300 || statusCode >= 400) return answer;
 
   const location = JSON.parse(headersJson).location?.slice(0, 300) ?? "none";

@@ -14,7 +14,6 @@ import {
   createPortalLink,
   deletePortalLink,
   findPortalLink,
-  isTenantInUse,
   listPortalLinks,
 } from "./access/portal-links.ts";
 import { hasAlertsDue, raiseAlerts } from "./alerts/raise-alerts.ts";
@@ -186,6 +185,5 @@ export const OPERATIONS = {
     listSources,
     listKeys,
     listPortalLinks,
-    isTenantInUse,
   },
 } satisfies OperationTable;

@@ -24,7 +24,6 @@ interface QueryFlags extends ListFlags {
   status?: DestinationStatus;
   troubled?: boolean;
   search?: string;
-  source?: string;
 }
 
 export function destinationsCommand(): Command {
@@ -35,8 +34,7 @@ export function destinationsCommand(): Command {
     .option("--tenant <name>", "only this tenant's")
     .addOption(statusFlag(["active", "paused", "disabled"]))
     .option("--troubled", "only those disabled, held, or with a breaker that is not closed")
-    .option("--search <text>", "part of an id, URL, tenant, description or event type")
-    .option("--source <source>", "only those that get this source's events")
+    .option("--search <text>", "part of an id, host, tenant or description")
     .addOption(limitFlag())
     .action(remoteAction(list));
   withDestinationFlags(subcommand("create <receiver-url>", "add one, and print its secret"))
@@ -54,11 +52,10 @@ export function destinationsCommand(): Command {
 }
 
 function list(context: CommandContext<QueryFlags>): Promise<void> {
-  const { tenant, status, troubled, search, source } = context.flags;
+  const { tenant, status, troubled, search } = context.flags;
   return printList(
     context,
-    (page) =>
-      context.client.destinations.iterate({ tenant, status, troubled, search, source, ...page }),
+    (page) => context.client.destinations.iterate({ tenant, status, troubled, search, ...page }),
     DESTINATION_COLUMNS,
     "No destinations match. Add one with `reknock destinations create URL`.",
   );

@@ -76,9 +76,23 @@ const RANK_RETRIES = `
     where stage = 'retry';
 `;
 
+const ADD_HEALTH = `
+  alter table destination_lanes add column health text;
+  alter table destination_lanes add column failing_since bigint;
+  alter table destination_lanes add column degraded_until bigint not null default 0;
+  alter table destination_lanes add column last_success_at bigint not null default 0;
+  alter table destination_lanes add column stall_ms integer not null default 5000;
+
+  alter table inbound_sources add column refusal_streak bigint not null default 0;
+  alter table inbound_sources add column refusing_since bigint;
+  alter table inbound_sources add column refusing_alert_at bigint not null default 0;
+  alter table inbound_sources add column unrouted_alert_at bigint not null default 0;
+`;
+
 export const FORMAT_2: MigrationStep[] = [
   { description: "Renaming tables, which stops processes of format 1", sql: () => RENAME_TABLES },
   { description: "Adding the tables for work that goes in steps", sql: addBulkWork },
   { description: "Adding the tables for large payloads", sql: addLargePayloads },
   { description: "Ranking retries", sql: () => RANK_RETRIES },
+  { description: "Adding the health of destinations and sources", sql: () => ADD_HEALTH },
 ];

@@ -1,5 +1,6 @@
 import type { Transaction } from "../../db/transaction.ts";
 import type { DestinationConfig } from "../../model/destination.ts";
+import { formatTime } from "../../model/time.ts";
 import { subscriptionOf } from "../../model/topics.ts";
 import {
   type Alert,
@@ -8,8 +9,12 @@ import {
   NO_PENDING_ALERTS,
   nextAlertAt,
   takeDueAlerts,
+  takeHealthAlert,
 } from "../../policy/alerts.ts";
+import { failingSince, type HealthRecord } from "../../policy/health.ts";
 import { type SystemEvent, sendSystemEventGroups } from "../ingest/system-events.ts";
+import { decodeHealth } from "../queue/lane-health.ts";
+import { type Subject, summarise } from "./alert-summary.ts";
 
 const BATCH = 500;
 
@@ -19,6 +24,7 @@ interface DueAlerts {
   events: SystemEvent[];
   before: AlertState;
   after: AlertState;
+  nextDueAt: number;
 }
 
 export async function hasAlertsDue(tx: Transaction): Promise<boolean> {
@@ -38,7 +44,7 @@ export async function raiseAlerts(tx: Transaction): Promise<boolean> {
   const triggers = await takeTriggers(tx, laneIds);
 
   const due: DueAlerts[] = [];
-  for (const { laneId, stored, ...destination } of await readAlertStates(tx, laneIds)) {
+  for (const { laneId, stored, lane, ...destination } of await readAlertStates(tx, laneIds)) {
     const config: DestinationConfig = JSON.parse(destination.config);
     // Skip destinations that receive alerts. A failed alert would otherwise raise another, forever.
     if (subscriptionOf(config).sources.includes("system")) continue;
@@ -49,9 +55,16 @@ export async function raiseAlerts(tx: Transaction): Promise<boolean> {
         (state, { kind, count }) => addTrigger(state, kind, count),
         stored === null ? NO_PENDING_ALERTS : JSON.parse(stored),
       );
-    const { state, alerts } = takeDueAlerts(noted, tx.now);
-    const events = alerts.map((alert) => toSystemEvent(alert, destination, config));
-    due.push({ laneId, events, before: noted, after: state });
+    const combined = takeDueAlerts(noted, tx.now);
+    const { state, alerts, dueAt } = takeHealthAlert(combined.state, lane, tx.now);
+
+    const { id, tenant } = destination;
+    const subject = { id, tenant, description: config.description ?? "" };
+    const events = [...combined.alerts, ...alerts].map((alert) =>
+      toSystemEvent(alert, subject, lane.health, tx.now),
+    );
+    const nextDueAt = Math.min(nextAlertAt(state), dueAt);
+    due.push({ laneId, events, before: noted, after: state, nextDueAt });
   }
 
   const sent = await sendSystemEventGroups(
@@ -59,9 +72,9 @@ export async function raiseAlerts(tx: Transaction): Promise<boolean> {
     due.map(({ events }) => events),
   );
   // Alerts that the transaction had no room for stay due.
-  const states = due.map(({ laneId, before, after }, index) =>
+  const states = due.map(({ laneId, before, after, nextDueAt }, index) =>
     index < sent
-      ? { laneId, state: after, dueAt: nextAlertAt(after) }
+      ? { laneId, state: after, dueAt: nextDueAt }
       : { laneId, state: before, dueAt: tx.now },
   );
   await replaceStates(tx, laneIds, states);
@@ -100,13 +113,26 @@ async function dueLaneIds({ db, now }: Transaction): Promise<number[]> {
   return (await due.limit(BATCH).execute()).map(({ laneId }) => laneId);
 }
 
-function readAlertStates({ db, dialect }: Transaction, laneIds: number[]) {
-  return db
+async function readAlertStates({ db, dialect }: Transaction, laneIds: number[]) {
+  const rows = await db
     .selectFrom("destinations")
+    .innerJoin("destinationLanes", "destinationLanes.id", "destinations.laneId")
     .leftJoin("alertStates", "alertStates.laneId", "destinations.laneId")
-    .select(["destinations.laneId", "id", "tenant", "config", "state as stored"])
+    .select(["destinations.laneId", "destinations.id", "tenant", "config"])
+    .select(["alertStates.state as stored", "status", "statusSince", "breaker", "health"])
     .where(dialect.inList("destinations.laneId", laneIds))
     .execute();
+
+  return rows.map(({ status, statusSince, breaker, health: json, ...row }) => {
+    const health = decodeHealth(json);
+    const lane = {
+      health,
+      failingAt: health.streak?.failingAt ?? null,
+      isBreakerClosed: breaker === "closed",
+      activeSince: status === "active" ? statusSince : null,
+    };
+    return { ...row, lane };
+  });
 }
 
 async function replaceStates(
@@ -122,12 +148,26 @@ async function replaceStates(
 }
 
 function toSystemEvent(
-  { type, ...figures }: Alert,
-  { id, tenant }: { id: string; tenant: string },
-  { description = "" }: DestinationConfig,
+  alert: Alert,
+  subject: Subject,
+  health: HealthRecord,
+  now: number,
 ): SystemEvent {
-  const data = { destinationId: id, tenant, description, ...figures };
-  // The ordering key keeps "breaker-closed" from arriving before "breaker-opened".
-  const orderingKey = type.startsWith("destination.breaker-") ? `breaker ${id}` : undefined;
-  return { type, tenant, data, orderingKey };
+  const { type, ...figures } = alert;
+  const { id, tenant, description } = subject;
+  const failure = type === "destination.failing" ? describeFailing(health) : {};
+  const data = { destinationId: id, tenant, description, ...figures, ...failure };
+
+  // The ordering key keeps the end of a trouble from arriving before its start.
+  const isPaired = type !== "destination.dead-letters" && type !== "destination.disabled";
+  const orderingKey = isPaired ? `breaker ${id}` : undefined;
+  return { type, tenant, summary: summarise(alert, subject, health, now), data, orderingKey };
+}
+
+function describeFailing(health: HealthRecord) {
+  const { lastFailure } = health;
+  return {
+    failingSince: formatTime(failingSince(health)),
+    lastFailure: lastFailure && { ...lastFailure, at: formatTime(lastFailure.at) },
+  };
 }

@@ -11,6 +11,7 @@ import { retryRankAfter } from "../../policy/send-order.ts";
 import { endBackoffs } from "../queue/backlog-updates.ts";
 import type { Ending } from "../queue/end-deliveries.ts";
 import { endDeliveries } from "../queue/end-deliveries.ts";
+import { noteAttempt, noteDeath } from "../queue/lane-health.ts";
 import type { LoadedLane } from "../queue/lanes.ts";
 import { disable, setLaneState } from "../queue/lanes.ts";
 import { runOf } from "../queue/queue.ts";
@@ -54,6 +55,8 @@ export async function recordAttempts(tx: Transaction, attempts: FinishedAttempt[
 
     const classification = actual.kind === "succeeded" ? actual : forLane;
     const decision = decideDelivery(tx, lane, row, classification);
+    if (!outdated || actual.kind === "succeeded") noteAttempt(lane, row, result, actual, tx.now);
+    if (decision.kind === "dead") noteDeath(lane, tx.now);
     const explanation = explain(result, classification, decision, runOf(row), retry);
     const attempt = toAttemptRow(
       row,

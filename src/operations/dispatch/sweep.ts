@@ -7,6 +7,7 @@ import type { DeadReason } from "../../policy/decision.ts";
 import { reasonToGiveUp } from "../../policy/decision.ts";
 import type { Ending } from "../queue/end-deliveries.ts";
 import { cancelQueued, endDeliveries } from "../queue/end-deliveries.ts";
+import { noteDeath } from "../queue/lane-health.ts";
 import { disable, type LoadedLane, lockLanes, saveLanes } from "../queue/lanes.ts";
 import { runOf } from "../queue/queue.ts";
 import { readBestRetries } from "./due-rows.ts";
@@ -48,6 +49,7 @@ export async function sweepLane(
   // Do only one of the two, so that ordering groups are locked once, in sorted order.
   const interrupted = await recordExpiredLeases(tx, lane);
   const finished = interrupted > 0 ? 0 : await finishWaiting(tx, lane);
+  if (finished > 0 && lane.status !== "deleted") noteDeath(lane, tx.now);
 
   await saveLanes(tx, [lane]);
   return { interrupted, finished, destinationId: lane.destination?.id };

@@ -7,6 +7,8 @@ import { loadRouter } from "./routing.ts";
 export interface SystemEvent {
   type: string;
   tenant: string;
+  /** One sentence for a person. */
+  summary: string;
   data: object;
   orderingKey?: string;
 }
@@ -29,8 +31,11 @@ export async function sendSystemEventGroups(
   return (await storeEvents(tx, subscribed)).filter((answer) => !isDeferral(answer)).length;
 }
 
-function toNewEvent({ type, tenant, data, orderingKey }: SystemEvent, now: number): NewEvent {
-  const bytes = Buffer.from(JSON.stringify({ type, timestamp: formatTime(now), data }));
+/** The summary is in `data` too, for the tools that pass on nothing else. */
+function toNewEvent(alert: SystemEvent, now: number): NewEvent {
+  const { type, tenant, summary, data, orderingKey } = alert;
+  const body = { type, timestamp: formatTime(now), summary, data: { ...data, summary } };
+  const bytes = Buffer.from(JSON.stringify(body));
   return {
     tenant,
     source: "system",

@@ -8,8 +8,10 @@ import { formatTime } from "../../model/time.ts";
 import { blockedUntil } from "../../policy/admission.ts";
 import type { AlertTrigger } from "../../policy/alerts.ts";
 import { CLOSED, disablesAt } from "../../policy/breaker.ts";
+import type { HealthRecord } from "../../policy/health.ts";
 import { type Lane, withBreaker } from "../../policy/lane.ts";
 import type { Rules } from "../../policy/rules.ts";
+import { healthColumns, healthTriggers } from "./lane-health.ts";
 
 /** A lane and its destination, loaded for one transaction. `saveLanes` writes back any changes. */
 export interface LoadedLane {
@@ -23,6 +25,8 @@ export interface LoadedLane {
   status: LaneStatus;
   pausedBy: LaneRow["pausedBy"];
   state: Lane;
+  /** Set by `lane-health.ts`, once the transaction changes the lane's health. */
+  healthRecord?: HealthRecord;
   transitions: (Pick<Transition, "type" | "message"> & { alert?: AlertTrigger })[];
 }
 
@@ -33,6 +37,7 @@ type DestinationColumns = Record<"destinationId" | "tenant" | "config" | "target
 
 const LANES = `
   select lanes.id, status, status_since, paused_by, state, breaker, blocked_until, disables_at,
+    health, failing_since, degraded_until, last_success_at, stall_ms,
     extra_age_ms, destinations.id as destination_id, tenant, config, target
   from destination_lanes as lanes left join destinations on destinations.lane_id = lanes.id
   where lanes.id = any($1)`;
@@ -128,18 +133,18 @@ export function disable(lane: LoadedLane, message: string): void {
 export async function saveLanes(tx: Transaction, lanes: LoadedLane[]): Promise<void> {
   const changed = lanes.flatMap((lane) => {
     const row = toRow(lane, tx.now);
-    const fields = ["status", "pausedBy", "state", "disablesAt"] as const;
+    const fields = ["status", "pausedBy", "state", "disablesAt", "health"] as const;
     const isSame = fields.every((field) => row[field] === lane.stored[field]);
     return isSame ? [] : [row];
   });
   await tx.dialect.update("destinationLanes", "id", changed);
   await recordTransitions(tx, lanes);
-  await tx.dialect.insert(
-    "alertTriggers",
-    lanes.flatMap(({ id: laneId, transitions }) =>
+  await tx.dialect.insert("alertTriggers", [
+    ...lanes.flatMap(({ id: laneId, transitions }) =>
       transitions.flatMap(({ alert }) => (alert ? [{ laneId, kind: alert, count: 1 }] : [])),
     ),
-  );
+    ...healthTriggers(lanes),
+  ]);
 }
 
 function toRow(lane: LoadedLane, now: number): LaneRow {
@@ -154,6 +159,7 @@ function toRow(lane: LoadedLane, now: number): LaneRow {
     breaker: state.breaker.state,
     blockedUntil: Math.ceil(blockedUntil(state)),
     disablesAt: deadline === Infinity ? null : deadline,
+    ...healthColumns(lane),
   };
 }
 

@@ -94,7 +94,10 @@ export async function finishReplay(tx: Transaction, ended: ReplayRow): Promise<R
 
   const replay = toReplay(tx, row);
   const tenant = row.tenant ?? JSON.parse(row.filter).tenant ?? DEFAULT_TENANT;
-  await sendSystemEvents(tx, [{ type: "replay.finished", tenant, data: replay }]);
+  const summary =
+    `Replay ${row.id} ${row.status === "cancelled" ? "was cancelled" : "has finished"}: of ` +
+    `${row.total} deliveries, it restarted ${row.replayed} and skipped ${row.skipped}.`;
+  await sendSystemEvents(tx, [{ type: "replay.finished", tenant, summary, data: replay }]);
   return replay;
 }
 
