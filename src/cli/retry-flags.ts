@@ -1,9 +1,10 @@
 import type { Command } from "commander";
 import { z } from "zod";
+import { isSeveralDurations } from "../model/duration.ts";
 import { assertCoherent, effectiveSettings, toRules } from "../model/effective-settings.ts";
 import { messageOf, ReknockError } from "../model/errors.ts";
 import { PRESET_NAMES } from "../model/presets.ts";
-import { type EffectiveSettings, type Settings, settingsSchema } from "../model/settings.ts";
+import { type EffectiveSettings, NEVER, type Settings, settingsSchema } from "../model/settings.ts";
 import { parse } from "../model/validation.ts";
 import { JITTERS, type Rules } from "../policy/rules.ts";
 import { flagName } from "./flags.ts";
@@ -12,13 +13,15 @@ import { numberFlag } from "./number-flag.ts";
 const fields = settingsSchema.shape.retry.unwrap().shape;
 
 const splitList = (value: unknown) => (typeof value === "string" ? value.split(",") : value);
-const noneToNull = (value: unknown) => (value === "none" ? null : value);
+const noneToNull = (value: unknown) => (value === "none" || value === NEVER ? null : value);
 
 const retryFlagsSchema = z
   .object({
     ...fields,
     factor: numberFlag(fields.factor),
-    schedule: z.preprocess(splitList, fields.schedule),
+    schedule: z
+      .preprocess(splitList, fields.schedule)
+      .refine((waits) => !waits?.some(isSeveralDurations), "needs a comma between its waits"),
     jitterRatio: numberFlag(fields.jitterRatio),
     maxAttempts: numberFlag(fields.maxAttempts),
     maxAge: z.preprocess(noneToNull, fields.maxAge),
@@ -37,7 +40,7 @@ export function withRetryFlags(command: Command): Command {
     .option("--jitter <kind>", JITTERS.join(", "))
     .option("--jitter-ratio <share>", "the most that proportional jitter adds")
     .option("--max-attempts <count>", "includes the first attempt")
-    .option("--max-age <duration>", 'how long to keep trying, or "none"');
+    .option("--max-age <duration>", 'how long to keep trying, or "never"');
 }
 
 /** The rules of a destination that has the retry policy in `options`. */

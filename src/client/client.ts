@@ -9,6 +9,7 @@ import type { Caller } from "../model/principal.ts";
 import type { Purge, PurgeInput } from "../model/purge.ts";
 import type { Replay, ReplayInput, replayQuery } from "../model/replay.ts";
 import type { RetryPolicy } from "../model/retry-policy.ts";
+import type { SettingsLayers } from "../model/settings.ts";
 import type * as source from "../model/source.ts";
 import type { CountQuery, Counts, LaneReport, Status } from "../model/status.ts";
 import { type JobMethods, type JobOf, jobMethods, runJob, type WaitOptions } from "./jobs.ts";
@@ -99,6 +100,7 @@ function destinationMethods(api: Transport) {
       api.json<Page<destination.Transition>>("GET", resourcePath(path, id, "transitions"), {
         query,
       }),
+    settings: (id: string) => api.json<SettingsLayers>("GET", resourcePath(path, id, "settings")),
     retryPolicy: (id: string) =>
       api.json<RetryPolicy>("GET", resourcePath(path, id, "retry-policy")),
     async retryPolicyMarkdown(id: string): Promise<string> {

@@ -1,3 +1,5 @@
+import type { FieldError } from "../model/errors.ts";
+
 /** A request that the gateway refused, or that got no usable answer. */
 export class ApiError extends Error {
   override readonly name = "ApiError";
@@ -9,14 +11,23 @@ export class ApiError extends Error {
   /** The HTTP status, or null if no response came. */
   readonly status: number | null;
   readonly retryAfterMs: number | null;
+  /** The fields of the request that were refused, if the gateway named any. */
+  readonly fieldErrors: FieldError[] | undefined;
 
   constructor(
     message: string,
-    details: { code: string; status?: number; retryAfterMs?: number; cause?: unknown },
+    details: {
+      code: string;
+      status?: number;
+      retryAfterMs?: number;
+      fieldErrors?: FieldError[];
+      cause?: unknown;
+    },
   ) {
     super(message, { cause: details.cause });
     this.code = details.code;
     this.status = details.status ?? null;
     this.retryAfterMs = details.retryAfterMs ?? null;
+    this.fieldErrors = details.fieldErrors;
   }
 }

@@ -74,12 +74,12 @@ export class Transport {
   }
 
   #toApiError({ status, headers }: Response, bytes: Uint8Array): ApiError {
-    const { code, detail } = Object(parseJson(bytes));
+    const { code, detail, errors } = Object(parseJson(bytes));
     if (typeof code !== "string" || typeof detail !== "string")
       return this.#unexpectedResponseError(status);
 
     const retryAfterMs = Number(headers.get("retry-after")) * 1000 || undefined;
-    return new ApiError(detail, { code, status, retryAfterMs });
+    return new ApiError(detail, { code, status, retryAfterMs, fieldErrors: errors });
   }
 
   #unexpectedResponseError(status: number): ApiError {

@@ -6,13 +6,15 @@ import {
   type Target,
 } from "../model/destination.ts";
 import { assertCoherent, effectiveSettings } from "../model/effective-settings.ts";
-import { invalidRequest, quote, ReknockError } from "../model/errors.ts";
+import { invalidField, invalidRequest, quote, ReknockError } from "../model/errors.ts";
+import { findHeaderName } from "../model/header-names.ts";
 import { withSecret } from "../model/keyring.ts";
 import { MASK } from "../model/mask.ts";
 import { mergePatch } from "../model/merge-patch.ts";
 import { ownRetryOf } from "../model/preset-edit.ts";
 import type { Principal } from "../model/principal.ts";
 import type { Settings } from "../model/settings.ts";
+import { patchSettings, toSettings } from "../model/settings-edit.ts";
 import { formatTime } from "../model/time.ts";
 import { subscriptionOf } from "../model/topics.ts";
 import { hasUnescapedCredentials, UNESCAPED_CREDENTIALS } from "../model/unescaped-credentials.ts";
@@ -25,7 +27,7 @@ import type {
 } from "../operations/destinations/destinations.ts";
 import { assertPermittedHost } from "../outbound/address-guard.ts";
 import { newSecret } from "../signing/standard-webhooks.ts";
-import { findHeaderName, mask, unmask, unmaskForPortal } from "./masking.ts";
+import { mask, unmask, unmaskForPortal } from "./masking.ts";
 import type { Configuration } from "./options.ts";
 import { assertNotChanged } from "./read-only-fields.ts";
 
@@ -55,16 +57,20 @@ export function toDraft(
   if (!isSameUrl(target, before?.target)) {
     const isCopied = isSameUrl(target, readFrom?.target);
     if (!isCopied && hasUnescapedCredentials(target.url)) {
-      throw invalidRequest(`url ${UNESCAPED_CREDENTIALS}.`);
+      throw invalidField(["url"], UNESCAPED_CREDENTIALS);
     }
     assertPermittedHost(url.hostname, target.publicOnly ? null : allowNetwork);
   }
   if ((url.username || url.password) && findHeaderName(target.headers, "authorization")) {
-    throw invalidRequest("url has credentials and headers has Authorization. Remove one of them.");
+    throw invalidField(
+      ["url"],
+      "has credentials, and there is also an Authorization header. Remove one of them",
+    );
   }
 
-  const { description, sources, eventTypes, timeout, breaker, limits } = input;
-  const ownRetry = ownRetryOf(input, readFrom?.config, destinationDefaults);
+  const { description, sources, eventTypes, updatedAt } = input;
+  const { timeout, retry, breaker, limits } = toSettings(input);
+  const ownRetry = ownRetryOf({ retry, updatedAt }, readFrom?.config, destinationDefaults);
   const config = { description, sources, eventTypes, timeout, ...ownRetry, breaker, limits };
   assertCoherent(effectiveSettings(config, destinationDefaults));
   return { id, tenant, config, target };
@@ -118,14 +124,15 @@ export function applyPatch(
     throw new ReknockError("invalid_request", message);
   }
 
-  const preset = patch.retry?.preset;
-  const retry = preset && preset !== config.retry?.preset ? undefined : config.retry;
   const headers = Object.fromEntries(
     Object.keys(target.headers).map((name) => [
       findHeaderName(patch.headers ?? {}, name) ?? name,
       MASK,
     ]),
   );
-  const current = { ...config, tenant, url: target.url, headers, retry };
-  return parse(destinationInput, mergePatch(current, patch));
+  const current = { ...config, tenant, url: target.url, headers };
+  return parse(destinationInput, {
+    ...mergePatch(current, patch),
+    ...patchSettings(config, patch),
+  });
 }

@@ -14,7 +14,7 @@ import {
 } from "../model/destination.ts";
 import { parseDuration } from "../model/duration.ts";
 import { effectiveSettings } from "../model/effective-settings.ts";
-import { notFound, quote, ReknockError } from "../model/errors.ts";
+import { invalidField, notFound, quote } from "../model/errors.ts";
 import type { Receipt } from "../model/event.ts";
 import { ownId } from "../model/fields.ts";
 import { type IdempotencyOptions, type RequestKey, toRequestKey } from "../model/idempotency.ts";
@@ -23,6 +23,8 @@ import { rotated } from "../model/keyring.ts";
 import { type Page, pageQuery } from "../model/page.ts";
 import { isRetrySentBack } from "../model/preset-edit.ts";
 import { describeRetryPolicy, type RetryPolicy } from "../model/retry-policy.ts";
+import type { SettingsLayers } from "../model/settings.ts";
+import { toSettings } from "../model/settings-edit.ts";
 import { isInbound } from "../model/source.ts";
 import type { LaneReport } from "../model/status.ts";
 import { parse, parseId } from "../model/validation.ts";
@@ -141,6 +143,12 @@ export class Destinations {
   /** The destination's breaker, pace and backlog, with a sentence that explains them. */
   async lane(id: string): Promise<LaneReport> {
     return this.#store.readLaneReport(parseId(id));
+  }
+
+  /** The settings that the destination sets itself, and the gateway's defaults for the rest. */
+  async settings(id: string): Promise<SettingsLayers> {
+    const { config } = await this.#find(id);
+    return { own: toSettings(config), defaults: this.#configuration.destinationDefaults };
   }
 
   async retryPolicy(id: string): Promise<RetryPolicy> {
@@ -264,11 +272,9 @@ async function assertOwnSources(
   );
   if (unknown === undefined) return;
 
-  throw new ReknockError(
-    "invalid_request",
-    `sources names ${quote(unknown)}, which is not a source of the tenant ${quote(tenant)}. ` +
-      'Use "api", "system", or the id of one of its sources.',
-  );
+  const message = `names ${quote(unknown)}, which is not a source of the tenant ${quote(tenant)}`;
+  const remedy = 'Use "api", "system", or the id of one of its sources.';
+  throw invalidField(["sources"], message, `sources ${message}. ${remedy}`);
 }
 
 function parseStatus(given: unknown): DestinationStatus {

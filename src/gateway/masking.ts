@@ -1,9 +1,15 @@
 import type { Target } from "../model/destination.ts";
-import { ReknockError } from "../model/errors.ts";
+import { invalidField } from "../model/errors.ts";
+import { findHeaderName } from "../model/header-names.ts";
 import { MASK } from "../model/mask.ts";
 import { withCredentialsOf } from "../model/url-text.ts";
 
 export type Credentials = Pick<Target, "url" | "headers">;
+
+const NO_STORED_VALUE =
+  "is masked, and there is no stored value for it to stand for. Give the real value";
+
+const PARTIAL_MASK = `has part of a mask. Leave exactly ${MASK} to keep the stored value, or replace all of it`;
 
 export function mask({ url, headers }: Credentials): Credentials {
   const parsed = new URL(url);
@@ -22,25 +28,40 @@ export function unmask(
   stored: Credentials | undefined,
 ): Credentials {
   const entries = Object.entries(headers).map(([name, value]) => {
-    if (value !== MASK) return [name, value];
     const storedHeaders = stored?.headers ?? {};
     const storedName = findHeaderName(storedHeaders, name);
-    return [name, storedName ? storedHeaders[storedName] : noStoredValue(`headers.${name}`)];
+    const storedValue = storedName && storedHeaders[storedName];
+    if (isPartialMask(value, storedValue)) throw invalidField(["headers", name], PARTIAL_MASK);
+    if (value !== MASK) return [name, value];
+
+    if (storedValue === undefined) throw invalidField(["headers", name], NO_STORED_VALUE);
+    return [name, storedValue];
   });
   return { url: unmaskUrl(url, stored?.url), headers: Object.fromEntries(entries) };
 }
 
-/** Finds a header's name as `headers` spells it, ignoring case. */
-export function findHeaderName(headers: Record<string, unknown>, name: string): string | undefined {
-  return Object.keys(headers).find((other) => other.toLowerCase() === name.toLowerCase());
+/**
+ * Whether a value is a mask with characters deleted or added, which would replace the secret that
+ * it stood for. Where nothing is stored, only a long run of asterisks alone is taken for one.
+ */
+function isPartialMask(value: string, storedValue: string | undefined): boolean {
+  if (value === MASK || value === storedValue) return false;
+  return (storedValue === undefined ? /^\*{7,}$/ : /\*{4}|^\*{2,}$/).test(value);
 }
 
 function unmaskUrl(url: string, storedUrl: string | undefined): string {
   const parsed = new URL(url);
   const part = secretPartOf(parsed);
-  if (!part || parsed[part] !== MASK) return url;
+  if (!part) return url;
 
-  parsed[part] = (storedUrl && new URL(storedUrl)[part]) || noStoredValue(`The ${part} in url`);
+  const storedValue = (storedUrl && new URL(storedUrl)[part]) || undefined;
+  const refusal = (message: string) =>
+    invalidField(["url"], `has a ${part} that ${message}`, `The ${part} in url ${message}.`);
+  if (isPartialMask(parsed[part], storedValue)) throw refusal(PARTIAL_MASK);
+  if (parsed[part] !== MASK) return url;
+
+  if (storedValue === undefined) throw refusal(NO_STORED_VALUE);
+  parsed[part] = storedValue;
   return withCredentialsOf(parsed, url);
 }
 
@@ -48,13 +69,6 @@ function unmaskUrl(url: string, storedUrl: string | undefined): string {
 function secretPartOf(url: URL): "password" | "username" | null {
   if (url.password) return "password";
   return url.username ? "username" : null;
-}
-
-function noStoredValue(subject: string): never {
-  throw new ReknockError(
-    "invalid_request",
-    `${subject} is masked, and there is no stored value for it to stand for. Give the real value.`,
-  );
 }
 
 /**

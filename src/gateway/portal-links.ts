@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import type { z } from "zod";
 import { parseDuration } from "../model/duration.ts";
+import { invalidField, quote } from "../model/errors.ts";
 import type { Page } from "../model/page.ts";
 import {
   type PortalLink,
@@ -8,11 +9,12 @@ import {
   portalLinkInput,
   portalLinkQuery,
 } from "../model/portal-link.ts";
+import { PORTAL_TOKEN_PREFIX } from "../model/portal-token.ts";
 import { parse, parseId } from "../model/validation.ts";
 import type { Store } from "../operations/store.ts";
 import { hashOf } from "./keys.ts";
 
-const TOKEN = /^rkp_[0-9a-f]{48}$/;
+const TOKEN = new RegExp(`^${PORTAL_TOKEN_PREFIX}[0-9a-f]{48}$`);
 
 export function isPortalToken(key: string): boolean {
   return TOKEN.test(key);
@@ -28,7 +30,9 @@ export class PortalLinks {
   /** The token is returned this once. Only its hash is stored. */
   async create(input: PortalLinkInput): Promise<PortalLink & { token: string }> {
     const { tenant, expiresIn } = parse(portalLinkInput, input);
-    const token = `rkp_${randomBytes(24).toString("hex")}`;
+    await this.#assertNoStraySpace(tenant);
+
+    const token = PORTAL_TOKEN_PREFIX + randomBytes(24).toString("hex");
     const link = { hash: hashOf(token), tenant, lifeMs: parseDuration(expiresIn) };
     return { ...(await this.#store.createPortalLink(link)), token };
   }
@@ -45,5 +49,16 @@ export class PortalLinks {
   /** Never cached, so that a revoked token stops working at once. */
   find(token: string): Promise<PortalLink | null> {
     return this.#store.findPortalLink(hashOf(token));
+  }
+
+  /** The name is not trimmed, because the link could then open another customer's portal. */
+  async #assertNoStraySpace(tenant: string): Promise<void> {
+    if (tenant === tenant.trim() || (await this.#store.isTenantInUse(tenant))) return;
+
+    throw invalidField(
+      ["tenant"],
+      `${quote(tenant)} starts or ends with a space, and has no destination or event. ` +
+        "Remove the space",
+    );
   }
 }

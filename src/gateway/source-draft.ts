@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { invalidRequest, quote } from "../model/errors.ts";
+import { invalidField, invalidRequest, quote } from "../model/errors.ts";
 import { withSecret } from "../model/keyring.ts";
 import { MASK } from "../model/mask.ts";
 import { DEFAULT_HMAC, type ProviderName, type Source, type sourceInput } from "../model/source.ts";
@@ -55,18 +55,19 @@ export function checkedSecret(provider: ProviderName, secret: string | undefined
     );
   }
   if (secret === undefined) {
-    throw invalidRequest(`secret is required: the one that ${provider} signs its requests with.`);
+    throw invalidField(["secret"], `is required: the one that ${provider} signs its requests with`);
   }
   if (provider === "stripe" && /^[spr]k_(live|test)_/.test(secret)) {
-    throw invalidRequest(
-      'secret is a Stripe API key. Give the signing secret, which starts "whsec_".',
+    throw invalidField(
+      ["secret"],
+      'is a Stripe API key. Give the signing secret, which starts "whsec_"',
     );
   }
   if (provider !== "standard-webhooks") return secret;
 
   const key = secret.replace(/^whsec_/, "");
   if (/^[A-Za-z0-9+/]{8,}={0,2}$/.test(key)) return `whsec_${key}`;
-  throw invalidRequest('secret must be "whsec_" and then base64, as the sender shows it.');
+  throw invalidField(["secret"], 'must be "whsec_" and then base64, as the sender shows it');
 }
 
 export function toSourceView(stored: StoredSource): SourceView {

@@ -2,6 +2,7 @@ import type { FastifyRequest } from "fastify";
 import type { Runtime } from "../gateway/gateway.ts";
 import { isPortalToken } from "../gateway/portal-links.ts";
 import { ReknockError } from "../model/errors.ts";
+import { PORTAL_TOKEN_PREFIX } from "../model/portal-token.ts";
 import type { Caller } from "../model/principal.ts";
 import type { Api } from "./api.ts";
 
@@ -41,6 +42,9 @@ async function identify({ headers }: FastifyRequest, gateway: Runtime): Promise<
 
   const scope = await gateway.keys.scopeOf(key);
   if (scope) return { scope, tenant: null, expiresAt: null };
+  if (key.startsWith(PORTAL_TOKEN_PREFIX)) {
+    throw unauthorized("This portal link is incomplete. Copy all of it, or ask for a new one.");
+  }
   throw unauthorized(
     "This API key is unknown or revoked. Check it, or make one with `reknock keys create`.",
   );

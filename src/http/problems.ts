@@ -13,6 +13,10 @@ export const problemSchema = z.object({
   status: z.int(),
   code: z.string().describe("Stable, for programs."),
   detail: z.string().describe("The cause and the remedy, for people."),
+  errors: z
+    .array(z.object({ path: z.array(z.union([z.string(), z.int()])), message: z.string() }))
+    .optional()
+    .describe("The wrong fields. Each message completes a sentence that starts with a label."),
 });
 
 /** Answers any error as an RFC 9457 problem. */
@@ -84,7 +88,8 @@ function translate(thrown: unknown): ReknockError {
   }
 }
 
-function problemText(status: number, { code, message }: ReknockError): string {
+function problemText(status: number, error: ReknockError): string {
+  const { code, message: detail, fieldErrors: errors } = error;
   const title = STATUS_CODES[status];
-  return JSON.stringify({ type: "about:blank", title, status, code, detail: message });
+  return JSON.stringify({ type: "about:blank", title, status, code, detail, errors });
 }

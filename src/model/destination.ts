@@ -17,8 +17,8 @@ import {
   effectiveSettingsSchema,
   patchOf,
   type Settings,
+  settingsInputFields,
   settingsPatchFields,
-  settingsSchema,
 } from "./settings.ts";
 import { headerName, headers, headerValue, secret, url } from "./target-fields.ts";
 
@@ -57,7 +57,7 @@ const READ_ONLY_FIELDS = {
 };
 
 export const destinationInput = z
-  .strictObject({ ...fields, secret, ...settingsSchema.shape, ...READ_ONLY_FIELDS })
+  .strictObject({ ...fields, secret, ...settingsInputFields, ...READ_ONLY_FIELDS })
   .extend({
     id: wantedId,
     status: z.unknown().meta({
@@ -97,7 +97,10 @@ export const destinationQuery = z.strictObject({
   tenant: tenant.optional(),
   status: status.optional(),
   troubled: booleanOrText.optional().describe("Disabled, held, or with its breaker not closed."),
-  search: line(200).optional().describe("Part of its id, host, tenant or description."),
+  search: line(2048)
+    .optional()
+    .describe("Part of its id, tenant, description, event types, or URL without credentials."),
+  source: ownId.optional().describe("One of its `sources`."),
   ...pageFields,
 });
 

@@ -20,6 +20,12 @@ export function parseDuration(text: string): number {
   return Math.round(total);
 }
 
+/** Whether a text such as "5s 5m" is several durations. One is written from its largest unit down. */
+export function isSeveralDurations(text: string): boolean {
+  const sizes = [...text.matchAll(PART)].map(([, , unit = ""]) => UNITS.get(unit) ?? 0);
+  return sizes.some((size, index) => size >= (sizes[index - 1] ?? Infinity));
+}
+
 /** A duration for people to read, rounded to its two largest units: "1.5s", "2m 5s", "1d". */
 export function formatDuration(ms: number): string {
   if (ms < 999.5) return `${Math.round(ms)}ms`;

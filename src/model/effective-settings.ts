@@ -1,6 +1,6 @@
 import type { Rules } from "../policy/rules.ts";
 import { parseDuration } from "./duration.ts";
-import { ReknockError } from "./errors.ts";
+import { invalidField } from "./errors.ts";
 import { DEFAULT_RETRY, PRESETS } from "./presets.ts";
 import type { EffectiveSettings, Settings } from "./settings.ts";
 
@@ -60,8 +60,9 @@ function overlay(below: EffectiveRetry, layer: Retry): EffectiveRetry {
  */
 export function assertCoherent({ retry }: EffectiveSettings): void {
   if (retry.schedule && retry.jitter === "decorrelated") {
-    throw new ReknockError(
-      "invalid_request",
+    throw invalidField(
+      ["retry", "jitter"],
+      'cannot be "decorrelated" with fixed waits. Choose another, or remove the fixed waits',
       'retry.jitter "decorrelated" draws each wait from the one before, so it cannot follow ' +
         "retry.schedule. Choose another jitter, or remove the schedule.",
     );

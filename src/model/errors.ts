@@ -26,14 +26,28 @@ export interface ErrorData {
   message: string;
 }
 
+/** What is wrong with one field of a request, for a form to show beside that field. */
+export interface FieldError {
+  /** Such as `["retry", "schedule", 1]`. */
+  path: (string | number)[];
+  /** Completes a sentence that starts with the field's name, such as "must be at least 1". */
+  message: string;
+}
+
 /** A failure that the caller can act on. Its message names the cause and the remedy. */
 export class ReknockError extends Error implements ErrorData {
   override readonly name = "ReknockError";
   readonly code: ErrorCode;
+  readonly fieldErrors: FieldError[] | undefined;
 
-  constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
+  constructor(
+    code: ErrorCode,
+    message: string,
+    options?: ErrorOptions & { fieldErrors?: FieldError[] },
+  ) {
     super(message, options);
     this.code = code;
+    this.fieldErrors = options?.fieldErrors;
   }
 }
 
@@ -47,6 +61,15 @@ export function wrongState(message: string): ReknockError {
 
 export function invalidRequest(message: string): ReknockError {
   return new ReknockError("invalid_request", message);
+}
+
+/** Refuses one field. `detail` is the whole error, for when the name and `message` say too little. */
+export function invalidField(
+  path: FieldError["path"],
+  message: string,
+  detail = `${path.join(".")} ${message}.`,
+): ReknockError {
+  return new ReknockError("invalid_request", detail, { fieldErrors: [{ path, message }] });
 }
 
 /** Whether the same call may succeed later. */

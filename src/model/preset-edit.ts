@@ -20,8 +20,11 @@ export interface OwnRetry {
 
 /** Whether a request's `retry` was read from an answer, as opposed to written out by its sender. */
 export function isRetrySentBack(request: { retry?: object | null; updatedAt?: unknown }): boolean {
-  const names = request.updatedAt === undefined ? [...NEVER_EMPTY, ...MAYBE_EMPTY] : NEVER_EMPTY;
-  return names.every((name) => Reflect.get(request.retry ?? {}, name) !== undefined);
+  const valueAt = (name: string) => Reflect.get(request.retry ?? {}, name);
+  if (NEVER_EMPTY.some((name) => (valueAt(name) ?? null) === null)) return false;
+  return (
+    request.updatedAt !== undefined || MAYBE_EMPTY.every((name) => valueAt(name) !== undefined)
+  );
 }
 
 /**

@@ -51,6 +51,22 @@ function orOff<Schema extends z.ZodType>(breaker: Schema) {
   return z.union([z.literal(false), breaker], { error: "must be an object, or false for none" });
 }
 
+/** In a merge patch null restores the default, so "no limit" is written as one of these words. */
+export const NEVER = "never";
+export const UNLIMITED = "unlimited";
+
+const durationOrNever = z
+  .union([duration(), z.literal(NEVER)], {
+    error: `must be a duration with a unit, such as "30m", "24h" or "3d", or "${NEVER}"`,
+  })
+  .describe(`A duration, or "${NEVER}" for no limit.`);
+
+const rateOrUnlimited = z
+  .union([limitFields.perSecond.unwrap(), z.literal(UNLIMITED)], {
+    error: `must be a number, or "${UNLIMITED}"`,
+  })
+  .describe(`Requests a second, or "${UNLIMITED}".`);
+
 /** The settings that were given, at any level: a destination's own, or the gateway's defaults. */
 export const settingsSchema = z
   .strictObject({
@@ -60,6 +76,31 @@ export const settingsSchema = z
     limits: z.strictObject(limitFields).partial(),
   })
   .partial();
+
+/** The same fields for a new destination, which also takes the words for "no limit". */
+export const settingsInputFields = {
+  timeout,
+  retry: z.strictObject({ ...retryFields, maxAge: durationOrNever.nullable() }).partial(),
+  breaker: orOff(
+    z.strictObject({ ...breakerFields, disableAfter: durationOrNever.nullable() }).partial(),
+  ),
+  limits: z.strictObject({ ...limitFields, perSecond: rateOrUnlimited.nullable() }).partial(),
+};
+
+/** `settingsSchema` for an answer, which may gain fields. */
+const settingsLayer = z
+  .object({
+    timeout,
+    retry: z.object(retryFields).partial(),
+    breaker: orOff(z.object(breakerFields).partial()),
+    limits: z.object(limitFields).partial(),
+  })
+  .partial();
+
+export const settingsLayersSchema = z.object({
+  own: settingsLayer.describe("What the destination sets itself."),
+  defaults: settingsLayer.describe("The gateway's `--destination-defaults`."),
+});
 
 /** The settings in force, with every field filled in. */
 export const effectiveSettingsSchema = z.object({
@@ -72,9 +113,9 @@ export const effectiveSettingsSchema = z.object({
 /** The same fields for a merge patch, where each may be null. */
 export const settingsPatchFields = {
   timeout,
-  retry: patchOf(retryFields),
-  breaker: orOff(patchOf(breakerFields)),
-  limits: patchOf(limitFields),
+  retry: patchOf({ ...retryFields, maxAge: durationOrNever }),
+  breaker: orOff(patchOf({ ...breakerFields, disableAfter: durationOrNever })),
+  limits: patchOf({ ...limitFields, perSecond: rateOrUnlimited }),
 };
 
 export function patchOf<Fields extends Record<string, z.ZodType>>(fields: Fields) {
@@ -88,4 +129,5 @@ export function patchOf<Fields extends Record<string, z.ZodType>>(fields: Fields
 }
 
 export type Settings = z.output<typeof settingsSchema>;
+export type SettingsLayers = z.output<typeof settingsLayersSchema>;
 export type EffectiveSettings = z.output<typeof effectiveSettingsSchema>;

@@ -1,6 +1,6 @@
 import { closest, distance } from "fastest-levenshtein";
 import { z } from "zod";
-import { type ErrorCode, printable, quote, ReknockError } from "./errors.ts";
+import { type ErrorCode, type FieldError, printable, quote, ReknockError } from "./errors.ts";
 import { anyId } from "./fields.ts";
 
 type Issue = z.core.$ZodIssue;
@@ -16,6 +16,7 @@ export interface Wording {
 }
 
 const MAX_ISSUES = 3;
+const MAX_FIELD_ERRORS = 20;
 
 /** Validates input, or throws one message that names each wrong field and what it must be. */
 export function parse<Schema extends z.ZodType>(
@@ -28,12 +29,17 @@ export function parse<Schema extends z.ZodType>(
 
   // Parse again to get the messages. Passing options the first time would slow every valid parse.
   const { issues } = schema.safeParse(input, { error: describeExpected }).error ?? result.error;
-  const sentences = issues
+  const sorted = issues
     .flatMap(unwrapUnion)
-    .sort((a, b) => Number(isUnknownKey(b)) - Number(isUnknownKey(a)))
-    .slice(0, MAX_ISSUES)
-    .map((issue) => sentence(issue, wording));
-  throw new ReknockError(wording.code ?? "invalid_request", sentences.join(" "));
+    .sort((a, b) => Number(isUnknownKey(b)) - Number(isUnknownKey(a)));
+  const sentences = sorted.slice(0, MAX_ISSUES).map((issue) => sentence(issue, wording));
+  const fieldErrors = sorted
+    .filter((issue) => issue.path.length > 0 && !isUnknownKey(issue))
+    .slice(0, MAX_FIELD_ERRORS)
+    .map(toFieldError);
+  throw new ReknockError(wording.code ?? "invalid_request", sentences.join(" "), {
+    fieldErrors: fieldErrors.length > 0 ? fieldErrors : undefined,
+  });
 }
 
 export function parseId(id: unknown): string {
@@ -58,8 +64,16 @@ function sentence(issue: Issue, wording: Wording): string {
     return `Unknown ${noun} ${quote(nameOf([...issue.path, issue.keys[0] ?? ""]))}. ${issue.message}`;
   }
   const name = issue.path.length === 0 ? subject : printable(nameOf(issue.path).slice(0, 120));
-  const message = issue.code === "invalid_key" ? issue.issues[0]?.message : issue.message;
-  return `${name} ${message}.`;
+  return `${name} ${messageOfIssue(issue)}.`;
+}
+
+function toFieldError(issue: Issue): FieldError {
+  const path = issue.path.map((key) => (typeof key === "number" ? key : String(key).slice(0, 200)));
+  return { path, message: messageOfIssue(issue) };
+}
+
+function messageOfIssue(issue: Issue): string {
+  return (issue.code === "invalid_key" && issue.issues[0]?.message) || issue.message;
 }
 
 function isUnknownKey(issue: Issue): boolean {

@@ -14,6 +14,7 @@ import {
   createPortalLink,
   deletePortalLink,
   findPortalLink,
+  isTenantInUse,
   listPortalLinks,
 } from "./access/portal-links.ts";
 import { hasAlertsDue, raiseAlerts } from "./alerts/raise-alerts.ts";
@@ -185,5 +186,6 @@ export const OPERATIONS = {
     listSources,
     listKeys,
     listPortalLinks,
+    isTenantInUse,
   },
 } satisfies OperationTable;

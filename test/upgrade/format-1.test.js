@@ -48,6 +48,16 @@ test("a released database gives the same responses after the upgrade, which is l
   expect(upgradeLog(await open(database, "api"))).toEqual([]);
 });
 
+test("its destinations are found by the paths of their URLs", async () => {
+  const gateway = await open(await restoreFixture(), "api");
+  const [{ id, url }] = (await gateway.get("/v1/destinations")).data;
+
+  const search = encodeURIComponent(url.slice(url.lastIndexOf(":")));
+  const { data } = await gateway.get(`/v1/destinations?search=${search}`);
+
+  expect(data.map((found) => found.id)).toContain(id);
+});
+
 test("its keys, portal links, sources and idempotency keys still work", async () => {
   const gateway = await open(await restoreFixture(), "api");
   const eventOf = (type) => fixture.responses["/v1/events"].data.find((one) => one.type === type);

@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
 import type { DestinationInput } from "../../client/index.ts";
+import { findHeaderName } from "../../model/header-names.ts";
 import { toCount, toList, toObject, toRate } from "./flag-parsers.ts";
 import { readSecret } from "./input.ts";
 
@@ -16,7 +17,7 @@ export interface DestinationFlags {
   maxAttempts?: number;
   maxAge?: string;
   concurrency?: number;
-  perSecond?: number;
+  perSecond?: number | "unlimited";
   settings?: Fields;
 }
 
@@ -30,9 +31,9 @@ export function withDestinationFlags(command: Command): Command {
     .option("--timeout <duration>", "the deadline of one attempt")
     .option("--preset <name>", "retry policy: default, fast, patient, standard-webhooks or none")
     .option("--max-attempts <count>", "includes the first attempt", toCount)
-    .option("--max-age <duration>", "how long to keep trying")
+    .option("--max-age <duration>", 'when to give up, or "never"')
     .option("--concurrency <count>", "the most requests in flight", toCount)
-    .option("--per-second <rate>", "the most requests a second", toRate)
+    .option("--per-second <rate>", 'the rate limit, or "unlimited"', toRateLimit)
     .option("--settings <json>", "any other fields, as the API takes them", toObject);
 }
 
@@ -58,8 +59,17 @@ function merge<Value extends object>(base: Value | undefined, changes: Value): V
   return given.length > 0 ? Object.assign({}, base, Object.fromEntries(given)) : base;
 }
 
+function toRateLimit(text: string): number | "unlimited" {
+  return text === "unlimited" ? text : toRate(text);
+}
+
 function addHeader(text: string, earlier: Record<string, string> = {}): Record<string, string> {
   const colon = text.indexOf(":");
   if (colon < 1) throw new InvalidArgumentError("Write it as 'Name: value'.");
-  return { ...earlier, [text.slice(0, colon).trim()]: text.slice(colon + 1).trim() };
+
+  const name = text.slice(0, colon).trim();
+  if (findHeaderName(earlier, name)) {
+    throw new InvalidArgumentError("That header was given already. Join its values with a comma.");
+  }
+  return { ...earlier, [name]: text.slice(colon + 1).trim() };
 }

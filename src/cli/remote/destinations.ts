@@ -24,6 +24,7 @@ interface QueryFlags extends ListFlags {
   status?: DestinationStatus;
   troubled?: boolean;
   search?: string;
+  source?: string;
 }
 
 export function destinationsCommand(): Command {
@@ -34,7 +35,8 @@ export function destinationsCommand(): Command {
     .option("--tenant <name>", "only this tenant's")
     .addOption(statusFlag(["active", "paused", "disabled"]))
     .option("--troubled", "only those disabled, held, or with a breaker that is not closed")
-    .option("--search <text>", "part of an id, host, tenant or description")
+    .option("--search <text>", "part of an id, URL, tenant, description or event type")
+    .option("--source <source>", "only those that get this source's events")
     .addOption(limitFlag())
     .action(remoteAction(list));
   withDestinationFlags(subcommand("create <receiver-url>", "add one, and print its secret"))
@@ -52,10 +54,11 @@ export function destinationsCommand(): Command {
 }
 
 function list(context: CommandContext<QueryFlags>): Promise<void> {
-  const { tenant, status, troubled, search } = context.flags;
+  const { tenant, status, troubled, search, source } = context.flags;
   return printList(
     context,
-    (page) => context.client.destinations.iterate({ tenant, status, troubled, search, ...page }),
+    (page) =>
+      context.client.destinations.iterate({ tenant, status, troubled, search, source, ...page }),
     DESTINATION_COLUMNS,
     "No destinations match. Add one with `reknock destinations create URL`.",
   );

@@ -3,6 +3,7 @@ import { transitionSchema } from "../../model/destination.ts";
 import { pageOf, pageQuery } from "../../model/page.ts";
 import { retryPolicyQuery, retryPolicySchema } from "../../model/retry-policy.ts";
 import { toMarkdown } from "../../model/retry-policy-markdown.ts";
+import { settingsLayersSchema } from "../../model/settings.ts";
 import { countQuery, countsSchema, laneSchema } from "../../model/status.ts";
 import { type Api, idParams } from "../api.ts";
 
@@ -63,6 +64,21 @@ export function destinationReportRoutes(api: Api): void {
       },
     },
     ({ gateway, params, query }) => gateway.reports.counts(query, params.id),
+  );
+
+  api.get(
+    "/destinations/:id/settings",
+    {
+      config: { scope: "read" },
+      schema: {
+        tags,
+        operationId: "getDestinationSettings",
+        summary: "Read which settings a destination sets itself, and the gateway's defaults",
+        params: idParams,
+        response: { 200: settingsLayersSchema },
+      },
+    },
+    ({ gateway, params }) => gateway.destinations.settings(params.id),
   );
 
   api.get(

@@ -38,6 +38,13 @@ export async function listPortalLinks(
   return readPage(query, { limit, cursor }, byId("lnk"), toLink);
 }
 
+/** Whether any destination or event belongs to the tenant. */
+export async function isTenantInUse({ db }: Transaction, tenant: string): Promise<boolean> {
+  const firstOf = (table: "destinations" | "events") =>
+    db.selectFrom(table).select("id").where("tenant", "=", tenant).limit(1).executeTakeFirst();
+  return Boolean((await firstOf("destinations")) ?? (await firstOf("events")));
+}
+
 function selectUnexpired({ db, now }: Transaction) {
   return db.selectFrom("portalTokens").selectAll().where("expiresAt", ">", now);
 }

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import type { z } from "zod";
 import { decodeLaneState, encodeLaneState } from "../../db/lane-state.ts";
-import { byId, readPage } from "../../db/paging.ts";
+import { byId, paged, readPage } from "../../db/paging.ts";
 import type { DestinationRow } from "../../db/tables.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import type {
@@ -23,6 +23,7 @@ import { assertOperator, visible } from "../access/confinement.ts";
 import { assertDestinationQuota } from "../access/quotas.ts";
 import { runIdempotently } from "../access/request-keys.ts";
 import { lockLane, readLane, saveLanes } from "../queue/lanes.ts";
+import { searchDestinations } from "./search.ts";
 
 export interface DestinationDraft {
   id: string;
@@ -168,17 +169,21 @@ export async function getDestination(tx: Transaction, id: string): Promise<Store
 
 export async function listDestinations(
   tx: Transaction,
-  { limit, cursor, search, troubled, ...equal }: z.output<typeof destinationQuery>,
+  { limit, cursor, search, source, troubled, ...equal }: z.output<typeof destinationQuery>,
 ): Promise<Page<StoredDestination>> {
   let query = selectDestinations(tx).where((eb) => eb.and(equal));
-  if (search) {
-    const pattern = `%${search.trim().toLowerCase().replace(/[!%_]/g, "!$&")}%`;
-    query = query.where(sql<boolean>`search_text like ${pattern} escape '!'`);
-  }
   if (troubled !== undefined) {
     const trouble = sql<boolean>`
       (status = 'disabled' or breaker <> 'closed' or blocked_until > ${tx.now})`;
     query = query.where((eb) => (troubled ? trouble : eb.not(trouble)));
+  }
+  if (search || source) {
+    const candidates = query.clearSelect().select(["laneId", "searchText", "config", "target"]);
+    const laneIds = await searchDestinations(tx, { search, source }, { limit, cursor }, (page) =>
+      paged(candidates, page, BY_LANE).execute(),
+    );
+    if (laneIds.length === 0) return { data: [], nextCursor: null };
+    query = query.where("laneId", "in", laneIds);
   }
   return readPage(query, { limit, cursor }, BY_LANE, (row) => toStored(tx, row));
 }
