@@ -1,26 +1,7 @@
-import type { Target } from "../model/destination.ts";
 import { invalidField } from "../model/errors.ts";
 import { findHeaderName } from "../model/header-names.ts";
-import { MASK } from "../model/mask.ts";
+import { type Credentials, MASK, secretPartOf } from "../model/mask.ts";
 import { withCredentialsOf } from "../model/url-text.ts";
-
-export type Credentials = Pick<Target, "url" | "headers">;
-
-const NO_STORED_VALUE =
-  "is masked, and there is no stored value for it to stand for. Give the real value";
-
-const PARTIAL_MASK = `has part of a mask. Leave exactly ${MASK} to keep the stored value, or replace all of it`;
-
-export function mask({ url, headers }: Credentials): Credentials {
-  const parsed = new URL(url);
-  const part = secretPartOf(parsed);
-  if (part) parsed[part] = MASK;
-
-  return {
-    url: part ? withCredentialsOf(parsed, url) : url,
-    headers: Object.fromEntries(Object.keys(headers).map((name) => [name, MASK])),
-  };
-}
 
 /** Puts back the stored value wherever a masked one was sent in. */
 export function unmask(
@@ -63,12 +44,6 @@ function unmaskUrl(url: string, storedUrl: string | undefined): string {
   if (storedValue === undefined) throw refusal(NO_STORED_VALUE);
   parsed[part] = storedValue;
   return withCredentialsOf(parsed, url);
-}
-
-/** Which part of a URL to mask. A user name with no password is treated as a token. */
-function secretPartOf(url: URL): "password" | "username" | null {
-  if (url.password) return "password";
-  return url.username ? "username" : null;
 }
 
 /**

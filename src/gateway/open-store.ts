@@ -41,7 +41,7 @@ export async function prepareEncryption(store: Store, configuration: Configurati
 }
 
 async function encryptOldRows(store: Store, logger: Logger): Promise<void> {
-  for (const table of ["destinations", "inboundSources"] as const) {
+  for (const table of ["destinations", "destinationChanges", "inboundSources"] as const) {
     await forEachBatch(
       (after) => store.findPlainSecrets(table, after),
       (ids) => store.encryptSecrets(table, ids),

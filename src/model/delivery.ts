@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ERROR_KINDS } from "../policy/classification.ts";
+import { ERROR_KINDS, TRUNCATIONS } from "../policy/classification.ts";
 import { DEAD_REASONS } from "../policy/decision.ts";
 import { anyId, dryRun, eventType, instant, integerOrText, tenant, timestamp } from "./fields.ts";
 import { pageFields } from "./page.ts";
@@ -70,9 +70,29 @@ const attemptSchema = z.object({
   durationMs: z.int(),
   statusCode: z.int().nullable(),
   error: z.object({ kind: z.enum(ERROR_KINDS), message: z.string() }).nullable(),
+  request: z
+    .object({ url: z.string(), headers: z.record(z.string(), z.string()) })
+    .nullable()
+    .describe("As it was sent, with secrets masked. Null if an older version made the attempt."),
   responseHeaders: z.record(z.string(), z.string()).nullable(),
   responseBody: z.string().nullable().describe("The first 8 KB."),
+  responseTruncated: z
+    .enum(TRUNCATIONS)
+    .nullable()
+    .describe("Why `responseBody` is not, or may not be, the whole of the response's body."),
   decision: z.string().describe("What the gateway did next, and why."),
+});
+
+const actionSchema = z.object({
+  type: z
+    .enum(["replay", "retry", "cancel", "discard", "send"])
+    .describe("`send` made the delivery, for an event that was already stored."),
+  at: timestamp,
+  actor: z.enum(["operator", "portal"]),
+  scope: z
+    .enum(["delivery", "bulk", "destination"])
+    .describe("What was acted on: this delivery, a filter's matches, or its whole destination."),
+  replayId: anyId.nullable().describe("The bulk replay or backfill that did it."),
 });
 
 const waitingSchema = z.object({
@@ -94,6 +114,7 @@ const waitingSchema = z.object({
 export const deliveryDetailSchema = deliverySchema.extend({
   waitingFor: waitingSchema.nullable().describe("Set while it is pending."),
   attempts: z.array(attemptSchema).describe("Oldest first."),
+  actions: z.array(actionSchema).describe("What callers did to it, oldest first."),
 });
 
 export type DeliveryStatus = z.output<typeof status>;
@@ -105,4 +126,5 @@ export type Cause = z.output<typeof causeSchema>;
 export type Delivery = z.output<typeof deliverySchema>;
 export type DeliveryDetail = z.output<typeof deliveryDetailSchema>;
 export type Attempt = z.output<typeof attemptSchema>;
+export type DeliveryAction = z.output<typeof actionSchema>;
 export type Waiting = z.output<typeof waitingSchema>;

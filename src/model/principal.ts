@@ -18,6 +18,11 @@ export function portalPrincipal(tenant: string): Principal {
   return { role: "portal", tenant };
 }
 
+/** How a delivery's history names whoever acted on it. */
+export function actorOf({ role }: Principal): "operator" | "portal" {
+  return role === "portal" ? "portal" : "operator";
+}
+
 /** A principal as `GET /v1/caller` shows it. */
 export const callerSchema = z.object({
   scope: role,

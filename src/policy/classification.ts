@@ -14,6 +14,10 @@ export const ERROR_KINDS = [
 ] as const;
 export type ErrorKind = (typeof ERROR_KINDS)[number];
 
+/** Why the history does not have a response to its end. */
+export const TRUNCATIONS = ["too-long", "timeout", "closed", "malformed", "no-length"] as const;
+export type Truncation = (typeof TRUNCATIONS)[number];
+
 // An attempt passes through three types: the `HttpResult` that came back, its `Classification`, and
 // the `RecordedAttempt` that was written to the history.
 
@@ -28,6 +32,9 @@ export type HttpResult =
       /** The headers and the start of the body as the history keeps them, with secrets masked. */
       headersJson: string;
       body: string;
+      truncated?: Truncation;
+      /** The encoded `RequestRecord` of the request that was made. */
+      request?: string;
     }
   | {
       kind: "error";
@@ -36,6 +43,7 @@ export type HttpResult =
       message: string;
       /** A kept-alive connection turned out to be closed. The receiver may well be healthy. */
       staleSocket?: boolean;
+      request?: string;
     };
 
 /** A response with only a status, for asking what the policy would do with it. */

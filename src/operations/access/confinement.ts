@@ -13,19 +13,40 @@ import { DEFAULT_TENANT } from "../../model/topics.ts";
 // A tenant sees only what was sent to it through the API. Inbound webhooks and alerts are the
 // operator's own, even when they are filed under that tenant. So it does not see a destination that
 // subscribes to them, nor that destination's deliveries: `api_only` is 0 for those.
+// Nor does it see an event that went only to such destinations.
 const VISIBLE_TO_TENANT = {
   destinations: (tenant: string) =>
     sql<SqlBool>`destinations.tenant = ${tenant} and destinations.api_only = 1`,
-  events: (tenant: string) => sql<SqlBool>`events.tenant = ${tenant} and events.source = 'api'`,
-  deliveries: (tenant: string) => sql<SqlBool>`
-    deliveries.tenant = ${tenant} and deliveries.api_only = 1
-    and deliveries.destination_id not in
-      (select id from destinations where tenant = ${tenant} and api_only = 0)`,
+  events: (tenant: string) => sql<SqlBool>`
+    events.tenant = ${tenant} and events.source = 'api'
+    and (events.deliveries = 0 or (select 1 ${deliveriesOfEvent(tenant)} limit 1) is not null)`,
+  deliveries: visibleDeliveries,
   queue: (tenant: string) => sql<SqlBool>`
     delivery_queue.lane_id in
       (select lane_id from destinations where tenant = ${tenant} and api_only = 1)`,
   replays: (tenant: string) => sql<SqlBool>`bulk_replays.tenant = ${tenant}`,
 };
+
+function visibleDeliveries(tenant: string): Expression<SqlBool> {
+  return sql`
+    deliveries.tenant = ${tenant} and deliveries.api_only = 1
+    and deliveries.destination_id not in
+      (select id from destinations where tenant = ${tenant} and api_only = 0)`;
+}
+
+/** `coalesce` keeps the planner on the index by event, and off the one by tenant. */
+function deliveriesOfEvent(tenant: string) {
+  return sql`
+    from deliveries
+    where deliveries.event_id = events.id and coalesce(${visibleDeliveries(tenant)}, false)`;
+}
+
+/** The number of an event's deliveries that the transaction's principal may know of. */
+export function visibleDeliveryCount({ principal: { tenant } }: Pick<Transaction, "principal">) {
+  return tenant === null
+    ? sql<number>`events.deliveries`
+    : sql<number>`(select count(*) ${deliveriesOfEvent(tenant)})`;
+}
 
 /** The SQL condition for the rows of a table that the transaction's principal may see. */
 export function visible(

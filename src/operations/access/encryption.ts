@@ -13,7 +13,11 @@ export async function checkEncryptionKey(tx: Transaction): Promise<void> {
 }
 
 /** The tables that hold secrets, each with its column. */
-const SECRET_COLUMNS = { destinations: "target", inboundSources: "keyring" } as const;
+const SECRET_COLUMNS = {
+  destinations: "target",
+  destinationChanges: "target",
+  inboundSources: "keyring",
+} as const;
 
 export type SecretTable = keyof typeof SECRET_COLUMNS;
 
@@ -26,13 +30,14 @@ export async function beginEncryption(tx: Transaction): Promise<boolean> {
   // A process that was already running without the key may have stored more since.
   const destinations = await findPlainSecrets(tx, "destinations", "");
   const sources = await findPlainSecrets(tx, "inboundSources", "");
-  if (destinations.length + sources.length > 0) {
+  const changes = await findPlainSecrets(tx, "destinationChanges", "");
+  if (destinations.length + sources.length + changes.length > 0) {
     await tx.db.deleteFrom("metadata").where("name", "=", "sealed").execute();
   }
   return (await readMetadata(tx, "sealed")) === undefined;
 }
 
-/** The next batch of destinations or sources whose secrets are not encrypted. */
+/** The next batch of a table's rows whose secrets are not encrypted. */
 export async function findPlainSecrets(
   { db }: Transaction,
   table: SecretTable,
@@ -58,7 +63,7 @@ export async function encryptSecrets(
   // An update that changes nothing locks the rows, so that no edit is overwritten below.
   const rows = await db
     .updateTable(table)
-    .set({ version: sql`version` })
+    .set({ [column]: sql.ref(column) })
     .where(dialect.inList("id", ids))
     .where(sql.ref(column), "is not", null)
     .returning(["id", sql.ref<string>(column).as("secrets")])

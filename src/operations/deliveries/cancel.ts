@@ -4,6 +4,7 @@ import { quote, ReknockError } from "../../model/errors.ts";
 import { cancelQueued, endDeliveries } from "../queue/end-deliveries.ts";
 import { findQueueRows } from "../queue/queue.ts";
 import { waitForLanes } from "../queue/wait-for-lanes.ts";
+import { recordActions } from "./actions.ts";
 import { readDelivery } from "./deliveries.ts";
 
 /** How many deliveries a bulk cancel handles in one transaction. */
@@ -20,7 +21,7 @@ export async function cancelDelivery(tx: Transaction, id: string): Promise<Deliv
       `Delivery ${quote(id)} is already ${status}. Only a pending or dead one can be cancelled.`,
     );
   }
-  await cancelLocked(tx, [id], status);
+  await cancelLocked(tx, [id], status, { isBulk: false });
   return readDelivery(tx, id);
 }
 
@@ -32,7 +33,7 @@ export async function cancelDeliveries(
 ): Promise<number> {
   await waitForLanesOfDeliveries(tx, ids);
   await lockLanesOfDeliveries(tx, ids);
-  return cancelLocked(tx, ids, status);
+  return cancelLocked(tx, ids, status, { isBulk: true });
 }
 
 /** The caller must hold the deliveries' lanes. */
@@ -40,10 +41,13 @@ async function cancelLocked(
   tx: Transaction,
   ids: string[],
   status: "pending" | "dead",
+  { isBulk }: { isBulk: boolean },
 ): Promise<number> {
   if (status === "pending") {
     const rows = (await findQueueRows(tx, ids)).filter((row) => !row.cancelled);
     await cancelQueued(tx, rows);
+    const cancelled = rows.map(({ deliveryId }) => deliveryId);
+    await recordActions(tx, cancelled, { type: "cancel", isBulk });
     tx.effects.laneIds.push(...new Set(rows.map(({ laneId }) => laneId)));
     return rows.length;
   }
@@ -58,6 +62,7 @@ async function cancelLocked(
     tx,
     dead.map((deliveryId) => ({ deliveryId, outcome: { kind: "cancelled" }, row: null })),
   );
+  await recordActions(tx, dead, { type: "discard", isBulk });
   return dead.length;
 }
 

@@ -11,6 +11,8 @@ import { formatTime } from "../../model/time.ts";
 import { visible } from "../access/confinement.ts";
 import { readLane } from "../queue/lanes.ts";
 import { findQueueRow } from "../queue/queue.ts";
+import { listActions } from "./actions.ts";
+import { readRequests } from "./attempt-requests.ts";
 import { matching } from "./filters.ts";
 import { waitingFor } from "./waiting-for.ts";
 
@@ -20,10 +22,12 @@ const LATE_MS = 60_000;
 export async function getDelivery(tx: Transaction, id: string): Promise<DeliveryDetail> {
   const delivery = await readDelivery(tx, id);
   const row = delivery.status === "pending" ? await findQueueRow(tx, id) : undefined;
+  const attempts = await listAttempts(tx, delivery);
   return {
     ...delivery,
     waitingFor: row ? waitingFor(row, await readLane(tx, row.laneId), tx.now) : null,
-    attempts: await listAttempts(tx, id),
+    attempts,
+    actions: await listActions(tx, delivery, attempts),
   };
 }
 
@@ -72,14 +76,15 @@ function finishedLate(
     .where(sql`id || ''`, "<", floor);
 }
 
-async function listAttempts({ db }: Transaction, deliveryId: string): Promise<Attempt[]> {
-  const rows = await db
+async function listAttempts(tx: Transaction, delivery: Delivery): Promise<Attempt[]> {
+  const rows = await tx.db
     .selectFrom("attempts")
     .selectAll()
-    .where("deliveryId", "=", deliveryId)
+    .where("deliveryId", "=", delivery.id)
     .orderBy("number")
     .execute();
-  return rows.map(toAttempt);
+  const requests = await readRequests(tx, delivery, rows);
+  return rows.map((row, index) => toAttempt(row, requests[index] ?? null));
 }
 
 function selectDeliveries({ db }: Transaction) {
@@ -101,15 +106,17 @@ function toDelivery(row: DeliveryRow & { stage: Stage | null; dueAt: number | nu
   };
 }
 
-function toAttempt(row: AttemptRow): Attempt {
+function toAttempt(row: AttemptRow, request: Attempt["request"]): Attempt {
   return {
     number: row.number,
     startedAt: formatTime(row.startedAt),
     durationMs: row.durationMs,
     statusCode: row.statusCode,
     error: row.errorKind && { kind: row.errorKind, message: row.errorMessage ?? "" },
+    request,
     responseHeaders: row.responseHeaders === null ? null : JSON.parse(row.responseHeaders),
     responseBody: row.responseBody,
+    responseTruncated: row.responseTruncated,
     decision: row.decision,
   };
 }

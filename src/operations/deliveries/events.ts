@@ -9,7 +9,7 @@ import type { Event, eventFilter, eventQuery, Payload } from "../../model/event.
 import { idCeiling, idFloor } from "../../model/ids.ts";
 import type { Page } from "../../model/page.ts";
 import { formatTime } from "../../model/time.ts";
-import { visible } from "../access/confinement.ts";
+import { visible, visibleDeliveryCount } from "../access/confinement.ts";
 
 export async function getEvent(tx: Transaction, id: string): Promise<Event> {
   const row = await selectEvents(tx)
@@ -64,13 +64,14 @@ export function matchingEvents(
   return eb.and(conditions);
 }
 
-function selectEvents({ db }: Transaction) {
-  return db
+export function selectEvents(tx: Transaction) {
+  return tx.db
     .selectFrom("events")
     .select(["id", "tenant", "source", "type", "contentType", "contentEncoding"])
-    .select(["orderingKey", "idempotencyKey", "query", "size", "deliveries", "createdAt"]);
+    .select(["orderingKey", "idempotencyKey", "query", "size", "createdAt"])
+    .select(visibleDeliveryCount(tx).as("deliveries"));
 }
 
-function toEvent({ createdAt, ...row }: Omit<EventRow, "payload" | "headers">): Event {
+export function toEvent({ createdAt, ...row }: Omit<EventRow, "payload" | "headers">): Event {
   return { ...row, unrouted: row.deliveries === 0, createdAt: formatTime(createdAt) };
 }

@@ -6,6 +6,7 @@ import { quote, wrongState } from "../../model/errors.ts";
 import { disabledError } from "../destinations/actions.ts";
 import { findDestination } from "../destinations/destinations.ts";
 import { enqueue, findQueueRow } from "../queue/queue.ts";
+import { recordActions } from "./actions.ts";
 import { lockLanesOfDeliveries } from "./cancel.ts";
 import { readDelivery } from "./deliveries.ts";
 
@@ -75,6 +76,7 @@ export async function restart(
     return [{ deliveryId: id, laneId, event, attemptsSoFar: row.attemptCount, replayId }];
   });
   await enqueue(tx, runs);
+  await recordActions(tx, [...reopened.keys()], { type: "replay", replayId: conditions.replayId });
   return runs.length;
 }
 
@@ -108,7 +110,9 @@ function reopen(
 /**
  * For a delivery that was cancelled mid-request: that request becomes the new run's first attempt.
  */
-async function adoptRequestInFlight({ dialect, now }: Transaction, row: QueueRow): Promise<void> {
+async function adoptRequestInFlight(tx: Transaction, row: QueueRow): Promise<void> {
+  const { dialect, now } = tx;
+  await recordActions(tx, [row.deliveryId], { type: "replay" });
   await dialect.update("deliveryQueue", "deliveryId", [
     {
       deliveryId: row.deliveryId,

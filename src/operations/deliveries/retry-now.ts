@@ -3,6 +3,7 @@ import type { Delivery } from "../../model/delivery.ts";
 import { quote, wrongState } from "../../model/errors.ts";
 import { readLane } from "../queue/lanes.ts";
 import { findQueueRow } from "../queue/queue.ts";
+import { recordActions } from "./actions.ts";
 import { lockLanesOfDeliveries } from "./cancel.ts";
 import { readDelivery } from "./deliveries.ts";
 import { waitingFor } from "./waiting-for.ts";
@@ -24,6 +25,7 @@ export async function retryDelivery(tx: Transaction, id: string): Promise<Delive
 
   const dueAt = Math.min(row.dueAt, now);
   await tx.dialect.update("deliveryQueue", "deliveryId", [{ deliveryId: id, dueAt }]);
+  await recordActions(tx, [id], { type: "retry" });
   tx.effects.laneIds.push(row.laneId);
   return readDelivery(tx, id);
 }

@@ -5,6 +5,7 @@ import { quote, ReknockError } from "../../model/errors.ts";
 import { findDestination } from "../destinations/destinations.ts";
 import { createDeliveries } from "../ingest/accept-events.ts";
 import { findRoutes, notInTenant } from "../ingest/routing.ts";
+import { recordActions } from "./actions.ts";
 import { readDelivery } from "./deliveries.ts";
 import { getEvent } from "./events.ts";
 
@@ -24,6 +25,7 @@ export async function routeEvent(
   await assertNotRouted(tx, eventId, destinationId);
 
   const [deliveryId = ""] = await createDeliveries(tx, [{ event, route }]);
+  await recordActions(tx, [deliveryId], { type: "send" });
   await tx.db
     .updateTable("events")
     .set((eb) => ({ deliveries: eb("deliveries", "+", 1) }))

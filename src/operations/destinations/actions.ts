@@ -6,6 +6,7 @@ import { assertOperator } from "../access/confinement.ts";
 import { discountPause, endBackoffs } from "../queue/backlog-updates.ts";
 import { cancelQueued } from "../queue/end-deliveries.ts";
 import { closeBreaker, type LoadedLane, lockLane, saveLanes } from "../queue/lanes.ts";
+import { recordChange } from "./changes.ts";
 import { getDestination, type StoredDestination, unsubscribe } from "./destinations.ts";
 
 export async function pauseDestination(tx: Transaction, id: string): Promise<StoredDestination> {
@@ -46,6 +47,7 @@ export async function retryDestination(tx: Transaction, id: string): Promise<Sto
     throw wrongState(`Destination ${quote(id)} is ${lane.status}. Resume it instead.`);
   }
   await endBackoffs(tx, lane.id, null);
+  await recordChange(tx, id, "retry");
   lane.state = withoutSlowdown(lane.state, tx.now);
   await saveLanes(tx, [lane]);
   tx.effects.laneIds.push(lane.id);
@@ -57,6 +59,7 @@ export async function deleteDestination(tx: Transaction, id: string): Promise<nu
   const lane = await lockLaneOf(tx, id);
   lane.status = "deleted";
   await saveLanes(tx, [lane]);
+  await recordChange(tx, id, "delete", lane.destination?.target);
   await unsubscribe(tx, lane.id);
   await tx.db.deleteFrom("destinations").where("id", "=", id).execute();
   await tx.db.deleteFrom("alertStates").where("laneId", "=", lane.id).execute();

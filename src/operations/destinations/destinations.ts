@@ -23,6 +23,7 @@ import { assertOperator, visible } from "../access/confinement.ts";
 import { assertDestinationQuota } from "../access/quotas.ts";
 import { runIdempotently } from "../access/request-keys.ts";
 import { lockLane, readLane, saveLanes } from "../queue/lanes.ts";
+import { recordEdit } from "./changes.ts";
 import { searchDestinations } from "./search.ts";
 
 export interface DestinationDraft {
@@ -130,7 +131,7 @@ async function replaceDestination(
   basis: Pick<StoredDestination, "laneId" | "version">,
 ): Promise<StoredDestination | null> {
   const { laneId, version } = basis;
-  const urlBefore = (await lockLane(tx, laneId)).destination?.target.url;
+  const before = (await lockLane(tx, laneId)).destination?.target;
 
   const { numUpdatedRows } = await tx.db
     .updateTable("destinations")
@@ -138,13 +139,14 @@ async function replaceDestination(
     .where("laneId", "=", laneId)
     .where("version", "=", version)
     .executeTakeFirstOrThrow();
-  if (numUpdatedRows === 0n) return null;
+  if (numUpdatedRows === 0n || !before) return null;
 
+  await recordEdit(tx, draft.id, before, draft.target);
   await unsubscribe(tx, laneId);
   await subscribe(tx, laneId, draft);
   const lane = await readLane(tx, laneId);
   // A hold, a cooldown and a pace were for the old receiver. The new one is tried at once.
-  if (draft.target.url !== urlBefore) {
+  if (draft.target.url !== before.url) {
     lane.state = { ...withoutSlowdown(lane.state, tx.now), heldUntil: 0 };
   }
   // Save the lane in any case, because its `disablesAt` depends on the settings.

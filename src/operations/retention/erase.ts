@@ -20,8 +20,11 @@ export function limitToBatch<Row extends { size: number; deliveries?: number }>(
   });
 }
 
-export async function deleteAttempts({ db, dialect }: Transaction, deliveryIds: string[]) {
-  await db.deleteFrom("attempts").where(dialect.inList("deliveryId", deliveryIds)).execute();
+/** Deletes the attempts of these deliveries, and the record of what callers did to them. */
+export async function deleteHistory({ db, dialect }: Transaction, deliveryIds: string[]) {
+  for (const table of ["attempts", "deliveryActions"] as const) {
+    await db.deleteFrom(table).where(dialect.inList("deliveryId", deliveryIds)).execute();
+  }
 }
 
 /**

@@ -3,8 +3,9 @@ import { takeNamedLock } from "../../db/metadata.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import type { DeliveryStatus } from "../../model/delivery.ts";
 import { idCeiling } from "../../model/ids.ts";
+import { IS_UNUSED_CHANGE } from "../destinations/changes.ts";
 import { deleteAbandonedPayload, findAbandonedPayload } from "../ingest/large-payloads.ts";
-import { BATCH, deleteAttempts, deleteEventsWithoutDeliveries, limitToBatch } from "./erase.ts";
+import { BATCH, deleteEventsWithoutDeliveries, deleteHistory, limitToBatch } from "./erase.ts";
 
 /** One kind of history, and the time before which it is no longer kept. */
 export interface Expiry {
@@ -65,7 +66,7 @@ export async function deleteExpired(
     )
     .returning(["id", "eventId"])
     .execute();
-  await deleteAttempts(
+  await deleteHistory(
     tx,
     deleted.map(({ id }) => id),
   );
@@ -92,7 +93,7 @@ export async function deleteOldRecords(tx: Transaction): Promise<void> {
 }
 
 function oldRecords(now: number) {
-  const kinds = [
+  const expiring = [
     { name: "idempotency_keys", columns: "id", time: "expires_at", keptMs: 0 },
     { name: "portal_tokens", columns: "id", time: "expires_at", keptMs: 0 },
     { name: "transitions", columns: "lane_id, id", time: "at", keptMs: RECORDS_KEPT_MS },
@@ -101,9 +102,16 @@ function oldRecords(now: number) {
     { name: "bulk_replays", columns: "id", time: "finished_at", keptMs: RECORDS_KEPT_MS },
   ];
 
-  return kinds.map(({ name, columns, time, keptMs }) => {
+  const kinds = [
+    ...expiring.map(({ time, keptMs, ...kind }) => ({
+      ...kind,
+      isOld: sql<boolean>`${sql.ref(time)} < ${now - keptMs}`,
+    })),
+    { name: "destination_changes", columns: "id", isOld: IS_UNUSED_CHANGE },
+  ];
+
+  return kinds.map(({ name, columns, isOld }) => {
     const [table, key] = [sql.table(name), sql.raw(columns)];
-    const isOld = sql`${sql.ref(time)} < ${now - keptMs}`;
     return { table, key, batch: sql`select ${key} from ${table} where ${isOld} limit ${BATCH}` };
   });
 }

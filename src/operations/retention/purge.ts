@@ -4,8 +4,9 @@ import type { Transaction } from "../../db/transaction.ts";
 import type { Purge, PurgeFilter } from "../../model/purge.ts";
 import { lockLanesOfDeliveries, waitForLanesOfDeliveries } from "../deliveries/cancel.ts";
 import { matchingEvents } from "../deliveries/events.ts";
+import { deleteUnusedChanges } from "../destinations/changes.ts";
 import { dequeue, findQueueRows } from "../queue/queue.ts";
-import { BATCH, deleteAttempts, deleteEventsWithoutDeliveries, limitToBatch } from "./erase.ts";
+import { BATCH, deleteEventsWithoutDeliveries, deleteHistory, limitToBatch } from "./erase.ts";
 
 /**
  * The next batch of matching events that existed at `startedAt`, newest first. Erasing the oldest
@@ -53,8 +54,16 @@ export async function purgeEvents(
   await dequeue(tx, queued);
   tx.effects.laneIds.push(...new Set(queued.map(({ laneId }) => laneId)));
 
-  await db.deleteFrom("deliveries").where(dialect.inList("id", deliveryIds)).execute();
-  await deleteAttempts(tx, deliveryIds);
+  const deleted = await db
+    .deleteFrom("deliveries")
+    .where(dialect.inList("id", deliveryIds))
+    .returning("destinationId")
+    .execute();
+  await deleteHistory(tx, deliveryIds);
+  await deleteUnusedChanges(
+    tx,
+    deleted.map(({ destinationId }) => destinationId),
+  );
   await deleteEventsWithoutDeliveries(tx, eventIds);
   return purge;
 }

@@ -1,0 +1,136 @@
+import type { AttemptRow, EventRow } from "../../db/tables.ts";
+import type { Transaction } from "../../db/transaction.ts";
+import type { Attempt, Delivery } from "../../model/delivery.ts";
+import { type Credentials, MASK, mask, secretPartOf } from "../../model/mask.ts";
+import {
+  decodeRequestRecord,
+  type RequestRecord,
+  targetHashOf,
+} from "../../model/request-record.ts";
+import { formatTime } from "../../model/time.ts";
+
+// Rebuilds the request that `outbound/request.ts` sent, from the attempt's `RequestRecord`, its
+// event, and its destination as that was then. A test compares the two.
+
+type SentEvent = Pick<
+  EventRow,
+  "id" | "type" | "createdAt" | "contentType" | "contentEncoding" | "size" | "headers"
+>;
+
+/** A provider's header with any other name is masked, because it may be a token. */
+const PUBLIC_PROVIDER_HEADER = new RegExp(
+  "^(user-agent|accept.*|traceparent)$|signature|hmac|" +
+    "(^|-)(event|delivery|topic|type|id|uuid|timestamp|time|at|version|domain|num|reason)$",
+);
+const SECRET_PROVIDER_HEADER = /token|secret|key|auth|session|password/;
+
+/** The request of each of a delivery's attempts, in the same order. */
+export async function readRequests(
+  tx: Transaction,
+  delivery: Delivery,
+  attempts: AttemptRow[],
+): Promise<Attempt["request"][]> {
+  const event = attempts.length > 0 ? await findEvent(tx, delivery.eventId) : undefined;
+  if (!event) return attempts.map(() => null);
+
+  const provider = event.headers ? tx.cipher.decrypt<Record<string, string>>(event.headers) : {};
+  const current = await findCurrentTarget(tx, delivery);
+  const byHash = new Map(current ? [[targetHashOf(current), current]] : []);
+
+  async function targetOf({ startedAt }: AttemptRow, record: RequestRecord | null) {
+    if (!record) return (await findEarlierTarget(tx, delivery, { at: startedAt })) ?? current;
+
+    const { targetHash } = record;
+    const target = byHash.get(targetHash) ?? (await findEarlierTarget(tx, delivery, record));
+    if (target) byHash.set(targetHash, target);
+    return target;
+  }
+
+  const requests: Attempt["request"][] = [];
+  for (const attempt of attempts) {
+    const record = attempt.request === null ? null : decodeRequestRecord(attempt.request);
+    const target = attempt.request === null ? null : await targetOf(attempt, record);
+    requests.push(
+      target && { url: target.url, headers: headersOf(attempt, record, target, event, provider) },
+    );
+  }
+  return requests;
+}
+
+function findEvent({ db }: Transaction, id: string): Promise<SentEvent | undefined> {
+  return db
+    .selectFrom("events")
+    .select(["id", "type", "createdAt", "contentType", "contentEncoding", "size", "headers"])
+    .where("id", "=", id)
+    .executeTakeFirst();
+}
+
+async function findCurrentTarget(
+  { db, cipher }: Transaction,
+  { destinationId, tenant }: Delivery,
+): Promise<Credentials | null> {
+  const row = await db
+    .selectFrom("destinations")
+    .select("target")
+    .where("id", "=", destinationId)
+    .where("tenant", "=", tenant)
+    .executeTakeFirst();
+  return row ? mask(cipher.decrypt(row.target)) : null;
+}
+
+/** A target that has since been replaced: the one with a hash, or the one in force at a time. */
+async function findEarlierTarget(
+  { db, cipher }: Transaction,
+  { destinationId }: Delivery,
+  wanted: { targetHash: string } | { at: number },
+): Promise<Credentials | null> {
+  const row = await db
+    .selectFrom("destinationChanges")
+    .select("target")
+    .where("destinationId", "=", destinationId)
+    .where("target", "is not", null)
+    .where((eb) =>
+      "at" in wanted ? eb("at", ">=", wanted.at) : eb("targetHash", "=", wanted.targetHash),
+    )
+    .orderBy("at")
+    .limit(1)
+    .executeTakeFirst();
+  return row?.target ? cipher.decrypt(row.target) : null;
+}
+
+/** With no record, the headers that only the worker knew are left out. */
+function headersOf(
+  attempt: AttemptRow,
+  record: RequestRecord | null,
+  target: Credentials,
+  event: SentEvent,
+  provider: Record<string, string>,
+): Record<string, string> {
+  const url = new URL(target.url);
+  return {
+    host: url.host,
+    connection: "keep-alive",
+    ...(record && { "user-agent": `Reknock/${record.version}` }),
+    accept: "*/*",
+    ...maskProviderHeaders({ ...provider, ...record?.renewed }),
+    ...Object.fromEntries(Object.keys(target.headers).map((name) => [name.toLowerCase(), MASK])),
+    ...(secretPartOf(url) && { authorization: MASK }),
+    "webhook-id": event.id,
+    "webhook-timestamp": String(Math.floor(attempt.startedAt / 1000)),
+    ...(record && { "webhook-signature": record.signature }),
+    "reknock-event-type": event.type,
+    "reknock-event-time": formatTime(event.createdAt),
+    "reknock-attempt": String(attempt.number),
+    ...(event.contentType && { "content-type": event.contentType }),
+    ...(event.contentEncoding && { "content-encoding": event.contentEncoding }),
+    "content-length": String(event.size),
+  };
+}
+
+function maskProviderHeaders(headers: Record<string, string>): Record<string, string> {
+  const isPublic = (name: string) =>
+    PUBLIC_PROVIDER_HEADER.test(name) && !SECRET_PROVIDER_HEADER.test(name);
+  return Object.fromEntries(
+    Object.entries(headers).map(([name, value]) => [name, isPublic(name) ? value : MASK]),
+  );
+}
