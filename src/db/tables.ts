@@ -1,5 +1,5 @@
 import type { Generated } from "kysely";
-import type { DeliveryStatus } from "../model/delivery.ts";
+import type { Attempt, DeliveryAction, DeliveryStatus } from "../model/delivery.ts";
 import type { DestinationStatus, Transition } from "../model/destination.ts";
 import type { Scope } from "../model/key.ts";
 import type { Replay } from "../model/replay.ts";
@@ -32,6 +32,8 @@ export interface Tables {
   idempotencyKeys: IdempotencyRow;
   deliveries: DeliveryRow;
   attempts: AttemptRow;
+  deliveryActions: DeliveryActionRow;
+  destinationChanges: DestinationChangeRow;
   deliveryQueue: QueueRow;
   orderingGroups: { id: string; lastPosition: number };
   outbox: OutboxRow;
@@ -184,7 +186,31 @@ export interface AttemptRow {
   /** JSON. */
   responseHeaders: string | null;
   responseBody: string | null;
+  responseTruncated: Attempt["responseTruncated"];
   decision: string;
+  /** `RequestRecord`, as `model/request-record.ts` encodes it. Null in rows of format 1. */
+  request: string | null;
+}
+
+/** Something that a caller did to one delivery. `number` counts the delivery's actions from 1. */
+export interface DeliveryActionRow extends Omit<DeliveryAction, "at"> {
+  deliveryId: string;
+  number: number;
+  at: number;
+}
+
+/** Something that a caller did to a destination, which its deliveries' histories need to know. */
+export interface DestinationChangeRow {
+  id: string;
+  destinationId: string;
+  type: "edit" | "delete" | "retry";
+  actor: DeliveryAction["actor"];
+  /** The URL and headers until then, masked, and encoded by `SecretCipher`. Null for a retry. */
+  target: string | null;
+  targetHash: string | null;
+  /** The row is kept for as long as the destination has a delivery with a lower id than this. */
+  deliveriesBefore: string;
+  at: number;
 }
 
 /**

@@ -27,7 +27,8 @@ import type {
 } from "../operations/destinations/destinations.ts";
 import { assertPermittedHost } from "../outbound/address-guard.ts";
 import { newSecret } from "../signing/standard-webhooks.ts";
-import { mask, unmask, unmaskForPortal } from "./masking.ts";
+import { mask } from "../model/mask.ts";
+import { unmask, unmaskForPortal } from "./masking.ts";
 import type { Configuration } from "./options.ts";
 import { assertNotChanged } from "./read-only-fields.ts";
 

@@ -37,7 +37,7 @@ import type { Store } from "../operations/store.ts";
 import { newSecret } from "../signing/standard-webhooks.ts";
 import { applyPatch, toDraft, toView } from "./destination-draft.ts";
 import type { Events } from "./events.ts";
-import { mask } from "./masking.ts";
+import { mask } from "../model/mask.ts";
 import type { Configuration } from "./options.ts";
 import { requestedId } from "./read-only-fields.ts";
 

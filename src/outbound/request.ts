@@ -2,6 +2,7 @@ import { unescape as percentDecode } from "node:querystring";
 import type { Target } from "../model/destination.ts";
 import { quote } from "../model/errors.ts";
 import { secretsAt } from "../model/keyring.ts";
+import { encodeRequestRecord, targetHashOf } from "../model/request-record.ts";
 import type { Steps } from "../model/steps.ts";
 import { formatTime } from "../model/time.ts";
 import { requestTargetOf } from "../model/url-text.ts";
@@ -22,6 +23,7 @@ export interface Endpoint {
   headers: Record<string, string>;
   /** Values to mask in the history if the receiver echoes them. */
   secrets: string[];
+  targetHash: string;
 }
 
 export interface HttpRequest {
@@ -31,6 +33,8 @@ export interface HttpRequest {
   body: Uint8Array;
   timeoutMs: number;
   secrets: string[];
+  /** What the history keeps of the request: an encoded `RequestRecord`. */
+  record: string;
 }
 
 const ILLEGAL_IN_VALUE = /[^\t\x20-\x7e\x80-\xff]/;
@@ -45,16 +49,19 @@ export function endpointOf(target: Target, allowed: AllowedNetworks): Endpoint {
   const { path, query } = requestTargetOf(target.url);
   const requestLine = `POST ${path}${query} HTTP/1.1`;
   const preamble = `${requestLine}\r\nhost: ${url.host}\r\nconnection: keep-alive\r\n`;
-  return { route: routeTo(url, allowed), preamble, headers, secrets };
+  const targetHash = targetHashOf(target);
+  return { route: routeTo(url, allowed), preamble, headers, secrets, targetHash };
 }
 
 /** Signing a large body takes several steps, so that it does not hold the event loop. */
 export function* requestOf(delivery: ClaimedDelivery, endpoint: Endpoint): Steps<HttpRequest> {
-  const { route, preamble, secrets } = endpoint;
+  const { route, preamble, secrets, targetHash } = endpoint;
   const body = delivery.event.payload;
+  const renewed = yield* renewedHeaders(delivery.event, delivery.leasedAt);
+  const headers = yield* headersOf(delivery, endpoint, renewed);
 
   let head = preamble;
-  for (const [name, value] of Object.entries(yield* headersOf(delivery, endpoint))) {
+  for (const [name, value] of Object.entries(headers)) {
     // A line break would let the value add headers, or a whole request, of its own.
     if (!isHeaderName(name) || ILLEGAL_IN_VALUE.test(value)) {
       throw new Error(`The header ${quote(name)} has a character that HTTP does not allow.`);
@@ -62,16 +69,25 @@ export function* requestOf(delivery: ClaimedDelivery, endpoint: Endpoint): Steps
     head += `${name}: ${value}\r\n`;
   }
   head += `content-length: ${body.length}\r\n\r\n`;
-  return { route, head, body, timeoutMs: delivery.timeoutMs, secrets };
+
+  const signature = headers["webhook-signature"] ?? "";
+  const record = encodeRequestRecord({ targetHash, version: VERSION, signature, renewed });
+  return { route, head, body, timeoutMs: delivery.timeoutMs, secrets, record };
 }
 
-function* headersOf(delivery: ClaimedDelivery, endpoint: Endpoint): Steps<Record<string, string>> {
+/** `operations/deliveries/attempt-requests.ts` rebuilds these for the history. */
+function* headersOf(
+  delivery: ClaimedDelivery,
+  endpoint: Endpoint,
+  renewed: Record<string, string> | undefined,
+): Steps<Record<string, string>> {
   const { target, event, attempt, leasedAt } = delivery;
   const message = { id: event.id, timestamp: Math.floor(leasedAt / 1000), body: event.payload };
 
   const headers: Record<string, string> = Object.assign(
     { "user-agent": `Reknock/${VERSION}`, accept: "*/*" },
-    yield* providerHeaders(event, leasedAt),
+    event.inbound?.headers,
+    renewed,
     endpoint.headers,
     yield* signedHeadersInSteps(message, secretsAt(target, leasedAt)),
   );
@@ -83,14 +99,15 @@ function* headersOf(delivery: ClaimedDelivery, endpoint: Endpoint): Steps<Record
   return headers;
 }
 
-function* providerHeaders(
+/** The provider's signature headers, made again if that provider's signatures go stale. */
+function* renewedHeaders(
   { inbound, payload }: ClaimedEvent,
   now: number,
-): Steps<Record<string, string>> {
-  if (!inbound?.signer) return inbound?.headers ?? {};
+): Steps<Record<string, string> | undefined> {
+  if (!inbound?.signer) return undefined;
 
   const { headers, signer } = inbound;
-  return { ...headers, ...(yield* renewSignature({ headers, body: payload }, signer, now)) };
+  return yield* renewSignature({ headers, body: payload }, signer, now);
 }
 
 function basicAuthorization(url: URL, password: string): Record<string, string> {

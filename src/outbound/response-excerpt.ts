@@ -20,9 +20,12 @@ export function secretForms(confidential: string[]): string[] {
 
 /** What the history keeps of a response: its start, with `secrets` masked. */
 export function excerptOf(headers: Header[], body: Buffer, secrets: string[]) {
+  const text = mask(body.toString("utf8", 0, MAX_BODY_BYTES_READ), secrets);
+  const kept = truncate(text, KEPT_BODY_BYTES);
   return {
     headersJson: JSON.stringify(keptHeaders(headers, secrets)),
-    body: truncate(mask(body.toString("utf8", 0, MAX_BODY_BYTES_READ), secrets), KEPT_BODY_BYTES),
+    body: kept,
+    isTooLong: kept.length < text.length || body.length > MAX_BODY_BYTES_READ,
   };
 }
 

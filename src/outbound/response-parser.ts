@@ -35,6 +35,8 @@ export class ResponseParser {
   statusCode: number | null = null;
   readonly headers = new ResponseHeaders();
   readonly body: Buffer[] = [];
+  /** Whether the response reached the end that it announced, whatever came after that. */
+  isComplete = false;
 
   #state: State = "status";
   #version = "";
@@ -49,6 +51,10 @@ export class ResponseParser {
   /** Whether there is nothing more to wait for. */
   get isOver(): boolean {
     return this.#state === "complete" || this.#state === "abandoned";
+  }
+
+  get isLengthUnknown(): boolean {
+    return this.#isLengthUnknown;
   }
 
   /** Whether the response ended exactly where it said, and the receiver expects another request. */
@@ -66,6 +72,7 @@ export class ResponseParser {
       const isInBody = this.#state === "body" || this.#state === "chunk";
       offset = isInBody ? this.#readBody(data, offset) : this.#readLine(data, offset);
     }
+    this.isComplete ||= this.#state === "complete";
     if (offset < data.length || this.#isLengthUnknown) this.#state = "abandoned";
   }
 

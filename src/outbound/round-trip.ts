@@ -1,5 +1,5 @@
 import { formatDuration } from "../model/duration.ts";
-import type { ErrorKind, HttpResult } from "../policy/classification.ts";
+import type { ErrorKind, HttpResult, Truncation } from "../policy/classification.ts";
 import type { Connection, ConnectionListener } from "./connection.ts";
 import type { ConnectionPool } from "./connection-pool.ts";
 import { describeFailure } from "./network-errors.ts";
@@ -127,12 +127,16 @@ export class RoundTrip implements ConnectionListener {
   #outcomeOf(ending: Ending): HttpResult | Shortage {
     const { statusCode, headers, body, isOver } = this.#response;
     if (statusCode !== null) {
+      const excerpt = excerptOf(headers.list, Buffer.concat(body), this.#request.secrets);
       return {
         kind: "response",
         durationMs: Math.round(this.#elapsedMs()),
         statusCode,
         retryAfter: headers.valuesOf("retry-after"),
-        ...excerptOf(headers.list, Buffer.concat(body), this.#request.secrets),
+        headersJson: excerpt.headersJson,
+        body: excerpt.body,
+        truncated: excerpt.isTooLong ? "too-long" : this.#truncation(ending),
+        request: this.#request.record,
       };
     }
 
@@ -146,6 +150,14 @@ export class RoundTrip implements ConnectionListener {
     const mayHaveArrived = this.#connection?.isWriting === false;
     const { error, message } = describeFailure(ending.error);
     return (mayHaveArrived ? null : shortageOf(ending.error)) ?? this.#failure(error, message);
+  }
+
+  #truncation(ending: Ending): Truncation | undefined {
+    const { isComplete, isLengthUnknown, isOver } = this.#response;
+    if (isComplete) return undefined;
+    if (isLengthUnknown) return "no-length";
+    if (isOver) return "malformed";
+    return ending === "deadline" ? "timeout" : "closed";
   }
 
   #timeout(): HttpResult {
@@ -164,7 +176,8 @@ export class RoundTrip implements ConnectionListener {
     const isReused = (this.#connection?.requestCount ?? 0) > 1;
     const staleSocket = error === "reset" && isReused && !this.#hasReceivedData;
     const durationMs = Math.round(this.#elapsedMs());
-    return { kind: "error", durationMs, error, message, staleSocket };
+    const request = this.#request.record;
+    return { kind: "error", durationMs, error, message, staleSocket, request };
   }
 
   #elapsedMs(): number {

@@ -89,10 +89,46 @@ const ADD_HEALTH = `
   alter table inbound_sources add column unrouted_alert_at bigint not null default 0;
 `;
 
+function addDeliveryHistory({ key, narrow }: Ddl): string {
+  return `
+    alter table attempts add column request text;
+    alter table attempts add column response_truncated text;
+
+    create table delivery_actions (
+      delivery_id ${key} not null,
+      number integer not null,
+      type text not null,
+      actor text not null,
+      scope text not null,
+      replay_id text,
+      at bigint not null,
+      primary key (delivery_id, number)
+    ) ${narrow};
+
+    create table destination_changes (
+      id ${key} primary key,
+      destination_id ${key} not null,
+      type text not null,
+      actor text not null,
+      target text,
+      target_hash text,
+      deliveries_before ${key} not null,
+      at bigint not null
+    );
+    create index changes_by_destination on destination_changes (destination_id, at);
+  `;
+}
+
+const INDEX_ORDERING_KEYS = `
+  create index events_by_ordering_key on events (ordering_key, id) where ordering_key is not null;
+`;
+
 export const FORMAT_2: MigrationStep[] = [
   { description: "Renaming tables, which stops processes of format 1", sql: () => RENAME_TABLES },
   { description: "Adding the tables for work that goes in steps", sql: addBulkWork },
   { description: "Adding the tables for large payloads", sql: addLargePayloads },
   { description: "Ranking retries", sql: () => RANK_RETRIES },
+  { description: "Adding the history of requests and actions", sql: addDeliveryHistory },
+  { description: "Indexing events by ordering key", sql: () => INDEX_ORDERING_KEYS },
   { description: "Adding the health of destinations and sources", sql: () => ADD_HEALTH },
 ];

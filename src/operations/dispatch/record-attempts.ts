@@ -1,6 +1,7 @@
 import type { AttemptRow, DeliveryRow, QueueRow } from "../../db/tables.ts";
 import type { RecordedAttempt, Transaction } from "../../db/transaction.ts";
 import { explain } from "../../model/explanation.ts";
+import { UNKNOWN_REQUEST } from "../../model/request-record.ts";
 import type { Classification, HttpResult } from "../../policy/classification.ts";
 import { classify } from "../../policy/classification.ts";
 import type { Decision } from "../../policy/decision.ts";
@@ -146,7 +147,9 @@ function toAttemptRow(row: QueueRow, result: HttpResult, explanation: string): A
     errorMessage: failure && toStorableText(failure.message),
     responseHeaders: response?.headersJson ?? null,
     responseBody: response && toStorableText(response.body),
+    responseTruncated: response?.truncated ?? null,
     decision: toStorableText(explanation),
+    request: result.request ?? UNKNOWN_REQUEST,
   };
 }
 
