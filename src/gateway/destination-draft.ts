@@ -9,7 +9,7 @@ import { assertCoherent, effectiveSettings } from "../model/effective-settings.t
 import { invalidField, invalidRequest, quote, ReknockError } from "../model/errors.ts";
 import { findHeaderName } from "../model/header-names.ts";
 import { withSecret } from "../model/keyring.ts";
-import { MASK } from "../model/mask.ts";
+import { MASK, mask } from "../model/mask.ts";
 import { mergePatch } from "../model/merge-patch.ts";
 import { ownRetryOf } from "../model/preset-edit.ts";
 import type { Principal } from "../model/principal.ts";
@@ -27,7 +27,6 @@ import type {
 } from "../operations/destinations/destinations.ts";
 import { assertPermittedHost } from "../outbound/address-guard.ts";
 import { newSecret } from "../signing/standard-webhooks.ts";
-import { mask } from "../model/mask.ts";
 import { unmask, unmaskForPortal } from "./masking.ts";
 import type { Configuration } from "./options.ts";
 import { assertNotChanged } from "./read-only-fields.ts";

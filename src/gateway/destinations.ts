@@ -20,6 +20,7 @@ import { ownId } from "../model/fields.ts";
 import { type IdempotencyOptions, type RequestKey, toRequestKey } from "../model/idempotency.ts";
 import { newId } from "../model/ids.ts";
 import { rotated } from "../model/keyring.ts";
+import { mask } from "../model/mask.ts";
 import { type Page, pageQuery } from "../model/page.ts";
 import { isRetrySentBack } from "../model/preset-edit.ts";
 import { describeRetryPolicy, type RetryPolicy } from "../model/retry-policy.ts";
@@ -37,7 +38,6 @@ import type { Store } from "../operations/store.ts";
 import { newSecret } from "../signing/standard-webhooks.ts";
 import { applyPatch, toDraft, toView } from "./destination-draft.ts";
 import type { Events } from "./events.ts";
-import { mask } from "../model/mask.ts";
 import type { Configuration } from "./options.ts";
 import { requestedId } from "./read-only-fields.ts";
 

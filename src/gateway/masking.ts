@@ -3,6 +3,11 @@ import { findHeaderName } from "../model/header-names.ts";
 import { type Credentials, MASK, secretPartOf } from "../model/mask.ts";
 import { withCredentialsOf } from "../model/url-text.ts";
 
+const NO_STORED_VALUE =
+  "is masked, and there is no stored value for it to stand for. Give the real value";
+
+const PARTIAL_MASK = `has part of a mask. Leave exactly ${MASK} to keep the stored value, or replace all of it`;
+
 /** Puts back the stored value wherever a masked one was sent in. */
 export function unmask(
   { url, headers }: Credentials,

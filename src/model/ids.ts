@@ -1,6 +1,7 @@
 import { randomFillSync } from "node:crypto";
 
-export type IdPrefix = "evt" | "dst" | "dlv" | "src" | "rpl" | "job" | "lnk" | "key" | "trn" | "chg";
+export type IdPrefix =
+  "evt" | "dst" | "dlv" | "src" | "rpl" | "job" | "lnk" | "key" | "trn" | "chg";
 
 const STAMPS_PER_MS = 1024;
 const STAMP_LENGTH = 11;
