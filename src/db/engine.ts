@@ -5,6 +5,7 @@ import type { Principal } from "../model/principal.ts";
 import type { Settings } from "../model/settings.ts";
 import { seededRandom } from "../policy/random.ts";
 import type { Rules } from "../policy/rules.ts";
+import { RecentEvents } from "./recent-events.ts";
 import { SecretCipher } from "./secret-cipher.ts";
 import type { CommitEffects, DatabaseAccess, Transaction } from "./transaction.ts";
 
@@ -68,6 +69,7 @@ export function operationRunner(operations: OperationTable, options: EngineOptio
     memoMethod: (config) => toRules(effectiveSettings(JSON.parse(config), options.defaults)),
   });
   const rulesOf = (config: string) => rules.memo(config);
+  const recentEvents = new RecentEvents();
 
   return async (access: DatabaseAccess, call: Call, databaseNow: number): Promise<Committed> => {
     const { db, dialect } = access;
@@ -75,7 +77,17 @@ export function operationRunner(operations: OperationTable, options: EngineOptio
     const effects = noEffects(now);
     // The type `Store` has already matched the arguments to the operation's name.
     const operation = operations[mode][name] as (...all: unknown[]) => Promise<unknown>;
-    const tx: Transaction = { db, dialect, now, random, rulesOf, cipher, principal, effects };
+    const tx: Transaction = {
+      db,
+      dialect,
+      now,
+      random,
+      rulesOf,
+      cipher,
+      recentEvents,
+      principal,
+      effects,
+    };
     return { value: await operation(tx, ...args), effects };
   };
 }
@@ -89,6 +101,7 @@ export function noEffects(at = 0): CommitEffects {
     attempts: [],
     deadLetters: [],
     hasStartedReplay: false,
+    answerDelayMs: 0,
   };
 }
 

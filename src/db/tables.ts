@@ -17,7 +17,10 @@ type WithDefaults<Row, Names extends keyof Row> = Omit<Row, Names> & {
 };
 
 export interface Tables {
-  destinationLanes: WithDefaults<LaneRow, "id" | "degradedUntil" | "lastSuccessAt" | "stallMs"> & {
+  destinationLanes: WithDefaults<
+    LaneRow,
+    "id" | "degradedUntil" | "lastSuccessAt" | "stallMs" | "leasedAheadUntil" | "recalledAt"
+  > & {
     /** Added to `maxAge`: the time in pauses that has not yet been taken off every retry's age. */
     extraAgeMs: Generated<number>;
   };
@@ -34,7 +37,8 @@ export interface Tables {
   attempts: AttemptRow;
   deliveryActions: DeliveryActionRow;
   destinationChanges: DestinationChangeRow;
-  deliveryQueue: QueueRow;
+  /** `leasedBy` is the random id of the worker that leased the row last. */
+  deliveryQueue: QueueRow & { leasedBy: Generated<number> };
   orderingGroups: { id: string; lastPosition: number };
   outbox: OutboxRow;
   accessKeys: KeyRow;
@@ -70,6 +74,10 @@ export interface LaneRow extends HealthColumns {
   breaker: Breaker["state"];
   blockedUntil: number;
   disablesAt: number | null;
+  /** Until this time a worker may start requests that it has leased ahead. */
+  leasedAheadUntil: number;
+  /** When such leases were last recalled. */
+  recalledAt: number;
 }
 
 export interface HealthColumns {
@@ -146,7 +154,7 @@ export interface EventRow {
   query: string | null;
   /** The provider's headers, encoded by `SecretCipher`. */
   headers: string | null;
-  /** Empty if the payload is stored in `payloadParts`. */
+  /** Deflated, or empty if it is stored in `payloadParts`. Read it with `stored-payload.ts`. */
   payload: Uint8Array;
 }
 
@@ -187,6 +195,7 @@ export interface AttemptRow {
   responseHeaders: string | null;
   responseBody: string | null;
   responseTruncated: Attempt["responseTruncated"];
+  /** Empty for a plain success, whose sentence follows from `statusCode`. */
   decision: string;
   /** `RequestRecord`, as `model/request-record.ts` encodes it. Null in rows of format 1. */
   request: string | null;

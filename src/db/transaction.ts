@@ -4,6 +4,7 @@ import type { Transition } from "../model/destination.ts";
 import type { Principal } from "../model/principal.ts";
 import type { DeadReason } from "../policy/decision.ts";
 import type { Random, Rules } from "../policy/rules.ts";
+import type { RecentEvents } from "./recent-events.ts";
 import type { SecretCipher } from "./secret-cipher.ts";
 import type { AttemptRow, QueueRow, Stage, Tables } from "./tables.ts";
 
@@ -16,6 +17,7 @@ export interface Transaction extends DatabaseAccess {
   /** Parses the `config` column of a destination into the rules that are in force. */
   rulesOf(config: string): Rules;
   cipher: SecretCipher;
+  recentEvents: RecentEvents;
   /** Who the transaction acts for. `operations/access/confinement.ts` applies it. */
   principal: Principal;
   effects: CommitEffects;
@@ -80,6 +82,8 @@ export interface CommitEffects {
   attempts: RecordedAttempt[];
   deadLetters: { laneId: number; reason: DeadReason; count: number }[];
   hasStartedReplay: boolean;
+  /** How long after the commit the caller is answered. See `operations/queue/recall-leases.ts`. */
+  answerDelayMs: number;
 }
 
 /** An attempt that has been written to the history, without its response. */

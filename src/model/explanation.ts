@@ -6,6 +6,8 @@ import { formatDuration } from "./duration.ts";
 // From Node 22, importing `node:http` also sets up `fetch`'s global dispatcher in the host program.
 const { STATUS_CODES } = process.getBuiltinModule("node:http");
 
+const SUCCEEDED = "the delivery succeeded";
+
 const ERROR_PHRASES: Record<ErrorKind, string> = {
   timeout: "No answer came in time",
   dns: "The host name could not be resolved",
@@ -52,6 +54,11 @@ function describeStatus(statusCode: number): string {
   return `The receiver answered ${statusCode} ${STATUS_CODES[statusCode] ?? ""}`.trim();
 }
 
+/** The history does not store this sentence, since most attempts would repeat it. */
+export function explainSuccess(statusCode: number): string {
+  return `${describeStatus(statusCode)}, so ${SUCCEEDED}.`;
+}
+
 function whatHappened(result: HttpResult): string {
   if (result.kind === "error") {
     if (result.staleSocket) return "The receiver had just closed the kept-alive connection";
@@ -69,7 +76,7 @@ function whatHappened(result: HttpResult): string {
 function whatFollows(decision: Decision, run: Run, rules: RetryRules): string {
   switch (decision.kind) {
     case "succeeded":
-      return "the delivery succeeded";
+      return SUCCEEDED;
     case "cancelled":
       return "nothing follows: the delivery was cancelled during this request";
     case "dead":

@@ -1,24 +1,34 @@
-import { randomFillSync } from "node:crypto";
+import { randomFillSync, randomInt } from "node:crypto";
 
 export type IdPrefix =
   "evt" | "dst" | "dlv" | "src" | "rpl" | "job" | "lnk" | "key" | "trn" | "chg";
 
 const STAMPS_PER_MS = 1024;
 const STAMP_LENGTH = 11;
-const RANDOM_BYTES = 10;
+
+/** These ids are stored in many indexes, and knowing one opens nothing, as a source's id may. */
+const SHORT_IDS: ReadonlySet<IdPrefix> = new Set(["evt", "dlv", "dst"]);
+const RANDOM_LENGTH = { short: 8, long: 20 };
+const RANDOM_DIGITS = Buffer.from("0123456789abcdefghijklmnopqrstuvwxyz");
 
 /** An id's time is never before the `now` that made it, and never further ahead than this. */
 const MAX_DRIFT_MS = 1000;
 
-const entropy = Buffer.alloc(RANDOM_BYTES * 256);
+const entropy = Buffer.alloc(4096);
 let entropyUsed = entropy.length;
 let lastStamp = 0;
 
-/** Makes an id from the time, a counter that orders one process's ids, and 80 random bits. */
+/**
+ * Makes an id from the time, a counter that orders one process's ids, and random digits. The
+ * counter starts at random too, so even a short id has 50 random bits.
+ */
 export function newId(prefix: IdPrefix, now: number): string {
   const hasClockGoneBack = lastStamp + 1 >= (now + MAX_DRIFT_MS) * STAMPS_PER_MS;
-  lastStamp = Math.max(hasClockGoneBack ? 0 : lastStamp + 1, now * STAMPS_PER_MS);
-  return timePrefix(prefix, lastStamp) + randomText();
+  const isNewTime = hasClockGoneBack || lastStamp < now * STAMPS_PER_MS;
+  lastStamp = isNewTime ? now * STAMPS_PER_MS + randomInt(STAMPS_PER_MS / 2) : lastStamp + 1;
+
+  const length = RANDOM_LENGTH[SHORT_IDS.has(prefix) ? "short" : "long"];
+  return timePrefix(prefix, lastStamp) + randomText(length);
 }
 
 /** Sorts before every id that was made at `time` or later. */
@@ -40,11 +50,12 @@ function timePrefix(prefix: IdPrefix, stamp: number): string {
   return `${prefix}_${Math.min(stamp, latest).toString(32).padStart(STAMP_LENGTH, "0")}`;
 }
 
-function randomText(): string {
-  if (entropyUsed === entropy.length) {
-    randomFillSync(entropy);
+function randomText(length: number): string {
+  if (entropyUsed + length > entropy.length) {
+    const toDigit = (byte: number) => RANDOM_DIGITS.readUInt8(byte % RANDOM_DIGITS.length);
+    entropy.set(randomFillSync(entropy).map(toDigit));
     entropyUsed = 0;
   }
-  entropyUsed += RANDOM_BYTES;
-  return entropy.toString("hex", entropyUsed - RANDOM_BYTES, entropyUsed);
+  entropyUsed += length;
+  return entropy.toString("latin1", entropyUsed - length, entropyUsed);
 }

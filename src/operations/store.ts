@@ -1,5 +1,6 @@
 import { EventEmitter } from "node:events";
 import { createRequire } from "node:module";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Call, Engine, EngineOptions, Mode } from "../db/engine.ts";
 import { engineOf } from "../db/engine.ts";
 import { openSqlite } from "../db/sqlite/engine.ts";
@@ -69,6 +70,7 @@ export async function openStore({ clock, logger, ...engineOptions }: StoreOption
     });
     if (effects.laneIds.length > 0) emitter.emit("work", effects.laneIds);
     if (call.mode === "write") emitter.emit("commit", effects);
+    if (effects.answerDelayMs > 0) await sleep(effects.answerDelayMs);
     return value;
   }
 

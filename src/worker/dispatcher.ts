@@ -1,3 +1,4 @@
+import { randomInt } from "node:crypto";
 import { setImmediate as nextTick, setTimeout as sleep } from "node:timers/promises";
 import { isTemporary } from "../model/errors.ts";
 import type { Logger } from "../model/logger.ts";
@@ -15,6 +16,7 @@ import { PayloadLoader } from "./payload-loader.ts";
 import { PendingCompletions } from "./pending-completions.ts";
 import { Quarantine, type StuckLane } from "./quarantine.ts";
 import { Sweeper } from "./sweeper.ts";
+import { type HeldLease, WaitingLeases } from "./waiting-leases.ts";
 
 export interface DispatcherOptions {
   store: Pick<
@@ -66,6 +68,11 @@ export class Dispatcher {
   readonly #scheduler = new LaneScheduler();
   readonly #completions = new PendingCompletions((laneId) => this.#scheduler.tenantOf(laneId));
   readonly #idle = new InterruptibleSleep();
+  readonly #workerId = randomInt(1, 2 ** 48);
+  readonly #waiting = new WaitingLeases(
+    (lease) => void this.#send(lease),
+    (delivery) => this.#complete(delivery, null),
+  );
 
   #lastCompletionAt = 0;
   #queryStartedAt = Infinity;
@@ -111,6 +118,7 @@ export class Dispatcher {
 
   stopClaiming(): void {
     this.#isStopping = true;
+    this.#waiting.giveBackAll();
     this.#idle.interrupt();
   }
 
@@ -223,7 +231,7 @@ export class Dispatcher {
   }
 
   async #runCycle(work: CycleWork): Promise<void> {
-    const startBy = performance.now() + MAX_START_DELAY_MS;
+    const claimedAt = performance.now();
     const laneIds = this.#isStopping ? [] : work.laneIds;
     const tenants = laneIds.map((laneId) => this.#scheduler.tenantOf(laneId));
     const response = await this.#watch(
@@ -232,13 +240,19 @@ export class Dispatcher {
         laneIds,
         inFlight: this.#inFlight.loadFor(laneIds, tenants),
         cycleSize: this.#scheduler.cycleSize(this.#clock()),
+        workerId: this.#workerId,
+        leasesAhead: this.#waiting.wantedAfter(work.completions),
       }),
     );
 
     for (const delivery of response.claimed) {
-      const isLate = performance.now() > startBy;
-      if (isLate || this.#isStopping) this.#complete({ lease: delivery.lease, result: null });
-      else void this.#send(delivery, startBy);
+      this.#inFlight.start(delivery);
+      if (performance.now() > claimedAt + MAX_START_DELAY_MS || this.#isStopping) {
+        this.#noteUnsent(delivery);
+        this.#complete(delivery, null);
+      } else {
+        this.#waiting.add({ delivery, claimedAt, receivedAt: performance.now() });
+      }
     }
     this.#scheduleNext(work, response);
   }
@@ -251,14 +265,18 @@ export class Dispatcher {
     });
   }
 
-  async #send(delivery: ClaimedDelivery, startBy: number): Promise<void> {
-    this.#inFlight.start(delivery);
+  async #send({ delivery, claimedAt, receivedAt }: HeldLease): Promise<void> {
+    const waitedMs = delivery.waitsBehind ? Math.floor(performance.now() - receivedAt) : 0;
+    delivery.leasedAt += waitedMs;
     const isStoredInParts = delivery.event.payload.length < delivery.event.size;
     const result = await (isStoredInParts
-      ? this.#loadAndSend(delivery, startBy)
+      ? this.#loadAndSend(delivery, claimedAt + MAX_START_DELAY_MS)
       : this.#sender.send(delivery));
-    this.#inFlight.finish(delivery);
-    this.#complete({ lease: delivery.lease, result });
+
+    if (result) this.#unsent = null;
+    else this.#noteUnsent(delivery);
+    this.#complete(delivery, result, waitedMs);
+    this.#waiting.finish(delivery.lease.laneId, result);
   }
 
   /** A payload that is not loaded in time costs its delivery no attempt. */
@@ -267,21 +285,17 @@ export class Dispatcher {
     return payload && this.#sender.send({ ...delivery, event: { ...delivery.event, payload } });
   }
 
-  #complete(completion: Completion): void {
-    if (completion.result) {
-      this.#unsent = null;
-    } else {
-      this.#noteUnsent(this.#clock());
-      this.#scheduler.postpone(completion.lease.laneId);
-    }
-    this.#completions.add(completion, this.#clock());
+  #complete(delivery: ClaimedDelivery, result: Completion["result"], waitedMs = 0): void {
+    this.#inFlight.finish(delivery);
+    this.#completions.add({ lease: delivery.lease, result, waitedMs }, this.#clock());
     this.#lastCompletionAt = performance.now();
     this.#idle.interrupt();
   }
 
   /** After a long gap a new period starts, because nothing is known to have failed in the gap. */
-  #noteUnsent(now: number): void {
-    const last = this.#unsent;
+  #noteUnsent({ lease }: ClaimedDelivery): void {
+    const [last, now] = [this.#unsent, this.#clock()];
+    this.#scheduler.postpone(lease.laneId);
     this.#unsent = { from: last && now - last.to < STUCK_AFTER_MS ? last.from : now, to: now };
   }
 
@@ -290,6 +304,7 @@ export class Dispatcher {
     for (const wakeup of wakeups) {
       this.#scheduler.onClaim(wakeup, now);
       if (wakeup.needsSweep) this.#sweeper.add(wakeup.laneId);
+      if (!wakeup.keepsLeasesAhead) this.#waiting.giveBack(wakeup.laneId);
     }
     for (const laneId of missingIds) this.#scheduler.forget(laneId);
 

@@ -28,7 +28,10 @@ export class PendingCompletions {
     this.#pending.unshift(...completions.map((completion) => ({ completion, at: -Infinity })));
   }
 
-  /** Removes and returns the oldest `perTenant` of each tenant, and any that have waited long. */
+  /**
+   * Removes and returns the oldest `perTenant` of each tenant, and any that have waited long. Unsent
+   * leases all go at once: a breaker would otherwise wait for their results before it opens.
+   */
   take(perTenant: number, now: number): Completion[] {
     const taken: Completion[] = [];
     const counts = new Map<string, number>();
@@ -36,9 +39,9 @@ export class PendingCompletions {
     this.#pending = this.#pending.filter(({ completion, at }) => {
       const tenant = this.#tenantOf(completion.lease.laneId);
       const count = counts.get(tenant) ?? 0;
-      if (count >= perTenant && now - at < MAX_WAIT_MS) return true;
+      if (completion.result && count >= perTenant && now - at < MAX_WAIT_MS) return true;
 
-      counts.set(tenant, count + 1);
+      if (completion.result) counts.set(tenant, count + 1);
       taken.push(completion);
       return false;
     });

@@ -123,11 +123,18 @@ const INDEX_ORDERING_KEYS = `
   create index events_by_ordering_key on events (ordering_key, id) where ordering_key is not null;
 `;
 
+const ADD_LEASES_AHEAD = `
+  alter table delivery_queue add column leased_by bigint not null default 0;
+  alter table destination_lanes add column leased_ahead_until bigint not null default 0;
+  alter table destination_lanes add column recalled_at bigint not null default 0;
+`;
+
 export const FORMAT_2: MigrationStep[] = [
   { description: "Renaming tables, which stops processes of format 1", sql: () => RENAME_TABLES },
   { description: "Adding the tables for work that goes in steps", sql: addBulkWork },
   { description: "Adding the tables for large payloads", sql: addLargePayloads },
   { description: "Ranking retries", sql: () => RANK_RETRIES },
+  { description: "Adding the columns for leasing ahead", sql: () => ADD_LEASES_AHEAD },
   { description: "Adding the history of requests and actions", sql: addDeliveryHistory },
   { description: "Indexing events by ordering key", sql: () => INDEX_ORDERING_KEYS },
   { description: "Adding the health of destinations and sources", sql: () => ADD_HEALTH },

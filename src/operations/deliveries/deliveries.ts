@@ -5,6 +5,7 @@ import type { AttemptRow, DeliveryRow, Stage } from "../../db/tables.ts";
 import { ANY_TIME, type Transaction } from "../../db/transaction.ts";
 import type { Attempt, Delivery, DeliveryDetail, deliveryQuery } from "../../model/delivery.ts";
 import { notFound } from "../../model/errors.ts";
+import { explainSuccess } from "../../model/explanation.ts";
 import { idFloor } from "../../model/ids.ts";
 import type { Page } from "../../model/page.ts";
 import { formatTime } from "../../model/time.ts";
@@ -117,6 +118,6 @@ function toAttempt(row: AttemptRow, request: Attempt["request"]): Attempt {
     responseHeaders: row.responseHeaders === null ? null : JSON.parse(row.responseHeaders),
     responseBody: row.responseBody,
     responseTruncated: row.responseTruncated,
-    decision: row.decision,
+    decision: row.decision || explainSuccess(row.statusCode ?? 200),
   };
 }

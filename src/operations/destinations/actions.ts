@@ -6,6 +6,7 @@ import { assertOperator } from "../access/confinement.ts";
 import { discountPause, endBackoffs } from "../queue/backlog-updates.ts";
 import { cancelQueued } from "../queue/end-deliveries.ts";
 import { closeBreaker, type LoadedLane, lockLane, saveLanes } from "../queue/lanes.ts";
+import { recallLeasesAhead } from "../queue/recall-leases.ts";
 import { recordChange } from "./changes.ts";
 import { getDestination, type StoredDestination, unsubscribe } from "./destinations.ts";
 
@@ -18,6 +19,7 @@ export async function pauseDestination(tx: Transaction, id: string): Promise<Sto
     lane.status = "paused";
     lane.transitions.push({ type: "paused", message: "Paused on request." });
   }
+  await recallLeasesAhead(tx, [lane.id]);
   await saveLanes(tx, [lane]);
   return getDestination(tx, id);
 }

@@ -23,6 +23,7 @@ import { assertOperator, visible } from "../access/confinement.ts";
 import { assertDestinationQuota } from "../access/quotas.ts";
 import { runIdempotently } from "../access/request-keys.ts";
 import { lockLane, readLane, saveLanes } from "../queue/lanes.ts";
+import { recallLeasesAhead } from "../queue/recall-leases.ts";
 import { recordEdit } from "./changes.ts";
 import { searchDestinations } from "./search.ts";
 
@@ -149,6 +150,7 @@ async function replaceDestination(
   if (draft.target.url !== before.url) {
     lane.state = { ...withoutSlowdown(lane.state, tx.now), heldUntil: 0 };
   }
+  await recallLeasesAhead(tx, [laneId]);
   // Save the lane in any case, because its `disablesAt` depends on the settings.
   await saveLanes(tx, [lane]);
   tx.effects.laneIds.push(laneId);

@@ -4,20 +4,23 @@ import { admits, nextAdmissionAt, start } from "../../policy/admission.ts";
 import { disablesAt } from "../../policy/breaker.ts";
 import { reasonToGiveUp } from "../../policy/decision.ts";
 import { fits, loadOf, turnSize } from "../../policy/fairness.ts";
+import { LEASE_AHEAD_MS } from "../../policy/lease-ahead.ts";
 import type { LoadedLane } from "../queue/lanes.ts";
 import { setLaneState } from "../queue/lanes.ts";
 import { runOf } from "../queue/queue.ts";
 import type { DueRowsRequest } from "./due-rows.ts";
 import { addReplayRows, readDueRows } from "./due-rows.ts";
 import type { InFlightLoad, LoadOwner } from "./in-flight-load.ts";
-import { addLoad, roomOf } from "./in-flight-load.ts";
+import { addLoad, copyLoad, roomOf } from "./in-flight-load.ts";
+import type { AheadRequest } from "./lease-ahead.ts";
+import { findLeasesAheadAllowed, hasOnlyNewDue, mayKeepLeasesAhead } from "./lease-ahead.ts";
 import type { ChosenRow, ClaimedDelivery } from "./leases.ts";
 import { grantLeases, leaseEnd } from "./leases.ts";
 import type { LaneWakeup, QueueSummary } from "./next-due.ts";
 import { firstExpiry, firstWaitingAt, nextDue, readQueueSummaries } from "./next-due.ts";
 
 /** What the worker has room and time for. */
-export interface ClaimLimits {
+export interface ClaimLimits extends AheadRequest {
   inFlight: InFlightLoad;
   /** About how many requests to start. The tenants of the claim share them equally. */
   cycleSize: number;
@@ -41,17 +44,18 @@ export async function claim(
   limits: ClaimLimits,
 ): Promise<{ claimed: ClaimedDelivery[]; wakeups: LaneWakeup[] }> {
   const { now } = tx;
-  const summaries = await readQueueSummaries(
-    tx,
-    lanes.map((lane) => lane.id),
-  );
+  const laneIds = lanes.map((lane) => lane.id);
+  const [summaries, ahead] = await Promise.all([
+    readQueueSummaries(tx, laneIds),
+    findLeasesAheadAllowed(tx, lanes, limits),
+  ]);
   const requests = lanes.flatMap((lane) => {
     const summary = summaries.get(lane.id);
-    return summary ? [toClaimRequest(lane, summary, now)] : [];
+    return summary ? [toClaimRequest(lane, summary, ahead.get(lane.id) ?? 0, now)] : [];
   });
 
   // The claim adds to a copy, because the transaction may run again.
-  const inFlight = structuredClone(limits.inFlight);
+  const inFlight = copyLoad(limits.inFlight);
   const tenants = groupByTenant(requests.filter((request) => canSend(request, inFlight, now)));
   for (const own of tenants) shareTurn(own, turnSize(limits.cycleSize, tenants.length), inFlight);
 
@@ -63,18 +67,26 @@ export async function claim(
   for (const { lane, taken } of requests) {
     if (taken.length > 0) setLaneState(lane, start(lane.state, taken, lane.rules, now), now);
   }
-  const claimed = await grantLeases(tx, chosen);
+  for (const { lane, isAhead } of chosen) if (isAhead) lane.leasedAheadUntil = now + LEASE_AHEAD_MS;
+
+  const claimed = await grantLeases(tx, chosen, limits.workerId);
   return { claimed, wakeups: requests.map((request) => toWakeup(request, inFlight, now)) };
 }
 
-function toClaimRequest(lane: LoadedLane, summary: QueueSummary, now: number): ClaimRequest {
+function toClaimRequest(
+  lane: LoadedLane,
+  summary: QueueSummary,
+  leasesAhead: number,
+  now: number,
+): ClaimRequest {
   const owner = { laneId: lane.id, tenant: lane.tenant, proven: lane.state.proven };
-  const admitted =
-    lane.status === "active" ? admits(lane.state, lane.rules, summary.inFlight, now) : 0;
+  const usedSlots = summary.inFlight - (hasOnlyNewDue(summary, now) ? leasesAhead : 0);
+  const admitted = lane.status === "active" ? admits(lane.state, lane.rules, usedSlots, now) : 0;
 
   return {
     lane,
     summary,
+    usedSlots,
     owner,
     admitted,
     limit: 0,
@@ -136,14 +148,15 @@ function takeRoundRobin(tenants: ClaimRequest[][], inFlight: InFlightLoad): Chos
 
   function takeOne(queue: ClaimRequest[]): boolean {
     for (let request = queue.shift(); request; request = queue.shift()) {
-      const { lane, owner, due, taken, limit } = request;
+      const { lane, summary, owner, due, taken, limit } = request;
       const choice = due[taken.length];
       if (!choice || taken.length >= limit || !hasRoom(request, inFlight)) continue;
 
       const { delivery: row, isOldest } = choice;
       addLoad(inFlight, owner, loadOf(row.size));
       taken.push(row);
-      chosen.push({ lane, owner, row, isOldest });
+      const isAhead = summary.inFlight + taken.length > lane.rules.limits.concurrency;
+      chosen.push({ lane, owner, row, isOldest, isAhead });
       queue.push(request);
       return true;
     }
@@ -156,7 +169,7 @@ function takeRoundRobin(tenants: ClaimRequest[][], inFlight: InFlightLoad): Chos
 }
 
 function toWakeup(request: ClaimRequest, inFlight: InFlightLoad, now: number): LaneWakeup {
-  const { lane, summary, admitted, taken, foundExpired, nextReplayAt } = request;
+  const { lane, summary, usedSlots, admitted, taken, foundExpired, nextReplayAt } = request;
   const { status, state, rules } = lane;
   const hasMoreDue = !foundExpired && mayHaveMoreDue(request, now);
   const starved = hasMoreDue && taken.length < admitted && !hasRoom(request, inFlight);
@@ -166,7 +179,7 @@ function toWakeup(request: ClaimRequest, inFlight: InFlightLoad, now: number): L
     status,
     hasWaiting: firstWaitingAt(summary) < Infinity,
     deliveryDueAt: hasMoreDue ? now : Math.min(summary.nextRetry ?? Infinity, nextReplayAt),
-    admitsAt: nextAdmissionAt(state, rules, summary.inFlight + taken.length, now),
+    admitsAt: nextAdmissionAt(state, rules, usedSlots + taken.length, now),
     leaseEndsAt: Math.min(summary.firstLeaseEnd ?? Infinity, newLeaseEnd),
     givesUpAt: Math.min(disablesAt(state.breaker, rules.breaker), firstExpiry(lane, summary)),
   });
@@ -176,7 +189,8 @@ function toWakeup(request: ClaimRequest, inFlight: InFlightLoad, now: number): L
   // its lane when it commits.
   const wakeAt = Math.min(starved ? Infinity : sendAt, needsSweep ? Infinity : sweepAt);
   const dueInMs = Math.max(0, wakeAt - now);
-  return { laneId: lane.id, dueInMs, needsSweep, starved, proven: state.proven };
+  const keepsLeasesAhead = mayKeepLeasesAhead(lane, now);
+  return { laneId: lane.id, dueInMs, needsSweep, starved, proven: state.proven, keepsLeasesAhead };
 }
 
 function mayHaveMoreDue({ summary, limit, due, taken }: ClaimRequest, now: number): boolean {

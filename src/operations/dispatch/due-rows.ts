@@ -22,6 +22,8 @@ import { readPacedReplayRows } from "./replay-pacing.ts";
 export interface DueRowsRequest {
   lane: LoadedLane;
   summary: QueueSummary;
+  /** The leases in flight, less as many as may be ahead. */
+  usedSlots: number;
   /** The most requests that the lane can start in this claim. */
   limit: number;
   /** How many of those may be for deliveries that are not live. */
@@ -107,9 +109,9 @@ const BACKLOG_IN_FLIGHT = `
 /** Only a lane that is down to its reserve needs a query for this. */
 async function findBacklogLimit(
   { dialect, now }: Transaction,
-  { lane, summary, limit }: DueRowsRequest,
+  { lane, usedSlots, limit }: DueRowsRequest,
 ): Promise<number> {
-  const unreserved = unreservedSlots(lane.state, lane.rules, summary.inFlight, now);
+  const unreserved = unreservedSlots(lane.state, lane.rules, usedSlots, now);
   if (unreserved >= limit) return limit;
 
   const [row] = await dialect.select<{ count: number }>(BACKLOG_IN_FLIGHT, [lane.id, now]);

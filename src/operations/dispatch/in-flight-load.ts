@@ -16,6 +16,10 @@ export interface LoadOwner {
   proven: boolean;
 }
 
+export function copyLoad({ capacity, worker, tenants, lanes }: InFlightLoad): InFlightLoad {
+  return { capacity, worker, tenants: new Map(tenants), lanes: new Map(lanes) };
+}
+
 export function roomOf(inFlight: InFlightLoad, { laneId, tenant, proven }: LoadOwner): Load {
   const holdings = {
     worker: inFlight.worker,

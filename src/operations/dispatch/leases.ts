@@ -1,14 +1,12 @@
 import { randomInt } from "node:crypto";
-import type { EventRow, QueueRow } from "../../db/tables.ts";
+import type { QueueRow } from "../../db/tables.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import type { Target } from "../../model/destination.ts";
-import { secretsAt } from "../../model/keyring.ts";
-import type { ProviderName } from "../../model/source.ts";
 import type { HttpResult } from "../../policy/classification.ts";
 import type { Rules } from "../../policy/rules.ts";
-import { findSources } from "../ingest/sources.ts";
 import type { LoadedLane } from "../queue/lanes.ts";
 import { dequeue, runOf, untriedStage } from "../queue/queue.ts";
+import { type ClaimedEvent, readClaimedEvents } from "./claimed-events.ts";
 import type { LoadOwner } from "./in-flight-load.ts";
 import type { SettingsHashes } from "./outdated-results.ts";
 import { settingsHashesOf } from "./outdated-results.ts";
@@ -39,19 +37,8 @@ export interface ClaimedDelivery {
   owner: LoadOwner;
   target: Target;
   event: ClaimedEvent;
-}
-
-export interface ClaimedEvent
-  extends Pick<
-    EventRow,
-    "id" | "type" | "createdAt" | "contentType" | "contentEncoding" | "size" | "payload"
-  > {
-  /** Set for an event that came from a provider. */
-  inbound?: {
-    headers: Record<string, string>;
-    /** For renewing the provider's signature. Null if the source has no secret, or was deleted. */
-    signer: { provider: ProviderName; secrets: string[] } | null;
-  };
+  /** For a lease ahead: it may start once its lane has fewer requests than this in flight. */
+  waitsBehind: number | null;
 }
 
 /** A lease that a worker has finished with. */
@@ -59,6 +46,8 @@ export interface Completion {
   lease: Lease;
   /** Null if no request was made. That costs the delivery no attempt. */
   result: HttpResult | null;
+  /** How long a lease ahead waited in the worker before its request started. */
+  waitedMs?: number;
 }
 
 /** A due delivery that a claim has decided to lease. */
@@ -67,6 +56,7 @@ export interface ChosenRow {
   owner: LoadOwner;
   row: QueueRow;
   isOldest: boolean;
+  isAhead: boolean;
 }
 
 export function leaseEnd(rules: Rules, leasedAt: number): number {
@@ -77,6 +67,7 @@ export function leaseEnd(rules: Rules, leasedAt: number): number {
 export async function grantLeases(
   tx: Transaction,
   chosen: ChosenRow[],
+  workerId: number,
 ): Promise<ClaimedDelivery[]> {
   if (chosen.length === 0) return [];
 
@@ -92,11 +83,15 @@ export async function grantLeases(
       attempts: row.attempts + 1,
       leasedAt: now,
       leaseToken: token,
+      leasedBy: workerId,
     })),
   );
-  const events = await readClaimedEvents(tx, [...new Set(chosen.map(({ row }) => row.eventId))]);
+  const events = await readClaimedEvents(
+    tx,
+    chosen.map(({ row }) => row.eventId),
+  );
 
-  return chosen.map(({ lane, owner, row, isOldest }) => {
+  return chosen.map(({ lane, owner, row, isOldest, isAhead }) => {
     const event = events.get(row.eventId);
     if (!event || !lane.destination) {
       throw new Error(`Delivery ${row.deliveryId} is queued without its event or destination.`);
@@ -118,6 +113,7 @@ export async function grantLeases(
       owner,
       target: lane.destination.target,
       event,
+      waitsBehind: isAhead ? lane.rules.limits.concurrency : null,
     };
   });
 }
@@ -139,35 +135,5 @@ export async function releaseLeases(tx: Transaction, rows: QueueRow[]): Promise<
   await dequeue(
     tx,
     rows.filter((row) => row.cancelled),
-  );
-}
-
-const EVENTS = `
-  select id, type, created_at, content_type, content_encoding, size, payload,
-    tenant, source, headers
-  from events where id = any($1)`;
-
-async function readClaimedEvents(
-  tx: Transaction,
-  ids: string[],
-): Promise<Map<string, ClaimedEvent>> {
-  type Row = ClaimedEvent & Pick<EventRow, "tenant" | "source" | "headers">;
-  const rows = await tx.dialect.select<Row>(EVENTS, [ids]);
-  const sourceIds = new Set(rows.flatMap((row) => (row.headers === null ? [] : [row.source])));
-  const sources = sourceIds.size > 0 ? await findSources(tx, [...sourceIds]) : [];
-
-  return new Map(
-    rows.map((row): [string, ClaimedEvent] => {
-      const { id, type, createdAt, contentType, contentEncoding, size, payload, headers } = row;
-      const event = { id, type, createdAt, contentType, contentEncoding, size, payload };
-      if (headers === null) return [id, event];
-
-      // The tenant must match too: another tenant may have reused the id of a deleted source.
-      const source = sources.find((one) => one.id === row.source && one.tenant === row.tenant);
-      const signer = source?.keyring
-        ? { provider: source.config.provider, secrets: secretsAt(source.keyring, tx.now) }
-        : null;
-      return [id, { ...event, inbound: { headers: tx.cipher.decrypt(headers), signer } }];
-    }),
   );
 }

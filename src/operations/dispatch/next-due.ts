@@ -46,6 +46,8 @@ export interface LaneWakeup extends DueLane {
   /** The lane could have sent more, but the worker had no free sockets or memory for it. */
   starved: boolean;
   proven: boolean;
+  /** False if the worker must give back any of the lane's leases that are still waiting. */
+  keepsLeasesAhead: boolean;
 }
 
 /** The earliest due time in each stage of a lane's queue. Each is one index lookup. */

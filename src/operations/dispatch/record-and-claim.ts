@@ -1,6 +1,6 @@
 import type { QueueRow } from "../../db/tables.ts";
 import type { Transaction } from "../../db/transaction.ts";
-import { afterRequest } from "../../policy/lane.ts";
+import { afterUnsent } from "../../policy/lease-ahead.ts";
 import type { LoadedLane } from "../queue/lanes.ts";
 import { saveLanes, tryLockLanes } from "../queue/lanes.ts";
 import { findQueueRows } from "../queue/queue.ts";
@@ -69,16 +69,18 @@ async function recordCompletions(
   const sent: FinishedAttempt[] = [];
   const unsent: QueueRow[] = [];
 
-  for (const { lease, result } of completions) {
+  for (const { lease, result, waitedMs = 0 } of completions) {
     const row = rows.get(lease.deliveryId);
     const lane = lanes.get(lease.laneId);
     // Ignore a result whose lease has expired and been swept, or that is already recorded.
     if (!lane || row?.leaseToken !== lease.token) continue;
 
     if (result) {
+      // An attempt starts when its request does, which for a lease ahead is after its claim.
+      row.leasedAt = (row.leasedAt ?? 0) + waitedMs;
       sent.push({ lane, row, lease, result });
     } else {
-      lane.state = afterRequest(lane.state, lease.epoch);
+      lane.state = afterUnsent(lane.state, lease.epoch, row.firstFailedAt === null, tx.now);
       unsent.push(row);
     }
   }

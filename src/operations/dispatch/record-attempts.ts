@@ -64,7 +64,8 @@ export async function recordAttempts(tx: Transaction, attempts: FinishedAttempt[
       result,
       outdated ? `${explanation} The destination was changed during this request.` : explanation,
     );
-    history.push(attempt);
+    const isPlainSuccess = decision.kind === "succeeded" && !outdated;
+    history.push(isPlainSuccess ? { ...attempt, decision: "" } : attempt);
     tx.effects.attempts.push(toRecordedAttempt(attempt, lane, row, decision));
 
     const lastAttempt = { attemptCount: row.attempts, lastStatusCode: attempt.statusCode };

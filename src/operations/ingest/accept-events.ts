@@ -1,8 +1,10 @@
+import { packPayloads } from "../../db/stored-payload.ts";
 import type { DeliveryRow, EventRow } from "../../db/tables.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import { type ErrorData, ReknockError } from "../../model/errors.ts";
 import type { NewEvent, Receipt } from "../../model/event.ts";
 import { newId } from "../../model/ids.ts";
+import { runInSteps } from "../../model/steps.ts";
 import type { Ending } from "../queue/end-deliveries.ts";
 import { endDeliveries } from "../queue/end-deliveries.ts";
 import type { NewRun } from "../queue/queue.ts";
@@ -88,6 +90,10 @@ export async function storeEvents(
   const keys = plans.flatMap((plan) => [...plan.keys.values()]);
   const events = plans.flatMap((plan) => plan.events);
   const routings = plans.flatMap((plan) => plan.routings);
+  for (const event of events) {
+    if (event.deliveries > 0 && event.headers === null) tx.recentEvents.add(event);
+  }
+  await runInSteps(packPayloads(events));
   await saveKeys(tx, keys);
   await tx.dialect.insert("events", events);
   for (const { payloadId, eventId } of plans.flatMap((plan) => plan.largePayloads)) {

@@ -2,6 +2,7 @@ import type { DeliveryRow, QueueRow } from "../../db/tables.ts";
 import type { CommitEffects, Transaction } from "../../db/transaction.ts";
 import type { DeadReason } from "../../policy/decision.ts";
 import { dequeue } from "./queue.ts";
+import { lanesOfLeased, recallLeasesAhead } from "./recall-leases.ts";
 
 /** A delivery to end, and how it ends. */
 export interface Ending {
@@ -46,6 +47,7 @@ export async function cancelQueued(tx: Transaction, rows: QueueRow[]): Promise<v
     "deliveryId",
     leased.map(({ deliveryId }) => ({ deliveryId, cancelled: 1 })),
   );
+  await recallLeasesAhead(tx, lanesOfLeased(leased));
 
   await endDeliveries(
     tx,

@@ -25,6 +25,7 @@ export interface LoadedLane {
   status: LaneStatus;
   pausedBy: LaneRow["pausedBy"];
   state: Lane;
+  leasedAheadUntil: number;
   /** Set by `lane-health.ts`, once the transaction changes the lane's health. */
   healthRecord?: HealthRecord;
   transitions: (Pick<Transition, "type" | "message"> & { alert?: AlertTrigger })[];
@@ -38,6 +39,7 @@ type DestinationColumns = Record<"destinationId" | "tenant" | "config" | "target
 const LANES = `
   select lanes.id, status, status_since, paused_by, state, breaker, blocked_until, disables_at,
     health, failing_since, degraded_until, last_success_at, stall_ms,
+    leased_ahead_until, recalled_at,
     extra_age_ms, destinations.id as destination_id, tenant, config, target
   from destination_lanes as lanes left join destinations on destinations.lane_id = lanes.id
   where lanes.id = any($1)`;
@@ -103,6 +105,7 @@ async function readLanes(tx: Transaction, ids: number[]): Promise<LoadedLane[]> 
       status: stored.status,
       pausedBy: stored.pausedBy,
       state: decodeLaneState(stored.state),
+      leasedAheadUntil: stored.leasedAheadUntil,
       transitions: [],
     };
     if (!lane.rules.breaker) closeBreaker(lane, "The breaker was turned off.", tx.now);
@@ -133,7 +136,14 @@ export function disable(lane: LoadedLane, message: string): void {
 export async function saveLanes(tx: Transaction, lanes: LoadedLane[]): Promise<void> {
   const changed = lanes.flatMap((lane) => {
     const row = toRow(lane, tx.now);
-    const fields = ["status", "pausedBy", "state", "disablesAt", "health"] as const;
+    const fields = [
+      "status",
+      "pausedBy",
+      "state",
+      "disablesAt",
+      "health",
+      "leasedAheadUntil",
+    ] as const;
     const isSame = fields.every((field) => row[field] === lane.stored[field]);
     return isSame ? [] : [row];
   });
@@ -147,7 +157,7 @@ export async function saveLanes(tx: Transaction, lanes: LoadedLane[]): Promise<v
   ]);
 }
 
-function toRow(lane: LoadedLane, now: number): LaneRow {
+function toRow(lane: LoadedLane, now: number): Omit<LaneRow, "recalledAt"> {
   const { id, status, pausedBy, state, rules, stored } = lane;
   const deadline = status === "active" ? disablesAt(state.breaker, rules.breaker) : Infinity;
   return {
@@ -159,6 +169,7 @@ function toRow(lane: LoadedLane, now: number): LaneRow {
     breaker: state.breaker.state,
     blockedUntil: Math.ceil(blockedUntil(state)),
     disablesAt: deadline === Infinity ? null : deadline,
+    leasedAheadUntil: lane.leasedAheadUntil,
     ...healthColumns(lane),
   };
 }

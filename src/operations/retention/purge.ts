@@ -6,6 +6,7 @@ import { lockLanesOfDeliveries, waitForLanesOfDeliveries } from "../deliveries/c
 import { matchingEvents } from "../deliveries/events.ts";
 import { deleteUnusedChanges } from "../destinations/changes.ts";
 import { dequeue, findQueueRows } from "../queue/queue.ts";
+import { lanesOfLeased, recallLeasesAhead } from "../queue/recall-leases.ts";
 import { BATCH, deleteEventsWithoutDeliveries, deleteHistory, limitToBatch } from "./erase.ts";
 
 /**
@@ -51,6 +52,7 @@ export async function purgeEvents(
 
   const { eventIds, deliveryIds, purge } = await planPurge(tx, ids, includeUndelivered);
   const queued = await findQueueRows(tx, deliveryIds);
+  await recallLeasesAhead(tx, lanesOfLeased(queued));
   await dequeue(tx, queued);
   tx.effects.laneIds.push(...new Set(queued.map(({ laneId }) => laneId)));
 

@@ -1,0 +1,43 @@
+import { LRUCache } from "lru-cache";
+import { MEGABYTE } from "../model/size.ts";
+import type { EventRow } from "./tables.ts";
+
+/** What a request needs of its event. `payload` is not deflated. */
+export type EventContent = Pick<
+  EventRow,
+  "id" | "type" | "createdAt" | "contentType" | "contentEncoding" | "size" | "payload"
+>;
+
+const MAX_BYTES = 8 * MEGABYTE;
+const MAX_ENTRY_BYTES = 64 * 1024;
+const ENTRY_OVERHEAD_BYTES = 512;
+
+/**
+ * The events that this process has just accepted, so that their first claim need not read them
+ * back. An event never changes, and is asked for only by a queue row. So an entry is harmless if
+ * its transaction was rolled back, or its event has been deleted.
+ */
+export class RecentEvents {
+  readonly #events = new LRUCache<string, EventContent>({
+    maxSize: MAX_BYTES,
+    sizeCalculation: ({ size }) => size + ENTRY_OVERHEAD_BYTES,
+  });
+  /** A process that never claims keeps nothing. */
+  #isUsed = false;
+
+  add(event: EventContent): void {
+    if (!this.#isUsed || event.size > MAX_ENTRY_BYTES) return;
+
+    // Copy the payload: its buffer is the caller's, and may be part of a much larger one.
+    const { id, type, createdAt, contentType, contentEncoding, size } = event;
+    const payload = Buffer.from(event.payload);
+    this.#events.set(id, { id, type, createdAt, contentType, contentEncoding, size, payload });
+  }
+
+  take(id: string): EventContent | undefined {
+    const event = this.#events.peek(id);
+    this.#events.delete(id);
+    this.#isUsed = true;
+    return event;
+  }
+}
