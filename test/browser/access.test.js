@@ -7,6 +7,19 @@ const open = withBrowser();
 
 const PHONE = { width: 390, height: 800 };
 
+/** The controls that are too small for a finger. A link within a sentence may be narrower. */
+function smallControls(page) {
+  const controls = page.locator("a, button, input, select, textarea, summary");
+  return controls.filter({ visible: true }).evaluateAll((elements) =>
+    elements
+      .filter((element) => {
+        const { width, height } = element.getBoundingClientRect();
+        return height < 44 || (width < 44 && !element.matches("p a"));
+      })
+      .map(({ outerHTML }) => `too small: ${outerHTML}`),
+  );
+}
+
 test("every screen passes axe in light and in dark, and fits a phone", {
   timeout: 180_000,
 }, async () => {
@@ -50,6 +63,7 @@ test("every screen passes axe in light and in dark, and fits a phone", {
     findings.push(
       ...(await seriousFindings(page, ["color-contrast", "scrollable-region-focusable"])),
     );
+    if (route !== "/reference") findings.push(...(await smallControls(page)));
     expect(findings, route).toEqual([]);
 
     await page.setViewportSize(desktop);

@@ -169,7 +169,7 @@ test("a new source shows its refusals, and an unrouted event can be sent on", as
   await visit(page, "/events?unrouted=true");
   await link(page, "came.early").click();
   await button(page, "Send to a destination").click();
-  await confirm(page, "Send", { "Destination id": id });
+  await confirm(page, "Send", { Destination: id });
   expect((await receiver.received())[0].headers["reknock-event-type"]).toBe("came.early");
 
   await link(page, "Sources").click();

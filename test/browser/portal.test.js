@@ -66,6 +66,9 @@ test("a tenant cannot use a private address, lift the operator's pause, or outla
   await gateway.request("DELETE", `/v1/portal-links/${id}`);
   await expectText(page, "expired or was revoked");
   expect(await page.locator("body").innerText()).not.toContain("Renamed");
+  await page.reload();
+  await expectText(page, "This link no longer works");
+  expect(await page.locator("body").innerText()).not.toMatch(/API key|Sign in/);
 });
 
 test("a read key is offered no action", async () => {

@@ -3,16 +3,20 @@ import { useMemo, useState } from "react";
 import { Router } from "wouter";
 import { createClient } from "../../src/client/index.ts";
 import { Loaded } from "../ui/states.tsx";
+import { LeaveDialog } from "./leave-dialog.tsx";
 import { hashRouting } from "./location.ts";
+import { PortalClosed } from "./portal-closed.tsx";
 import { isClientError, newQueryClient } from "./queries.ts";
 import { Routes } from "./routes.tsx";
 import { GATEWAY_URL, SessionContext, sessionOf } from "./session.ts";
 import { Shell } from "./shell.tsx";
 import { SignIn } from "./sign-in.tsx";
-import { useToken } from "./token.ts";
+import { isPortalToken, SIGNED_OUT_OF_PORTAL, useToken } from "./token.ts";
 
 export function App() {
   const token = useToken();
+  if (token === SIGNED_OUT_OF_PORTAL) return <PortalClosed reason="signed-out" />;
+
   // The `key` resets all state, so that data read with one token is never shown to the next.
   return token === null ? <SignIn /> : <WithToken key={token} token={token} />;
 }
@@ -21,7 +25,7 @@ function WithToken({ token }: { token: string }) {
   const [authError, setAuthError] = useState<string>();
   const [queries] = useState(() => newQueryClient(setAuthError));
 
-  if (authError) return <SignIn authError={authError} />;
+  if (authError) return <Refused token={token} message={authError} />;
   return (
     <QueryClientProvider client={queries}>
       <SignedIn token={token} />
@@ -37,8 +41,10 @@ function SignedIn({ token }: { token: string }) {
     staleTime: "static",
   });
 
-  if (session.data === null) return <SignIn authError="That is not an API key. Check it." />;
-  if (isClientError(session.error)) return <SignIn authError={session.error?.message} />;
+  if (session.data === null)
+    return <Refused token={token} message="That is not an API key. Check it." />;
+  if (isClientError(session.error))
+    return <Refused token={token} message={session.error?.message} />;
   return (
     <Loaded query={session}>
       {(value) => (
@@ -47,11 +53,16 @@ function SignedIn({ token }: { token: string }) {
             <Shell>
               <Routes />
             </Shell>
+            <LeaveDialog />
           </Router>
         </SessionContext>
       )}
     </Loaded>
   );
+}
+
+function Refused({ token, message }: { token: string; message?: string }) {
+  return isPortalToken(token) ? <PortalClosed reason="expired" /> : <SignIn authError={message} />;
 }
 
 /** Returns null if the token has characters that an HTTP header cannot carry. */

@@ -1,27 +1,12 @@
-import { useSyncExternalStore } from "react";
 import { useSearchParams } from "wouter";
-
-// The whole route, filters included, is kept in the URL fragment: `#/deliveries?status=dead`.
-// wouter's own hash hook would put the filters in the real query string, where they would remain
-// after navigating to another page.
-
-function subscribe(listener: () => void): () => void {
-  addEventListener("hashchange", listener);
-  return () => removeEventListener("hashchange", listener);
-}
-
-function navigate(to: string, { replace = false } = {}): void {
-  history[replace ? "replaceState" : "pushState"](null, "", `#${to}`);
-  dispatchEvent(new HashChangeEvent("hashchange"));
-}
+import { navigate, pathOf, useVisit } from "./navigation.ts";
 
 function usePath(): [string, typeof navigate] {
-  const path = useSyncExternalStore(subscribe, () => location.hash.slice(1).split("?")[0] || "/");
-  return [path, navigate];
+  return [pathOf(useVisit().route), navigate];
 }
 
 function useSearch(): string {
-  return useSyncExternalStore(subscribe, () => /\?(.*)/.exec(location.hash)?.[1] ?? "");
+  return /\?(.*)/.exec(useVisit().route)?.[1] ?? "";
 }
 
 export const hashRouting = {

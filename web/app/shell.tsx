@@ -1,4 +1,4 @@
-import { type ReactNode, Suspense, useEffect, useRef } from "react";
+import { type ReactNode, Suspense, useRef } from "react";
 import { Link, useLocation } from "wouter";
 import logo from "../logo.svg";
 import { formatCount, sum } from "../ui/format.ts";
@@ -7,7 +7,9 @@ import { Time } from "../ui/time.tsx";
 import { ErrorBoundary } from "./error-boundary.tsx";
 import { useStatus } from "./queries.ts";
 import { useSession } from "./session.ts";
-import { setToken } from "./token.ts";
+import { SIGNED_OUT_OF_PORTAL, setToken } from "./token.ts";
+import { confirmLeaving } from "./unsaved-edits.ts";
+import { useRestoredPlace } from "./use-place.ts";
 
 /** The layout around every page: the sidebar with its navigation, and the main area. */
 export function Shell({ children }: { children: ReactNode }) {
@@ -15,12 +17,8 @@ export function Shell({ children }: { children: ReactNode }) {
   const [path] = useLocation();
   const deadLetters = sum(Object.values(useStatus().data?.deadLetters ?? {}));
   const main = useRef<HTMLElement>(null);
-
-  // After navigating, move the keyboard focus to the top of the new page, as a page load would.
-  useEffect(() => {
-    if (path) main.current?.focus({ preventScroll: true });
-    scrollTo(0, 0);
-  }, [path]);
+  useRestoredPlace(main);
+  const signOut = () => setToken(isOperator ? null : SIGNED_OUT_OF_PORTAL);
 
   return (
     <div className="shell">
@@ -52,7 +50,7 @@ export function Shell({ children }: { children: ReactNode }) {
               `${isAdmin ? "Admin" : "Read-only"} key`
             )}
           </span>
-          <button type="button" className="quiet" onClick={() => setToken(null)}>
+          <button type="button" className="quiet" onClick={() => confirmLeaving(signOut)}>
             Sign out
           </button>
         </div>

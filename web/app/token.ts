@@ -1,4 +1,9 @@
 import { useSyncExternalStore } from "react";
+import { PORTAL_TOKEN_PREFIX } from "../../src/model/portal-token.ts";
+import { startAtOverview } from "./navigation.ts";
+
+/** Kept after a tenant signs out, so that a reload does not show the operator's sign-in page. */
+export const SIGNED_OUT_OF_PORTAL = PORTAL_TOKEN_PREFIX;
 
 const STORAGE_KEY = "reknock-token";
 
@@ -11,7 +16,7 @@ export function watchForToken(): void {
     const given = /^#token=([^&]+)/.exec(location.hash)?.[0];
     if (!given) return;
 
-    history.replaceState(null, "", "#/");
+    startAtOverview();
     setToken(new URLSearchParams(given.slice(1).replaceAll("+", "%2B")).get("token"));
   }
   readFromUrl();
@@ -24,6 +29,10 @@ export function setToken(next: string | null): void {
     next === null ? storage.removeItem(STORAGE_KEY) : storage.setItem(STORAGE_KEY, next),
   );
   for (const listener of listeners) listener();
+}
+
+export function isPortalToken(given: string): boolean {
+  return given.startsWith(PORTAL_TOKEN_PREFIX);
 }
 
 export function useToken(): string | null {

@@ -3,6 +3,7 @@ import { Link, useLocation } from "wouter";
 import type { DeliveryFilter } from "../../src/model/delivery.ts";
 import { useFilters } from "../app/location.ts";
 import { useSession } from "../app/session.ts";
+import { DestinationFilter } from "../destinations/destination-filter.tsx";
 import { ChoiceFilter, TextFilter, TimeFilter } from "../ui/filters.tsx";
 import { REASONS } from "./status.tsx";
 
@@ -38,7 +39,7 @@ export function DeliveryFilters({ hasStatus = true }: { hasStatus?: boolean }) {
     <search className="filters">
       <TextFilter label="Event id" {...bind("eventId")} />
       <TextFilter label="Event type" {...bind("eventType")} />
-      <TextFilter label="Destination id" {...bind("destinationId")} />
+      <DestinationFilter {...bind("destinationId")} />
       {hasStatus && <ChoiceFilter label="Status" options={STATUSES} {...bind("status")} />}
       {showsMore ? (
         <>

@@ -1,72 +1,82 @@
 import { useState } from "react";
-import type { Destination } from "../../src/client/index.ts";
+import { ApiError, type Destination, type Source } from "../../src/client/index.ts";
+import { invalidField } from "../../src/model/errors.ts";
 import { useSession } from "../app/session.ts";
-import { type Closable, FormDialog } from "../ui/dialog.tsx";
+import { SourceChoices } from "../sources/source-choices.tsx";
+import type { Closable } from "../ui/dialog.tsx";
+import { EditDialog } from "../ui/edit-dialog.tsx";
 import { LinesField, TextField } from "../ui/fields.tsx";
-import { useDraft } from "../ui/use-draft.ts";
-import { draftOf, toInput, toPatch } from "./draft.ts";
+import { useForm } from "../ui/use-form.ts";
+import { assertNoMaskMoves, draftOf, LABELS, toInput, toPatch } from "./draft.ts";
 
 interface Props extends Closable {
   /** The destination to edit. If omitted, the dialog creates a destination. */
   destination?: Destination;
+  /** The source whose events a new destination is for. */
+  source?: Source;
   onCreated?: (destination: Destination) => void;
 }
 
-export function DestinationDialog({ destination, onClose, onCreated }: Props) {
+export function DestinationDialog({ destination, source, onClose, onCreated }: Props) {
   const { api, isAdmin } = useSession();
   // Keep the initial value. The `destination` prop refreshes, and a change made elsewhere must not
   // look like an edit in this form.
   const [original] = useState(destination);
-  const [draft, bind] = useDraft(draftOf(original));
+  const form = useForm(LABELS, {
+    ...draftOf(original),
+    ...(source && { tenant: source.tenant, sources: source.id }),
+  });
+  const { values, bind } = form;
 
-  const save = async () =>
-    original
-      ? api.destinations.update(original.id, toPatch(draft, original))
-      : api.destinations.create(toInput(draft));
+  async function save(): Promise<Destination> {
+    if (!original) return api.destinations.create(toInput(values));
+    if (!isAdmin) assertNoMaskMoves(values, original);
+    return api.destinations.update(original.id, toPatch(values, original));
+  }
 
+  const newTitle = source ? `New destination for ${source.name}` : "New destination";
   return (
-    <FormDialog
-      title={original ? "Edit destination" : "New destination"}
+    <EditDialog
+      form={form}
+      title={original ? "Edit destination" : newTitle}
       verb={original ? "Save" : "Create"}
-      submit={save}
+      submit={() => save().catch(blameUrl)}
       onDone={onCreated}
       onClose={onClose}
     >
       <TextField
-        label="URL"
         required
+        inputMode="url"
         placeholder="https://example.com/webhooks"
-        hint={isAdmin ? undefined : "A public address. A new host clears the saved headers."}
+        hint={isAdmin ? undefined : "An address that the internet can reach."}
         {...bind("url")}
       />
-      <TextField label="Description" {...bind("description")} />
+      <TextField {...bind("description")} />
       <TextField
-        label="Event types"
         placeholder="*"
         hint="Such as invoice.paid, order.*. Leave it empty for all."
         {...bind("eventTypes")}
       />
       {isAdmin && (
-        <div className="fields">
+        <>
           <TextField
-            label="Tenant"
             placeholder="default"
-            disabled={Boolean(original)}
+            disabled={Boolean(original ?? source)}
             {...bind("tenant")}
           />
-          <TextField
-            label="Sources"
-            placeholder="api"
-            hint="api, system, or ids of sources."
-            {...bind("sources")}
-          />
-        </div>
+          <SourceChoices tenant={values.tenant.trim() || "default"} {...bind("sources")} />
+        </>
       )}
       <LinesField
-        label="Headers"
         hint="One a line, as Name: value. Saved values are masked; leave a mask to keep its value."
         {...bind("headers")}
       />
-    </FormDialog>
+    </EditDialog>
   );
+}
+
+/** Turns the refusal of a private address into a problem of the URL field. */
+function blameUrl(error: unknown): never {
+  if (!(error instanceof ApiError) || error.code !== "forbidden_address") throw error;
+  throw invalidField(["url"], `cannot be used: ${error.message.replace(/\.$/, "")}`);
 }

@@ -7,6 +7,7 @@ import { outagesOf } from "../charts/outages.ts";
 import { Outcomes } from "../charts/outcomes.tsx";
 import { DeliveryList } from "../deliveries/delivery-list.tsx";
 import { PublishedPolicy } from "../policy/published-policy.tsx";
+import { SourceNames } from "../sources/source-choices.tsx";
 import { Card, DescriptionList, Page } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { ExactTime } from "../ui/time.tsx";
@@ -63,14 +64,16 @@ function Body({ destination }: { destination: Destination }) {
               of={{
                 Id: <code>{id}</code>,
                 Tenant: isOperator && destination.tenant,
-                Sources: isOperator && destination.sources.join(", "),
+                Sources: isOperator && (
+                  <SourceNames tenant={destination.tenant} sources={destination.sources} />
+                ),
                 "Event types": <code>{destination.eventTypes.join(", ")}</code>,
                 Headers: Object.keys(destination.headers).join(", "),
                 Created: <ExactTime at={destination.createdAt} />,
               }}
             />
           </Card>
-          {canChange && <Secret id={id} />}
+          {canChange && <Secret destination={destination} />}
           {transitions.length > 0 && <History transitions={transitions} />}
         </div>
       </div>

@@ -1,11 +1,20 @@
 import type { Destination, DestinationInput, DestinationPatch } from "../../src/client/index.ts";
+import { invalidField } from "../../src/model/errors.ts";
+import { findHeaderName } from "../../src/model/header-names.ts";
+import { MASK } from "../../src/model/mask.ts";
 import { splitList } from "../ui/format.ts";
 
+export const LABELS = {
+  url: "URL",
+  description: "Description",
+  eventTypes: "Event types",
+  tenant: "Tenant",
+  sources: "Sources",
+  headers: "Headers",
+};
+
 /** The text of each field in the destination form. */
-export type Draft = Record<
-  "url" | "description" | "tenant" | "eventTypes" | "sources" | "headers",
-  string
->;
+export type Draft = Record<keyof typeof LABELS, string>;
 
 export function draftOf(destination?: Destination): Draft {
   const headers = Object.entries(destination?.headers ?? {});
@@ -14,7 +23,7 @@ export function draftOf(destination?: Destination): Draft {
     description: destination?.description ?? "",
     tenant: destination?.tenant ?? "",
     eventTypes: destination?.eventTypes.join(", ") ?? "",
-    sources: destination?.sources.join(", ") ?? "",
+    sources: destination?.sources.join(", ") ?? "api",
     headers: headers.map(([name, value]) => `${name}: ${value}`).join("\n"),
   };
 }
@@ -25,7 +34,8 @@ export function toInput(draft: Draft): DestinationInput {
     description: draft.description || undefined,
     tenant: draft.tenant.trim() || undefined,
     eventTypes: listOrNull(draft.eventTypes) ?? undefined,
-    sources: listOrNull(draft.sources) ?? undefined,
+    // A portal may not name `sources`, even with their default.
+    sources: draft.sources === "api" ? undefined : parseSources(draft.sources),
     headers: parseHeaders(draft.headers),
   };
 }
@@ -44,9 +54,27 @@ export function toPatch(draft: Draft, destination: Destination): DestinationPatc
     url: ifChanged("url", draft.url),
     description: ifChanged("description", draft.description),
     eventTypes: ifChanged("eventTypes", listOrNull(draft.eventTypes)),
-    sources: ifChanged("sources", listOrNull(draft.sources)),
+    sources: ifChanged("sources", parseSources(draft.sources)),
     headers: ifChanged("headers", { ...removed, ...parseHeaders(draft.headers) }),
   };
+}
+
+/** The server drops a portal's saved headers when the host changes, so a mask would save nothing. */
+export function assertNoMaskMoves({ url, headers }: Draft, destination: Destination): void {
+  if (!URL.canParse(url) || new URL(url).origin === new URL(destination.url).origin) return;
+
+  const [name] = Object.entries(parseHeaders(headers)).find(([, value]) => value === MASK) ?? [];
+  if (name === undefined) return;
+  throw invalidField(
+    ["headers", name],
+    "is not carried over to a new host. Type its value again, or remove its line",
+  );
+}
+
+function parseSources(text: string): string[] {
+  const sources = listOrNull(text);
+  if (!sources) throw invalidField(["sources"], "must have at least one ticked");
+  return sources;
 }
 
 function listOrNull(text: string): string[] | null {
@@ -55,12 +83,16 @@ function listOrNull(text: string): string[] | null {
 }
 
 function parseHeaders(text: string): Record<string, string> {
-  const lines = text.split("\n").filter((line) => line.trim());
-  return Object.fromEntries(
-    lines.map((line) => {
-      const colon = line.indexOf(":");
-      if (colon < 1) throw new Error('Write each header on a line of its own, as "Name: value".');
-      return [line.slice(0, colon).trim(), line.slice(colon + 1).trim()];
-    }),
-  );
+  let headers: Record<string, string> = {};
+  for (const line of text.split("\n").filter((it) => it.trim())) {
+    const colon = line.indexOf(":");
+    if (colon < 1) throw invalidField(["headers", line], 'must be written as "Name: value"');
+
+    const name = line.slice(0, colon).trim();
+    if (findHeaderName(headers, name)) {
+      throw invalidField(["headers", name], "is there twice. Keep one line for each name");
+    }
+    headers = { ...headers, [name]: line.slice(colon + 1).trim() };
+  }
+  return headers;
 }

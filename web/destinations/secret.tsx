@@ -1,15 +1,19 @@
 import { useState } from "react";
+import type { Destination } from "../../src/client/index.ts";
 import { useSession } from "../app/session.ts";
 import { ActionButton } from "../ui/action-button.tsx";
 import { Copyable } from "../ui/copyable.tsx";
-import { DialogButton, FormDialog } from "../ui/dialog.tsx";
+import { type Closable, DialogButton } from "../ui/dialog.tsx";
+import { EditDialog } from "../ui/edit-dialog.tsx";
 import { TextField } from "../ui/fields.tsx";
 import { Card } from "../ui/page.tsx";
+import { useForm } from "../ui/use-form.ts";
+import { nameOf } from "./labels.tsx";
 
-export function Secret({ id }: { id: string }) {
+export function Secret({ destination }: { destination: Destination }) {
   const { api } = useSession();
+  const { id } = destination;
   const [secret, setSecret] = useState<string>();
-  const [overlap, setOverlap] = useState("24h");
 
   const actions = (
     <>
@@ -20,22 +24,7 @@ export function Secret({ id }: { id: string }) {
       />
       <DialogButton label="Rotate">
         {(close) => (
-          <FormDialog
-            title="Rotate the signing secret"
-            verb="Rotate"
-            submit={async () =>
-              setSecret((await api.destinations.rotateSecret(id, { overlap })).secret)
-            }
-            onClose={close}
-          >
-            <TextField
-              label="Overlap"
-              required
-              hint="Requests are signed with both secrets for this long. 0s ends the old one now."
-              value={overlap}
-              onChange={setOverlap}
-            />
-          </FormDialog>
+          <RotateDialog destination={destination} onRotated={setSecret} onClose={close} />
         )}
       </DialogButton>
     </>
@@ -45,5 +34,36 @@ export function Secret({ id }: { id: string }) {
     <Card title="Signing secret" actions={actions}>
       {secret ? <Copyable text={secret} /> : <code className="muted">whsec_••••••••••••••••</code>}
     </Card>
+  );
+}
+
+interface RotateProps extends Closable {
+  destination: Destination;
+  onRotated: (secret: string) => void;
+}
+
+function RotateDialog({ destination, onRotated, onClose }: RotateProps) {
+  const { api } = useSession();
+  const form = useForm({ overlap: "Overlap" }, { overlap: "24h" });
+
+  async function rotate(): Promise<void> {
+    onRotated((await api.destinations.rotateSecret(destination.id, form.values)).secret);
+  }
+
+  return (
+    <EditDialog
+      // The overlap is an option of this one action, and no work is lost with it.
+      form={{ ...form, isEdited: false }}
+      title={`Rotate the signing secret of ${nameOf(destination)}`}
+      verb="Rotate"
+      submit={rotate}
+      onClose={onClose}
+    >
+      <TextField
+        required
+        hint="Requests are signed with both secrets for this long. 0s ends the old one now."
+        {...form.bind("overlap")}
+      />
+    </EditDialog>
   );
 }

@@ -1,43 +1,64 @@
-import { useId, useState } from "react";
+import { useState } from "react";
 import { useLocation } from "wouter";
-import type { Event } from "../../src/client/index.ts";
-import { useStaticQuery } from "../app/queries.ts";
+import type { Destination, Event } from "../../src/client/index.ts";
+import { invalidField } from "../../src/model/errors.ts";
 import { useSession } from "../app/session.ts";
+import { findDestinations } from "../destinations/destination-matches.ts";
+import { DestinationPicker } from "../destinations/destination-picker.tsx";
 import { nameOf } from "../destinations/labels.tsx";
-import { type Closable, FormDialog } from "../ui/dialog.tsx";
-import { TextField } from "../ui/fields.tsx";
+import type { Closable } from "../ui/dialog.tsx";
+import { EditDialog } from "../ui/edit-dialog.tsx";
+import { Field } from "../ui/fields.tsx";
+import { useForm } from "../ui/use-form.ts";
 
-/** Sends an event to a destination. Suggests the tenant's newest ones, and accepts any other id. */
+/** Sends an event to one of its tenant's destinations. */
 export function RouteDialog({ event: { id, tenant }, onClose }: Closable & { event: Event }) {
   const { api } = useSession();
   const [, navigate] = useLocation();
-  const listId = useId();
-  const [destinationId, setDestinationId] = useState("");
-  const suggested = useStaticQuery(["suggested", tenant], () =>
-    api.destinations.list({ tenant, limit: 100 }),
-  );
+  const form = useForm({ destination: "Destination" }, { destination: "" });
+  const { value, onChange, ...field } = form.bind("destination");
+  const [chosen, setChosen] = useState<Destination>();
+
+  /** Part of a name is not enough to send by: the text must be all of a name, URL or id. */
+  async function findTyped(): Promise<Destination> {
+    const text = value.trim();
+    const [found, other] = text ? await findDestinations(api, text, tenant) : [];
+    if (found && !other && [found.id, found.url, nameOf(found)].includes(text)) return found;
+    throw invalidField(["destination"], "must be chosen from the list");
+  }
 
   return (
-    <FormDialog
+    <EditDialog
+      // Choosing a destination is no work to lose.
+      form={{ ...form, isEdited: false }}
       title="Send to a destination"
       verb="Send"
-      submit={() => api.events.deliver(id, destinationId.trim())}
+      submit={async () => api.events.deliver(id, (chosen ?? (await findTyped())).id)}
       onDone={(delivery) => navigate(`/deliveries/${delivery.id}`)}
       onClose={onClose}
     >
-      <TextField
-        label="Destination id"
-        required
-        list={listId}
-        hint={`Any destination of the tenant ${tenant} that has not had this event.`}
-        value={destinationId}
-        onChange={setDestinationId}
-      />
-      <datalist id={listId}>
-        {suggested.data?.data.map((destination) => (
-          <option key={destination.id} value={destination.id} label={nameOf(destination)} />
-        ))}
-      </datalist>
-    </FormDialog>
+      <Field
+        {...field}
+        hint={chosen?.url ?? `Any destination of the tenant ${tenant} that has not had this event.`}
+      >
+        {(controlProps) => (
+          <DestinationPicker
+            {...controlProps}
+            placeholder="Name, URL or id"
+            tenant={tenant}
+            value={value}
+            search={chosen ? "" : value}
+            onType={(text) => {
+              setChosen(undefined);
+              onChange(text);
+            }}
+            onChoose={(destination) => {
+              setChosen(destination);
+              onChange(nameOf(destination));
+            }}
+          />
+        )}
+      </Field>
+    </EditDialog>
   );
 }

@@ -1,59 +1,54 @@
-import type { EffectiveSettings } from "../../src/model/settings.ts";
+import type { EffectiveSettings, SettingsLayers } from "../../src/model/settings.ts";
+import type { Problems } from "../ui/field-problems.ts";
 import { SelectField, TextField } from "../ui/fields.tsx";
+import { pluralize } from "../ui/format.ts";
 import { Card } from "../ui/page.tsx";
-import type { Edits } from "./edits.ts";
+import { type Edits, hasBreaker, shownText } from "./edits.ts";
 import {
   BREAKER_FIELDS,
   LIMIT_FIELDS,
   type PolicyField,
   RETRY_FIELDS,
-  textAt,
+  textOf,
 } from "./policy-fields.ts";
 
 interface Props {
+  layers: SettingsLayers;
   edits: Edits;
-  /** The effective settings after the edits. Fields that were not edited show these values. */
+  /** The effective settings after the edits. An empty field shows its value from these, in grey. */
   settings: EffectiveSettings;
-  problems: Record<string, string>;
+  problems: Problems;
   onChange: (edits: Edits) => void;
 }
 
 const BACKOFF_PATHS = ["retry.base", "retry.factor", "retry.cap"];
 
-export function PolicyForm({ edits, settings, problems, onChange }: Props) {
-  function type(path: string, text: string): void {
-    // As on the server, choosing a preset resets the other retry fields.
-    const kept = Object.entries(edits.texts).filter(
-      ([other]) => path !== "retry.preset" || !other.startsWith("retry."),
-    );
-    onChange({ ...edits, texts: { ...Object.fromEntries(kept), [path]: text } });
-  }
-
-  function toInput({ path, label, hint, choices }: PolicyField) {
-    const effectiveText = textAt(settings, path);
-    const field = {
+export function PolicyForm({ layers, edits, settings, problems, onChange }: Props) {
+  function toInput(field: PolicyField) {
+    const { path, label, hint, choices } = field;
+    const value = shownText(field, layers, edits);
+    const effectiveText = textOf(field, settings);
+    const props = {
       label,
-      hint,
+      hint: noteOn(path, value, settings) ?? hint,
       problem: problems[path],
-      value: edits.texts[path] ?? effectiveText,
-      onChange: (text: string) => type(path, text),
+      value,
+      onChange: (text: string) => onChange({ ...edits, texts: { ...edits.texts, [path]: text } }),
     };
-    if (choices) {
-      const options = Object.fromEntries(choices.map((name) => [name, name || "No preset"]));
-      return <SelectField key={path} options={options} {...field} />;
-    }
+    if (!choices) return <TextField key={path} placeholder={effectiveText || "none"} {...props} />;
 
-    const disabled = !field.problem && hasNoEffect(path, settings);
-    return (
-      <TextField key={path} placeholder={effectiveText || "None"} disabled={disabled} {...field} />
-    );
+    const options = {
+      "": value === "" ? `Default (${effectiveText || "none chosen"})` : "Default",
+      ...Object.fromEntries(choices.map((name) => [name, name])),
+    };
+    return <SelectField key={path} options={options} {...props} />;
   }
 
   const breakerSwitch = (
     <label className="inline">
       <input
         type="checkbox"
-        checked={edits.hasBreaker}
+        checked={hasBreaker(layers, edits)}
         onChange={({ target }) => onChange({ ...edits, hasBreaker: target.checked })}
       />
       Use a breaker
@@ -62,24 +57,38 @@ export function PolicyForm({ edits, settings, problems, onChange }: Props) {
 
   return (
     <div className="stack">
+      <Card title="Limits">
+        <div className="fields">{LIMIT_FIELDS.map(toInput)}</div>
+      </Card>
       <Card title="Retries">
         <div className="fields">{RETRY_FIELDS.map(toInput)}</div>
       </Card>
       <Card title="Breaker" actions={breakerSwitch}>
-        {edits.hasBreaker ? (
+        {hasBreaker(layers, edits) ? (
           <div className="fields">{BREAKER_FIELDS.map(toInput)}</div>
         ) : (
           <p className="muted">Each delivery keeps its own schedule through an outage.</p>
         )}
       </Card>
-      <Card title="Limits">
-        <div className="fields">{LIMIT_FIELDS.map(toInput)}</div>
-      </Card>
     </div>
   );
 }
 
-function hasNoEffect(path: string, { retry }: EffectiveSettings): boolean {
-  if (path === "retry.jitterRatio") return retry.jitter !== "proportional";
-  return BACKOFF_PATHS.includes(path) && retry.schedule !== null;
+/** Says when another field overrides or limits this one. */
+function noteOn(path: string, text: string, { retry }: EffectiveSettings): string | undefined {
+  const { jitter, schedule, maxAttempts } = retry;
+  if (path === "retry.jitterRatio" && jitter !== "proportional") {
+    return "Used only by proportional jitter";
+  }
+  if (!schedule) return undefined;
+
+  const attempts = pluralize(maxAttempts, "attempt");
+  if (BACKOFF_PATHS.includes(path)) return "Not used with fixed waits";
+  if (path === "retry.maxAttempts" && Number(text) > maxAttempts) {
+    return `The fixed waits allow only ${attempts}`;
+  }
+  if (path === "retry.schedule" && schedule.length >= maxAttempts) {
+    return `Not all are used: Most attempts allows only ${attempts}`;
+  }
+  return undefined;
 }

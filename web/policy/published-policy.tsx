@@ -38,25 +38,34 @@ export function PublishedPolicy({ id }: { id: string }) {
 }
 
 export function PolicySummary({ policy }: { policy: RetryPolicy }) {
-  const { attempts, statuses, timeout, breaker, limits } = policy;
+  const { attempts, statuses, timeout, retry, breaker, limits } = policy;
   const retried = statuses
     .filter(({ verdict }) => verdict === "retried" || verdict === "retried-later")
     .map(({ from, to }) => (to - from === 99 ? `${from / 100}xx` : span(from, to)));
-  const rate = limits.perSecond === null ? "" : `, ${limits.perSecond} a second`;
+  const isAnyRejected = statuses.some(({ verdict }) => verdict === "rejected");
 
   return (
     <>
       <Schedule attempts={attempts} />
       <DescriptionList
         of={{
+          "Rate limit": limits.perSecond === null ? "None" : `${limits.perSecond} a second`,
+          "At once": pluralize(limits.concurrency, "request"),
           Timeout: timeout,
+          "Time limit": retry.maxAge ? `Gives up after ${retry.maxAge}` : "None",
           Retried: attempts.length > 1 && `${retried.join(", ")}, and no answer`,
-          "Not retried": "Any other 4xx. A 410 also disables the destination.",
+          "Not retried": isAnyRejected
+            ? "Any other 4xx. A 410 also disables the destination."
+            : "410, which also disables the destination.",
           Breaker: breaker
             ? `Opens after ${pluralize(breaker.failures, "failure")} in a row. Probes after ` +
               `${breaker.cooldown}, doubling up to ${breaker.maxCooldown}.`
             : "Off",
-          Limits: `${pluralize(limits.concurrency, "request")} at once${rate}`,
+          Disabled:
+            breaker &&
+            (breaker.disableAfter
+              ? `After an outage of ${breaker.disableAfter}`
+              : "Never for an outage"),
         }}
       />
     </>

@@ -1,22 +1,19 @@
-import { useState } from "react";
 import type { PortalLink } from "../../src/model/portal-link.ts";
 import { useSession } from "../app/session.ts";
-import { Copyable } from "../ui/copyable.tsx";
-import { type Closable, Dialog, DialogButton, FormDialog } from "../ui/dialog.tsx";
-import { TextField } from "../ui/fields.tsx";
+import { DialogButton, FormDialog } from "../ui/dialog.tsx";
 import { Page } from "../ui/page.tsx";
 import { Paged } from "../ui/paged.tsx";
 import { Empty } from "../ui/states.tsx";
 import { type Columns, Table } from "../ui/table.tsx";
-import { Time } from "../ui/time.tsx";
-import { useDraft } from "../ui/use-draft.ts";
+import { ExactTime, Time } from "../ui/time.tsx";
+import { NewLinkDialog } from "./new-link-dialog.tsx";
 
 const COLUMNS: Columns<PortalLink> = [
   { title: "Tenant", cell: ({ tenant }) => <span className="clipped name">{tenant}</span> },
   { title: "Id", kind: "wide", cell: ({ id }) => <code className="muted">{id}</code> },
   { title: "Created", kind: "wide", cell: ({ createdAt }) => <Time at={createdAt} /> },
   { title: "Expires", cell: ({ expiresAt }) => <Time at={expiresAt} /> },
-  { title: "Actions", kind: "actions", cell: ({ id }) => <Revoke id={id} /> },
+  { title: "Actions", kind: "actions", cell: (link) => <Revoke link={link} /> },
 ];
 
 export function PortalLinksPage() {
@@ -45,56 +42,22 @@ export function PortalLinksPage() {
   );
 }
 
-function NewLinkDialog({ onClose }: Closable) {
-  const { api } = useSession();
-  const [draft, bind] = useDraft({ tenant: "", expiresIn: "1h" });
-  const [url, setUrl] = useState<string>();
-
-  if (url) {
-    return (
-      <Dialog title="Portal link created" onClose={onClose}>
-        <p>It is shown only this once. Whoever has it can act for {draft.tenant}.</p>
-        <Copyable text={url} />
-        <footer className="row end">
-          <button type="button" onClick={onClose}>
-            Close
-          </button>
-        </footer>
-      </Dialog>
-    );
-  }
-  return (
-    <FormDialog
-      title="New portal link"
-      verb="Create"
-      submit={() => api.portalLinks.create(draft)}
-      onDone={(link) => setUrl(link.url)}
-      onClose={onClose}
-    >
-      <TextField label="Tenant" required {...bind("tenant")} />
-      <TextField
-        label="Expires in"
-        required
-        hint="Such as 30m, 12h or 7d."
-        {...bind("expiresIn")}
-      />
-    </FormDialog>
-  );
-}
-
-function Revoke({ id }: { id: string }) {
+function Revoke({ link: { id, tenant, createdAt } }: { link: PortalLink }) {
   const { api } = useSession();
   return (
     <DialogButton label="Revoke">
       {(close) => (
         <FormDialog
-          title="Revoke this link?"
+          title={`Revoke a link of ${tenant}?`}
           verb="Revoke"
           isDangerous
           submit={() => api.portalLinks.revoke(id)}
           onClose={close}
         >
-          <p>Anyone who is using it is signed out at once.</p>
+          <p>
+            It was created <ExactTime at={createdAt} />. Anyone who is using it is signed out at
+            once.
+          </p>
         </FormDialog>
       )}
     </DialogButton>

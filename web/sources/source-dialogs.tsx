@@ -1,8 +1,9 @@
-import type { ProviderName } from "../../src/model/source.ts";
+import type { ProviderName, Source } from "../../src/model/source.ts";
 import { useSession } from "../app/session.ts";
 import { type Closable, FormDialog } from "../ui/dialog.tsx";
+import { EditDialog } from "../ui/edit-dialog.tsx";
 import { SelectField, TextField } from "../ui/fields.tsx";
-import { useDraft } from "../ui/use-draft.ts";
+import { useForm } from "../ui/use-form.ts";
 
 export const PROVIDERS: Record<ProviderName, string> = {
   github: "GitHub",
@@ -14,89 +15,97 @@ export const PROVIDERS: Record<ProviderName, string> = {
   none: "No signature",
 };
 
+const LABELS = {
+  name: "Name",
+  provider: "Provider",
+  tenant: "Tenant",
+  secret: "Secret",
+  "hmac.header": "Signature header",
+};
+
 const SECRET = { type: "password", required: true, autoComplete: "new-password" };
 
 export function NewSourceDialog({ onClose }: Closable) {
   const { api } = useSession();
-  const [draft, bind] = useDraft({
+  const form = useForm(LABELS, {
     name: "",
     provider: "github",
-    secret: "",
     tenant: "",
-    header: "",
+    secret: "",
+    "hmac.header": "",
   });
+  const { values, bind } = form;
   // The cast is safe: the select offers only provider names.
-  const provider = draft.provider as ProviderName;
+  const provider = values.provider as ProviderName;
 
   const create = () =>
     api.sources.create({
-      name: draft.name,
+      name: values.name.trim(),
       provider,
-      tenant: draft.tenant.trim() || undefined,
-      secret: provider === "none" ? undefined : draft.secret,
-      hmac: provider === "hmac" ? { header: draft.header.trim() || undefined } : undefined,
+      tenant: values.tenant.trim() || undefined,
+      secret: provider === "none" ? undefined : values.secret,
+      hmac: provider === "hmac" ? { header: values["hmac.header"].trim() || undefined } : undefined,
     });
 
   return (
-    <FormDialog title="New source" verb="Create" submit={create} onClose={onClose}>
-      <TextField label="Name" required {...bind("name")} />
+    <EditDialog form={form} title="New source" verb="Create" submit={create} onClose={onClose}>
+      <TextField required {...bind("name")} />
       <div className="fields">
-        <SelectField label="Provider" options={PROVIDERS} {...bind("provider")} />
-        <TextField label="Tenant" placeholder="default" {...bind("tenant")} />
+        <SelectField options={PROVIDERS} {...bind("provider")} />
+        <TextField placeholder="default" {...bind("tenant")} />
       </div>
       {provider !== "none" && (
-        <TextField
-          label="Secret"
-          hint="The one that the provider signs with."
-          {...SECRET}
-          {...bind("secret")}
-        />
+        <TextField hint="The one that the provider signs with." {...SECRET} {...bind("secret")} />
       )}
       {provider === "hmac" && (
         <TextField
-          label="Signature header"
           placeholder="x-signature"
           hint="It holds an HMAC-SHA256, in hex."
-          {...bind("header")}
+          {...bind("hmac.header")}
         />
       )}
-    </FormDialog>
+    </EditDialog>
   );
 }
 
-export function RotateSourceDialog({ id, onClose }: Closable & { id: string }) {
+export function RotateSourceDialog({ source, onClose }: Closable & { source: Source }) {
   const { api } = useSession();
-  const [draft, bind] = useDraft({ secret: "", overlap: "24h" });
+  const form = useForm(
+    { secret: "New secret", overlap: "Overlap" },
+    { secret: "", overlap: "24h" },
+  );
 
   return (
-    <FormDialog
-      title="Change the source's secret"
+    <EditDialog
+      form={form}
+      title={`Change the secret of ${source.name}`}
       verb="Save"
-      submit={() => api.sources.rotateSecret(id, draft)}
+      submit={() => api.sources.rotateSecret(source.id, form.values)}
       onClose={onClose}
     >
-      <TextField label="New secret" {...SECRET} {...bind("secret")} />
+      <TextField {...SECRET} {...form.bind("secret")} />
       <TextField
-        label="Overlap"
         required
         hint="How long the old secret is also accepted."
-        {...bind("overlap")}
+        {...form.bind("overlap")}
       />
-    </FormDialog>
+    </EditDialog>
   );
 }
 
-export function DeleteSourceDialog({ id, onClose }: Closable & { id: string }) {
+export function DeleteSourceDialog({ source, onClose }: Closable & { source: Source }) {
   const { api } = useSession();
   return (
     <FormDialog
-      title="Delete this source?"
+      title={`Delete the source ${source.name}?`}
       verb="Delete"
       isDangerous
-      submit={() => api.sources.delete(id)}
+      submit={() => api.sources.delete(source.id)}
       onClose={onClose}
     >
-      <p>Its URL stops accepting the provider's requests. This cannot be undone.</p>
+      <p>
+        <code>{source.url}</code> stops accepting the provider's requests. This cannot be undone.
+      </p>
     </FormDialog>
   );
 }

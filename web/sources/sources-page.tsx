@@ -9,6 +9,7 @@ import { Badge, DescriptionList, Page } from "../ui/page.tsx";
 import { Paged } from "../ui/paged.tsx";
 import { Empty } from "../ui/states.tsx";
 import { Time } from "../ui/time.tsx";
+import { SourceDestinations } from "./source-destinations.tsx";
 import {
   DeleteSourceDialog,
   NewSourceDialog,
@@ -71,17 +72,18 @@ function SourceItem({ source }: { source: Source }) {
           </Link>
           {isAdmin && provider !== "none" && (
             <DialogButton label="Change secret">
-              {(close) => <RotateSourceDialog id={id} onClose={close} />}
+              {(close) => <RotateSourceDialog source={source} onClose={close} />}
             </DialogButton>
           )}
           {isAdmin && (
             <DialogButton label="Delete">
-              {(close) => <DeleteSourceDialog id={id} onClose={close} />}
+              {(close) => <DeleteSourceDialog source={source} onClose={close} />}
             </DialogButton>
           )}
         </div>
       </div>
       <Copyable text={url} />
+      <SourceDestinations source={source} />
       <DescriptionList
         of={{ Id: <code>{id}</code>, Tenant: tenant, Refusals: refusals.count === 0 && "None" }}
       />

@@ -1,4 +1,4 @@
-import { type ComponentProps, type ReactNode, useId } from "react";
+import { type ComponentProps, type FormEvent, type ReactNode, useId, useState } from "react";
 
 interface Labelled {
   label: string;
@@ -11,19 +11,42 @@ interface Labelled {
 type TextProps = Labelled & Omit<ComponentProps<"input">, keyof Labelled>;
 
 export function TextField({ label, hint, problem, onChange, ...input }: TextProps) {
+  const [refused, setRefused] = useState<{ value: string; problem: string }>();
+
+  // Replaces the browser's own bubble, which names no field and soon disappears.
+  function showRefusal(event: FormEvent<HTMLInputElement>): void {
+    event.preventDefault();
+    const { currentTarget } = event;
+    setRefused({ value: input.value, problem: `${label} ${describeConstraint(currentTarget)}.` });
+    currentTarget.form?.querySelector<HTMLElement>("input:invalid")?.focus();
+  }
+
   return (
-    <Field label={label} hint={hint} problem={problem}>
+    <Field
+      label={label}
+      hint={hint}
+      problem={refused?.value === input.value ? refused.problem : problem}
+    >
       {(controlProps) => (
         <input
           autoComplete="off"
           spellCheck={false}
           {...controlProps}
           {...input}
+          onInvalid={showRefusal}
           onChange={(event) => onChange(event.target.value)}
         />
       )}
     </Field>
   );
+}
+
+function describeConstraint({ validity, type, min, max }: HTMLInputElement): string {
+  if (validity.badInput) return type === "number" ? "must be a number" : "is incomplete";
+  if (validity.valueMissing) return "must not be empty";
+  if (validity.rangeUnderflow) return `must be at least ${min}`;
+  if (validity.rangeOverflow) return `must be at most ${max}`;
+  return validity.stepMismatch && type === "number" ? "must be a whole number" : "is not valid";
 }
 
 export function LinesField({ value, onChange, ...field }: Labelled) {
@@ -85,7 +108,7 @@ interface FieldProps extends Pick<Labelled, "label" | "hint" | "problem"> {
   }) => ReactNode;
 }
 
-function Field({ label, hint, problem, children }: FieldProps) {
+export function Field({ label, hint, problem, children }: FieldProps) {
   const id = useId();
   const note = problem ?? hint;
   return (
@@ -93,7 +116,7 @@ function Field({ label, hint, problem, children }: FieldProps) {
       <label htmlFor={id}>{label}</label>
       {children({ id, "aria-describedby": note && `${id}-note`, "aria-invalid": Boolean(problem) })}
       {note && (
-        <small id={`${id}-note`} className={problem ? "wrong" : "muted"}>
+        <small id={`${id}-note`} className={problem ? "wrong" : "muted"} role={problem && "alert"}>
           {note}
         </small>
       )}

@@ -1,9 +1,17 @@
 import { type ReactNode, useEffect } from "react";
 import { Link } from "wouter";
+import { lastRouteTo, pathOf, RETURN } from "../app/navigation.ts";
+import { useSession } from "../app/session.ts";
+
+interface Parent {
+  to: string;
+  title: string;
+}
 
 interface PageProps {
   title: string;
-  parent?: { to: string; title: string };
+  /** The page to go back to. Of several, it is the one that the user was on last, or the first. */
+  parent?: Parent | Parent[];
   badge?: ReactNode;
   lead?: ReactNode;
   actions?: ReactNode;
@@ -11,19 +19,16 @@ interface PageProps {
 }
 
 export function Page({ title, parent, badge, lead, actions, children }: PageProps) {
+  const product = useSession().isOperator ? "Reknock" : "Webhooks";
   useEffect(() => {
-    document.title = `${title} · Reknock`;
-  }, [title]);
+    document.title = `${title} · ${product}`;
+  }, [title, product]);
 
   return (
     <div className="page stack">
       <header className="page-head">
         <div>
-          {parent && (
-            <Link to={parent.to} className="parent">
-              {parent.title}
-            </Link>
-          )}
+          {parent && <ParentLink parents={[parent].flat()} />}
           <div className="row">
             <h1>{title}</h1>
             {badge}
@@ -34,6 +39,16 @@ export function Page({ title, parent, badge, lead, actions, children }: PageProp
       </header>
       {children}
     </div>
+  );
+}
+
+/** Leads back to a list with the filters, page and scroll position that it was left with. */
+function ParentLink({ parents }: { parents: Parent[] }) {
+  const route = lastRouteTo(parents.map(({ to }) => to)) ?? parents[0]?.to ?? "/";
+  return (
+    <Link to={route} state={RETURN} className="parent">
+      {parents.find(({ to }) => to === pathOf(route))?.title}
+    </Link>
   );
 }
 

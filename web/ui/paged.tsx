@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from "react";
 import type { Page } from "../../src/client/index.ts";
 import { usePolledQuery } from "../app/queries.ts";
+import { useCursors } from "../app/use-place.ts";
 import { Loaded } from "./states.tsx";
 
 interface Props<Item> {
@@ -20,7 +21,7 @@ export function Paged<Item>(props: Props<Item>) {
 }
 
 function Pages<Item>({ name, read, limit = 25, empty, isPaused, children }: Props<Item>) {
-  const [cursors, setCursors] = useState<string[]>([]);
+  const [cursors, setCursors] = useCursors(name);
   const [isInteracting, setInteracting] = useState(false);
   const cursor = cursors.at(-1);
   const page = usePolledQuery(
@@ -46,12 +47,17 @@ function Pages<Item>({ name, read, limit = 25, empty, isPaused, children }: Prop
       </div>
       {(cursor || next) && (
         <footer className="pager row end">
-          <button type="button" disabled={!cursor} onClick={() => setCursors(cursors.slice(0, -1))}>
+          <button
+            type="button"
+            aria-disabled={!cursor}
+            onClick={() => setCursors(cursors.slice(0, -1))}
+          >
             Newer
           </button>
           <button
             type="button"
-            disabled={!next}
+            // Not `disabled`, which would drop the keyboard's focus while the next page loads.
+            aria-disabled={!next}
             onClick={() => next && setCursors([...cursors, next])}
           >
             Older
