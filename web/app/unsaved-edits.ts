@@ -1,4 +1,5 @@
 import { useEffect, useId, useSyncExternalStore } from "react";
+import { flushSync } from "react-dom";
 
 /** The open question of whether to leave a form, with what each answer does. */
 interface Question {
@@ -18,7 +19,8 @@ export function confirmLeaving(leave: () => void, stay?: () => void): void {
 
 export function answerQuestion(answer: keyof Question): void {
   const act = question?.[answer];
-  setQuestion(null);
+  // Close the question first. A dialog beneath it cannot hand the focus back while it is open.
+  flushSync(() => setQuestion(null));
   act?.();
 }
 
