@@ -3,6 +3,7 @@ import type { Socket } from "node:net";
 import type { FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
 import { codeOf, invalidRequest, quote, ReknockError, STATUS_OF_CODE } from "../model/errors.ts";
+import { PORTAL_TOKEN_PREFIX } from "../model/portal-token.ts";
 import { formatSize } from "../model/size.ts";
 
 export const PROBLEM_TYPE = "application/problem+json";
@@ -30,7 +31,8 @@ export function sendProblem(thrown: unknown, request: FastifyRequest, reply: Fas
   if (status === 401) reply.header("www-authenticate", "Bearer");
   // Keep the connection open. A client that is still uploading would otherwise miss this answer.
   if (status === 413) reply.removeHeader("connection");
-  reply.status(status).type(PROBLEM_TYPE).send(problemText(status, error));
+  const shown = status >= 500 && isFromPortal(request) ? withoutCause(error) : error;
+  reply.status(status).type(PROBLEM_TYPE).send(problemText(status, shown));
 }
 
 export function noSuchRoute({ method, url }: FastifyRequest): never {
@@ -72,6 +74,16 @@ function parserProblem(thrown: Error): [number, ReknockError] {
         invalidRequest("This is not valid HTTP/1.1. Check the URL's scheme and its escaping."),
       ];
   }
+}
+
+/** Read from the header, because a failing database also keeps the caller from being identified. */
+function isFromPortal({ headers }: FastifyRequest): boolean {
+  return headers.authorization?.split(/ +/)[1]?.startsWith(PORTAL_TOKEN_PREFIX) ?? false;
+}
+
+/** The cause of the gateway's own failure, such as a full disk, is for its operator alone. */
+function withoutCause({ code }: ReknockError): ReknockError {
+  return new ReknockError(code, "The service cannot do this just now. Try again in a moment.");
 }
 
 function translate(thrown: unknown): ReknockError {

@@ -11,7 +11,7 @@ import { Routes } from "./routes.tsx";
 import { GATEWAY_URL, SessionContext, sessionOf } from "./session.ts";
 import { Shell } from "./shell.tsx";
 import { SignIn } from "./sign-in.tsx";
-import { isPortalToken, SIGNED_OUT_OF_PORTAL, useToken } from "./token.ts";
+import { isInPortal, SIGNED_OUT_OF_PORTAL, useToken } from "./token.ts";
 
 export function App() {
   const token = useToken();
@@ -25,7 +25,7 @@ function WithToken({ token }: { token: string }) {
   const [authError, setAuthError] = useState<string>();
   const [queries] = useState(() => newQueryClient(setAuthError));
 
-  if (authError) return <Refused token={token} message={authError} />;
+  if (authError) return <Refused message={authError} />;
   return (
     <QueryClientProvider client={queries}>
       <SignedIn token={token} />
@@ -41,10 +41,8 @@ function SignedIn({ token }: { token: string }) {
     staleTime: "static",
   });
 
-  if (session.data === null)
-    return <Refused token={token} message="That is not an API key. Check it." />;
-  if (isClientError(session.error))
-    return <Refused token={token} message={session.error?.message} />;
+  if (session.data === null) return <Refused message="That is not an API key. Check it." />;
+  if (isClientError(session.error)) return <Refused message={session.error?.message} />;
   return (
     <Loaded query={session}>
       {(value) => (
@@ -61,8 +59,8 @@ function SignedIn({ token }: { token: string }) {
   );
 }
 
-function Refused({ token, message }: { token: string; message?: string }) {
-  return isPortalToken(token) ? <PortalClosed reason="expired" /> : <SignIn authError={message} />;
+function Refused({ message }: { message?: string }) {
+  return isInPortal() ? <PortalClosed reason="expired" /> : <SignIn authError={message} />;
 }
 
 /** Returns null if the token has characters that an HTTP header cannot carry. */

@@ -31,8 +31,9 @@ export function setToken(next: string | null): void {
   for (const listener of listeners) listener();
 }
 
-export function isPortalToken(given: string): boolean {
-  return given.startsWith(PORTAL_TOKEN_PREFIX);
+/** Known from the token alone, so also before the gateway has answered and after it has refused. */
+export function isInPortal(): boolean {
+  return token?.startsWith(PORTAL_TOKEN_PREFIX) ?? false;
 }
 
 export function useToken(): string | null {

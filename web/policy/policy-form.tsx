@@ -37,8 +37,9 @@ export function PolicyForm({ layers, edits, settings, problems, onChange }: Prop
     };
     if (!choices) return <TextField key={path} placeholder={effectiveText || "none"} {...props} />;
 
+    const inherited = effectiveText ? `Default (${effectiveText})` : "No preset";
     const options = {
-      "": value === "" ? `Default (${effectiveText || "none chosen"})` : "Default",
+      "": value === "" ? inherited : "Default",
       ...Object.fromEntries(choices.map((name) => [name, name])),
     };
     return <SelectField key={path} options={options} {...props} />;

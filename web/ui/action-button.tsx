@@ -1,5 +1,6 @@
 import { useState } from "react";
 import { Dialog } from "./dialog.tsx";
+import { errorText } from "./error-text.ts";
 import { ErrorNotice } from "./states.tsx";
 import { useSingleAction } from "./use-single-action.ts";
 
@@ -39,7 +40,7 @@ export function ActionButton<Result>({ label, className, act, onDone }: Props<Re
       </button>
       {action.error && (
         <Dialog title="That did not work" onClose={action.reset}>
-          <ErrorNotice message={action.error.message} />
+          <ErrorNotice message={errorText(action.error)} />
           <footer className="row end">
             <button type="button" onClick={action.reset}>
               Close

@@ -1,4 +1,5 @@
 import { type ReactNode, useId, useLayoutEffect, useRef, useState } from "react";
+import { errorText } from "./error-text.ts";
 import { ErrorNotice } from "./states.tsx";
 import { useSingleAction } from "./use-single-action.ts";
 
@@ -69,7 +70,7 @@ export function FormDialog<Result>(props: FormDialogProps<Result>) {
         }}
       >
         {children}
-        <ErrorNotice message={action.error?.message} />
+        <ErrorNotice message={errorText(action.error)} />
         <footer className="row end">
           <button type="button" onClick={onClose}>
             Close

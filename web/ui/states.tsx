@@ -1,5 +1,6 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import type { ReactNode } from "react";
+import { errorText } from "./error-text.ts";
 
 interface LoadedProps<Data> {
   query: UseQueryResult<Data>;
@@ -10,7 +11,7 @@ interface LoadedProps<Data> {
 export function Loaded<Data>({ query, children }: LoadedProps<Data>) {
   return (
     <>
-      <ErrorNotice message={query.error?.message}>
+      <ErrorNotice message={errorText(query.error)}>
         <button type="button" onClick={() => query.refetch()}>
           Try again
         </button>
