@@ -43,6 +43,29 @@ groups:
         annotations:
           summary: Over 100 dead letters in 15 minutes. Run `reknock dead-letters summary`.
 
+      - alert: ReknockDestinationFailing
+        expr: max(reknock_failing_destinations) > 0
+        for: 5m
+        annotations:
+          summary: Some destination has been failing for 5 minutes. Run `reknock status`.
+
+      - alert: ReknockSourceRefusing
+        expr: max(reknock_refusing_sources) > 0 and sum(increase(reknock_inbound_refused_total[1h])) > 0
+        for: 5m
+        annotations:
+          summary: A source refuses every request. Run `reknock sources list --troubled`.
+
+      - alert: ReknockSourceUnrouted
+        expr: max(reknock_unrouted_sources) > 0
+        for: 30m
+        annotations:
+          summary: A source feeds no destination. Run `reknock sources list --troubled`.
+
+      - alert: ReknockOutboxSetAside
+        expr: max(reknock_outbox_set_aside) > 0
+        annotations:
+          summary: Outbox rows were set aside and not sent. Their `problem` column says why.
+
       - alert: ReknockBreakerOpen
         expr: max(reknock_open_breakers) > 0
         for: 30m

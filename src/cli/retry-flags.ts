@@ -9,6 +9,7 @@ import { parse } from "../model/validation.ts";
 import { JITTERS, type Rules } from "../policy/rules.ts";
 import { flagName } from "./flags.ts";
 import { numberFlag } from "./number-flag.ts";
+import { toStatusList } from "./status-list.ts";
 
 const fields = settingsSchema.shape.retry.unwrap().shape;
 
@@ -28,7 +29,7 @@ const retryFlagsSchema = z
   })
   .partial();
 
-/** Adds a flag for each field of a destination's `retry` that shapes its waits. */
+/** Adds a flag for each field of a destination's `retry`. */
 export function withRetryFlags(command: Command): Command {
   return command
     .optionsGroup("Retry policy:")
@@ -40,7 +41,12 @@ export function withRetryFlags(command: Command): Command {
     .option("--jitter <kind>", JITTERS.join(", "))
     .option("--jitter-ratio <share>", "the most that proportional jitter adds")
     .option("--max-attempts <count>", "includes the first attempt")
-    .option("--max-age <duration>", 'how long to keep trying, or "never"');
+    .option("--max-age <duration>", 'how long to keep trying, or "never"')
+    .option(
+      "--also-retry <statuses>",
+      "4xx statuses to retry, such as 401,404, or 4xx",
+      toStatusList,
+    );
 }
 
 /** The rules of a destination that has the retry policy in `options`. */

@@ -36,6 +36,7 @@ import type {
 } from "../operations/destinations/destinations.ts";
 import type { Store } from "../operations/store.ts";
 import { newSecret } from "../signing/standard-webhooks.ts";
+import { BacklogCounts } from "./backlog-counts.ts";
 import { applyPatch, toDraft, toView } from "./destination-draft.ts";
 import type { Events } from "./events.ts";
 import type { Configuration } from "./options.ts";
@@ -50,11 +51,13 @@ export class Destinations {
   readonly #store: Store;
   readonly #events: Events;
   readonly #configuration: Configuration;
+  readonly #backlogs: BacklogCounts;
 
   constructor(store: Store, events: Events, configuration: Configuration) {
     this.#store = store;
     this.#events = events;
     this.#configuration = configuration;
+    this.#backlogs = new BacklogCounts(store);
   }
 
   /** Takes the input's `id` if it is free, and otherwise generates one. */
@@ -74,7 +77,7 @@ export class Destinations {
     await assertOwnSources(this.#store, draft, null);
 
     const stored = await this.#insert(draft, parseStatus(parsed.status), requestKey);
-    return { ...this.#view(stored), secret: stored.target.secret };
+    return { ...(await this.#view(stored)), secret: stored.target.secret };
   }
 
   /** Creates or replaces under the caller's own id. The answer has `secret` only if it created. */
@@ -89,7 +92,7 @@ export class Destinations {
       (before) => toDraft(id, parsed, before, this.#configuration, principal, readFrom),
       { status: parsed.status },
     );
-    const view = this.#view(stored);
+    const view = await this.#view(stored);
     return stored.version === 1 ? { ...view, secret: stored.target.secret } : view;
   }
 
@@ -114,7 +117,7 @@ export class Destinations {
 
   async list(query: z.input<typeof destinationQuery> = {}): Promise<Page<Destination>> {
     const { data, nextCursor } = await this.#store.listDestinations(parse(destinationQuery, query));
-    return { data: data.map((stored) => this.#view(stored)), nextCursor };
+    return { data: await Promise.all(data.map((stored) => this.#view(stored))), nextCursor };
   }
 
   /** Cancels the destination's pending deliveries, and keeps their history. */
@@ -142,7 +145,7 @@ export class Destinations {
 
   /** The destination's breaker, pace and backlog, with a sentence that explains them. */
   async lane(id: string): Promise<LaneReport> {
-    return this.#store.readLaneReport(parseId(id));
+    return this.#backlogs.complete(id, await this.#store.readLaneReport(parseId(id)));
   }
 
   /** The settings that the destination sets itself, and the gateway's defaults for the rest. */
@@ -247,8 +250,9 @@ export class Destinations {
     return stored;
   }
 
-  #view(stored: StoredDestination): Destination {
-    return toView(stored, this.#configuration.destinationDefaults);
+  async #view(stored: StoredDestination): Promise<Destination> {
+    const health = await this.#backlogs.complete(stored.id, stored.health);
+    return toView({ ...stored, health }, this.#configuration.destinationDefaults);
   }
 }
 

@@ -24,6 +24,7 @@ import { type Configuration, configure, type GatewayOptions } from "./options.ts
 import { PortalLinks } from "./portal-links.ts";
 import { Replays } from "./replays.ts";
 import { Reports } from "./reports.ts";
+import { SourceOutcomeCounter } from "./source-outcomes.ts";
 import { Sources } from "./sources.ts";
 
 /** The use cases, as one principal may see and use them. */
@@ -82,11 +83,13 @@ export async function startRuntime(
   store.onCommit((effects) => logEffects(logger, logLimiter, effects));
   const counters = countOutcomes(store, logger);
   const batcher = new EventBatcher(store);
-  const inboundWebhooks = new InboundWebhooks(store, batcher, logger, dependencies.clock);
   const workerOptions = { ...configuration, logger: logLimiter.asLogger() };
   const worker = role === "api" ? null : startWorker(store, workerOptions, dependencies);
   const bulkWork = startBulkWork(store, logger, dependencies.pollIntervalMs);
   const health = new Health(store, worker, role !== "worker");
+  const metrics = new Metrics(store, health, dependencies.clock);
+  const outcomes = new SourceOutcomeCounter(store, logger, () => metrics.countRefusal());
+  const inboundWebhooks = new InboundWebhooks(store, batcher, outcomes, dependencies.clock);
 
   async function shutDown(): Promise<void> {
     await Promise.all([batcher.close(), worker?.stop(), bulkWork.stop()]);
@@ -115,7 +118,7 @@ export async function startRuntime(
     inboundWebhooks,
     portalLinks: new PortalLinks(store),
     jobs: new Jobs(store, bulkWork.wakeJobs),
-    metrics: new Metrics(store, health, dependencies.clock),
+    metrics,
     health,
     stopClaiming: () => worker?.stopClaiming(),
     close() {

@@ -5,17 +5,16 @@ import type { Receipt } from "../model/event.ts";
 import { ownId } from "../model/fields.ts";
 import { freeBytes } from "../model/free-bytes.ts";
 import { secretsAt } from "../model/keyring.ts";
-import type { Logger } from "../model/logger.ts";
 import { MEGABYTE } from "../model/size.ts";
 import { DEFAULT_HMAC } from "../model/source.ts";
 import { runInSteps, type Steps } from "../model/steps.ts";
-import type { Refusals, StoredSource } from "../operations/ingest/sources.ts";
+import type { StoredSource } from "../operations/ingest/sources.ts";
 import type { Store } from "../operations/store.ts";
 import type { SourceSettings } from "../signing/providers/provider.ts";
 import { PROVIDERS } from "../signing/providers/providers.ts";
-import { WriteBehind } from "../worker/write-behind.ts";
 import type { EventBatcher } from "./event-batcher.ts";
 import { fieldsOf, type InboundRequest, toInboundEvent } from "./inbound-event.ts";
+import type { SourceOutcomeCounter } from "./source-outcomes.ts";
 
 export type Received =
   | { kind: "event"; receipt: Receipt; wantsEmptyAnswer: boolean }
@@ -30,18 +29,23 @@ export class InboundWebhooks {
   readonly #store: Store;
   readonly #batcher: EventBatcher;
   readonly #clock: () => number;
-  readonly #refusals: WriteBehind<Refusals>;
+  readonly #outcomes: SourceOutcomeCounter;
   readonly #sources = new LRUCache<string, Promise<StoredSource>>({
     max: MAX_CACHED_SOURCES,
     ttl: CACHE_TTL_MS,
     memoMethod: (id) => this.#read(id),
   });
 
-  constructor(store: Store, batcher: EventBatcher, logger: Logger, clock: () => number = Date.now) {
+  constructor(
+    store: Store,
+    batcher: EventBatcher,
+    outcomes: SourceOutcomeCounter,
+    clock: () => number = Date.now,
+  ) {
     this.#store = store;
     this.#batcher = batcher;
     this.#clock = clock;
-    this.#refusals = new WriteBehind("Counting refusals", logger, 500, store.countRefusals);
+    this.#outcomes = outcomes;
   }
 
   /**
@@ -61,11 +65,15 @@ export class InboundWebhooks {
       const provider = PROVIDERS[source.config.provider];
       const fields = await runInSteps(fieldsOf(request, provider));
       const content = provider.read(request, fields, settingsOf(source));
-      if (content.kind === "handshake") return content;
+      if (content.kind === "handshake") {
+        this.#outcomes.accepted(sourceId, { isUnrouted: false });
+        return content;
+      }
       const receipt = await this.#batcher.submitOne(toInboundEvent(source, request, content));
+      this.#outcomes.accepted(sourceId, { isUnrouted: receipt.deliveries === 0 });
       return { kind: "event", receipt, wantsEmptyAnswer: content.wantsEmptyAnswer ?? false };
     } catch (error) {
-      if (error instanceof ReknockError) this.#countRefusal(sourceId, error.message);
+      if (error instanceof ReknockError) this.#outcomes.refused(sourceId, error.message);
       throw error;
     } finally {
       if (request && request.body.length > MEGABYTE) freeBytes(request.body);
@@ -77,11 +85,11 @@ export class InboundWebhooks {
   }
 
   storeRefusals(): Promise<void> {
-    return this.#refusals.flush();
+    return this.#outcomes.flush();
   }
 
   close(): Promise<void> {
-    return this.#refusals.close();
+    return this.#outcomes.close();
   }
 
   async #verify(cached: StoredSource, request: InboundRequest): Promise<StoredSource> {
@@ -114,12 +122,6 @@ export class InboundWebhooks {
     const [source] = ownId.safeParse(id).success ? await this.#store.findSources([id]) : [];
     if (!source) throw notFound("source", id);
     return source;
-  }
-
-  #countRefusal(sourceId: string, cause: string): void {
-    const entry = this.#refusals.entry(sourceId, () => ({ sourceId, count: 0, lastCause: cause }));
-    entry.count += 1;
-    entry.lastCause = cause;
   }
 }
 

@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import { invalidField, invalidRequest, quote } from "../model/errors.ts";
+import type { SourceState } from "../model/health.ts";
 import { withSecret } from "../model/keyring.ts";
 import { MASK } from "../model/mask.ts";
 import { DEFAULT_HMAC, type ProviderName, type Source, type sourceInput } from "../model/source.ts";
@@ -70,7 +71,7 @@ export function checkedSecret(provider: ProviderName, secret: string | undefined
   throw invalidField(["secret"], 'must be "whsec_" and then base64, as the sender shows it');
 }
 
-export function toSourceView(stored: StoredSource): SourceView {
+export function toSourceView(stored: StoredSource, state: SourceState): SourceView {
   return {
     id: stored.id,
     tenant: stored.tenant,
@@ -79,6 +80,10 @@ export function toSourceView(stored: StoredSource): SourceView {
       count: stored.refusals,
       lastCause: stored.lastRefusal,
       lastAt: formatTime(stored.lastRefusalAt),
+    },
+    health: {
+      state,
+      refusingSince: state === "refusing" ? formatTime(stored.refusingSince) : null,
     },
     createdAt: formatTime(stored.createdAt),
     updatedAt: formatTime(stored.updatedAt),

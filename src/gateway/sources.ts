@@ -47,7 +47,7 @@ export class Sources {
       stored = await this.#store.createSource({ ...draft, id: newId("src", Date.now()) }, key);
     }
     this.#inboundWebhooks.forget(stored.id);
-    return toSourceView(stored);
+    return this.#view(stored);
   }
 
   /** Creates or replaces under the caller's own id, keeping a secret that is left out. */
@@ -55,7 +55,7 @@ export class Sources {
     parse(ownSourceId, id, { subject: "The id" });
     const parsed = parse(sourceInput, input);
     const stored = await this.#save(id, (before) => toSourceDraft(id, parsed, before));
-    return { source: toSourceView(stored), isNew: stored.version === 1 };
+    return { source: await this.#view(stored), isNew: stored.version === 1 };
   }
 
   /** Applies a JSON merge patch. */
@@ -74,7 +74,7 @@ export class Sources {
       const current = provider === "hmac" ? { ...config, hmac } : config;
       return toSourceDraft(id, parse(sourceInput, mergePatch(current, patch)), before);
     });
-    return toSourceView(stored);
+    return this.#view(stored);
   }
 
   async rotateSecret(id: string, input: z.input<typeof sourceRotationInput>): Promise<SourceView> {
@@ -88,26 +88,37 @@ export class Sources {
         before.keyring && rotated(before.keyring, secret, parseDuration(overlap), now);
       return { ...before, keyring };
     });
-    return toSourceView(stored);
+    return this.#view(stored);
   }
 
   async get(id: string): Promise<SourceView> {
     await this.#inboundWebhooks.storeRefusals();
     const [stored] = await this.#store.findSources([parseId(id)]);
     if (!stored) throw notFound("source", id);
-    return toSourceView(stored);
+    return this.#view(stored);
   }
 
   async list(query: z.input<typeof sourceQuery> = {}): Promise<Page<SourceView>> {
     await this.#inboundWebhooks.storeRefusals();
     const { data, nextCursor } = await this.#store.listSources(parse(sourceQuery, query));
-    return { data: data.map(toSourceView), nextCursor };
+    const view = await this.#viewerOf(data);
+    return { data: data.map(view), nextCursor };
   }
 
   /** The source's events are kept, and their deliveries continue. */
   async delete(id: string): Promise<void> {
     await this.#store.deleteSource(parseId(id));
     this.#inboundWebhooks.forget(id);
+  }
+
+  async #view(stored: StoredSource): Promise<SourceView> {
+    return (await this.#viewerOf([stored]))(stored);
+  }
+
+  /** States are read apart from the sources, because verifying a request does not need them. */
+  async #viewerOf(sources: StoredSource[]): Promise<(stored: StoredSource) => SourceView> {
+    const states = await this.#store.readSourceStates(sources.map(({ id }) => id));
+    return (stored) => toSourceView(stored, states.get(stored.id) ?? "unrouted");
   }
 
   /** Reads, changes and writes, and retries if another writer changed the source in between. */

@@ -10,6 +10,7 @@ import {
   timestamp,
   wantedId,
 } from "./fields.ts";
+import { destinationHealthSchema } from "./health.ts";
 import type { Keyring } from "./keyring.ts";
 import { pageFields } from "./page.ts";
 import type { OwnRetry } from "./preset-edit.ts";
@@ -96,7 +97,8 @@ export const rotationInput = z.strictObject({
 export const destinationQuery = z.strictObject({
   tenant: tenant.optional(),
   status: status.optional(),
-  troubled: booleanOrText.optional().describe("Disabled, held, or with its breaker not closed."),
+  troubled: booleanOrText.optional().describe("Failing, degraded, held or disabled."),
+  health: destinationHealthSchema.shape.state.optional().describe("Its `health.state`."),
   search: line(2048)
     .optional()
     .describe("Part of its id, tenant, description, event types, or URL without credentials."),
@@ -114,10 +116,7 @@ export const destinationSchema = z.object({
   headers: z.record(z.string(), z.string()).describe("With every value masked."),
   ...effectiveSettingsSchema.shape,
   status,
-  health: z.object({
-    breaker: z.enum(["closed", "open", "half-open"]),
-    heldUntil: timestamp.nullable(),
-  }),
+  health: destinationHealthSchema,
   createdAt: timestamp,
   updatedAt: timestamp,
 });

@@ -7,6 +7,10 @@ import type { EffectiveSettings, Settings } from "./settings.ts";
 type Retry = NonNullable<Settings["retry"]>;
 type EffectiveRetry = EffectiveSettings["retry"];
 
+const RETRIABLE_4XX = Array.from({ length: 100 }, (_, index) => 400 + index).filter(
+  (status) => status !== 410,
+);
+
 const BUILT_IN = {
   timeout: "15s",
   retry: { preset: null, ...DEFAULT_RETRY, schedule: null, jitterRatio: 0.3 },
@@ -82,7 +86,9 @@ export function toRules({ timeout, retry, breaker, limits }: EffectiveSettings):
       jitterRatio: retry.jitterRatio,
       maxAttempts: retry.maxAttempts,
       maxAgeMs: orNull(retry.maxAge),
-      alsoRetry: retry.alsoRetry,
+      alsoRetry: retry.alsoRetry.flatMap((status) =>
+        typeof status === "number" ? status : RETRIABLE_4XX,
+      ),
     },
     breaker: breaker
       ? {

@@ -55,7 +55,7 @@ function statusTable({ statuses, attempts }: RetryPolicy): string {
       ["A timeout, or a DNS, TLS or connection failure", `${retried}.`],
       [codesOf("retried-later"), attempts.length > 1 ? "Retried after a longer wait." : "Failed."],
       [codesOf("gone"), "Not retried, and your endpoint is disabled."],
-      ["Any other 4xx", "Not retried."],
+      ...(codesOf("rejected") ? [["Any other 4xx", "Not retried."]] : []),
     ],
   );
 }

@@ -5,6 +5,21 @@ import { PRESET_NAMES } from "./presets.ts";
 
 const ONLY_4XX = "must be a 4xx status; the others are retried already";
 
+/** In `alsoRetry`, this stands for every 4xx status but 410. */
+export const EVERY_4XX = "4xx";
+
+const retriedStatus = z.union(
+  [
+    z
+      .int()
+      .min(400, ONLY_4XX)
+      .max(499, ONLY_4XX)
+      .refine((status) => status !== 410, "cannot be 410, which disables the destination"),
+    z.literal(EVERY_4XX),
+  ],
+  { error: `must be a 4xx status, such as 404, or "${EVERY_4XX}" for all of them` },
+);
+
 const retryFields = {
   preset: z.enum(PRESET_NAMES).nullable().describe("A named policy that other fields override."),
   base: duration().describe("The first wait, before jitter."),
@@ -21,15 +36,19 @@ const retryFields = {
   maxAttempts: z.int().min(1).max(10_000).describe("Includes the first attempt."),
   maxAge: duration().nullable().describe("How long to keep trying. Null is no limit."),
   alsoRetry: z
-    .array(
-      z
-        .int()
-        .min(400, ONLY_4XX)
-        .max(499, ONLY_4XX)
-        .refine((status) => status !== 410, "cannot be 410, which disables the destination"),
-    )
+    .array(retriedStatus)
     .max(100)
-    .describe("4xx statuses to retry rather than give up on."),
+    .describe(`4xx statuses to retry rather than give up on. "${EVERY_4XX}" is all but 410.`),
+};
+
+/** An input may also give "4xx" without the list around it. */
+const retryInputFields = {
+  ...retryFields,
+  alsoRetry: z.preprocess(
+    (given: z.input<typeof retryFields.alsoRetry> | typeof EVERY_4XX) =>
+      given === EVERY_4XX ? [given] : given,
+    retryFields.alsoRetry,
+  ),
 };
 
 const breakerFields = {
@@ -71,7 +90,7 @@ const rateOrUnlimited = z
 export const settingsSchema = z
   .strictObject({
     timeout,
-    retry: z.strictObject(retryFields).partial(),
+    retry: z.strictObject(retryInputFields).partial(),
     breaker: orOff(z.strictObject(breakerFields).partial()),
     limits: z.strictObject(limitFields).partial(),
   })
@@ -80,7 +99,7 @@ export const settingsSchema = z
 /** The same fields for a new destination, which also takes the words for "no limit". */
 export const settingsInputFields = {
   timeout,
-  retry: z.strictObject({ ...retryFields, maxAge: durationOrNever.nullable() }).partial(),
+  retry: z.strictObject({ ...retryInputFields, maxAge: durationOrNever.nullable() }).partial(),
   breaker: orOff(
     z.strictObject({ ...breakerFields, disableAfter: durationOrNever.nullable() }).partial(),
   ),
@@ -113,7 +132,7 @@ export const effectiveSettingsSchema = z.object({
 /** The same fields for a merge patch, where each may be null. */
 export const settingsPatchFields = {
   timeout,
-  retry: patchOf({ ...retryFields, maxAge: durationOrNever }),
+  retry: patchOf({ ...retryInputFields, maxAge: durationOrNever }),
   breaker: orOff(patchOf({ ...breakerFields, disableAfter: durationOrNever })),
   limits: patchOf({ ...limitFields, perSecond: rateOrUnlimited }),
 };

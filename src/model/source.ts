@@ -1,5 +1,16 @@
 import { z } from "zod";
-import { anyId, duration, line, ownId, readOnly, tenant, timestamp, wantedId } from "./fields.ts";
+import {
+  anyId,
+  booleanOrText,
+  duration,
+  line,
+  ownId,
+  readOnly,
+  tenant,
+  timestamp,
+  wantedId,
+} from "./fields.ts";
+import { sourceHealthSchema } from "./health.ts";
 import { pageFields } from "./page.ts";
 import { patchOf } from "./settings.ts";
 import { anyHeaderName } from "./target-fields.ts";
@@ -44,6 +55,7 @@ const inputFields = {
   id: readOnly,
   url: readOnly,
   refusals: readOnly,
+  health: readOnly,
   createdAt: readOnly,
   updatedAt: readOnly,
 };
@@ -63,7 +75,11 @@ export const sourceRotationInput = z.strictObject({
   overlap: duration("0ms").default("24h").describe("How long the old secret is also accepted."),
 });
 
-export const sourceQuery = z.strictObject({ tenant: tenant.optional(), ...pageFields });
+export const sourceQuery = z.strictObject({
+  tenant: tenant.optional(),
+  troubled: booleanOrText.optional().describe("Refusing every request, or with no destination."),
+  ...pageFields,
+});
 
 export const sourceSchema = z.object({
   id: anyId,
@@ -75,6 +91,7 @@ export const sourceSchema = z.object({
     lastCause: z.string().nullable(),
     lastAt: timestamp.nullable(),
   }),
+  health: sourceHealthSchema,
   createdAt: timestamp,
   updatedAt: timestamp,
 });

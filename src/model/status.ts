@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { DEAD_REASONS } from "../policy/decision.ts";
 import { duration, instant, timestamp } from "./fields.ts";
+import { destinationHealthSchema } from "./health.ts";
 
 export const statusSchema = z.object({
   backlog: z.int().describe("Pending deliveries."),
@@ -13,23 +14,31 @@ export const statusSchema = z.object({
     paused: z.int(),
     disabled: z.int(),
     openBreakers: z.int().describe("Open or half-open, among the active."),
+    failing: z.int().describe("Those whose `health.state` is `failing`."),
+    degraded: z.int().describe("Those whose `health.state` is `degraded`."),
+    retrying: z.int().describe("Those with a delivery that failed and waits for a retry."),
   }),
+  sources: z
+    .object({ refusing: z.int(), unrouted: z.int() })
+    .describe("How many are in each `health.state`. Always 0 for a portal."),
+  outbox: z
+    .object({ setAside: z.int(), lastProblem: z.string().nullable() })
+    .describe("The rows that could not become events. Always 0 for a portal."),
   time: timestamp.describe("By the database's clock."),
 });
 
 export const laneSchema = z.object({
-  breaker: z.enum(["closed", "open", "half-open"]),
+  ...destinationHealthSchema.shape,
+  troubledSince: timestamp.nullable().describe("Since when it is failing or degraded."),
+  trouble: z.string().nullable().describe("Why it is failing or degraded, in plain words."),
   message: z.string().describe("What the destination is doing and why, in plain words."),
   outageSince: timestamp.nullable(),
   nextProbeAt: timestamp.nullable().describe("The earliest. A probe needs a delivery to carry."),
   disablesAt: timestamp.nullable(),
-  heldUntil: timestamp.nullable(),
-  lastSuccessAt: timestamp.nullable(),
   pausedBy: z.enum(["admin", "portal"]).nullable(),
   window: z.int().describe("How many requests may be in flight."),
   pace: z.number().nullable().describe("The learned requests a second. Null is unlimited."),
   inFlight: z.int(),
-  backlog: z.int().describe("Pending deliveries."),
 });
 
 export const countQuery = z.strictObject({

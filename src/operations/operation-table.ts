@@ -18,6 +18,7 @@ import {
   listPortalLinks,
 } from "./access/portal-links.ts";
 import { hasAlertsDue, raiseAlerts } from "./alerts/raise-alerts.ts";
+import { recordSourceOutcomes } from "./alerts/source-health.ts";
 import { cancelDeliveries, cancelDelivery } from "./deliveries/cancel.ts";
 import { getDelivery, listDeliveries } from "./deliveries/deliveries.ts";
 import { getEvent, getPayload, listEvents } from "./deliveries/events.ts";
@@ -38,6 +39,8 @@ import {
   listTransitions,
   updateDestination,
 } from "./destinations/destinations.ts";
+import { countBacklogOf } from "./destinations/health.ts";
+import { findLanesWithoutHealth, seedHealth } from "./destinations/seed-health.ts";
 import { findLaneTenants } from "./dispatch/lane-tenants.ts";
 import { pollDueLanes } from "./dispatch/next-due.ts";
 import { recordAndClaim } from "./dispatch/record-and-claim.ts";
@@ -45,9 +48,10 @@ import { sweepLane } from "./dispatch/sweep.ts";
 import { acceptEvents } from "./ingest/accept-events.ts";
 import { discardPayload, readPayloadPart, writePayloadPart } from "./ingest/large-payloads.ts";
 import { drainOutbox, peekOutbox } from "./ingest/outbox.ts";
+import { isOutboxAlertDue, raiseOutboxAlert } from "./ingest/outbox-alert.ts";
 import { readOutboxSlice } from "./ingest/outbox-slices.ts";
+import { readSourceStates } from "./ingest/source-state.ts";
 import {
-  countRefusals,
   createSource,
   deleteSource,
   findSources,
@@ -105,9 +109,11 @@ export const OPERATIONS = {
     createSource,
     updateSource,
     deleteSource,
-    countRefusals,
+    recordSourceOutcomes,
 
     raiseAlerts,
+    raiseOutboxAlert,
+    seedHealth,
     addCounts,
     deleteExpired,
     deleteOldRecords,
@@ -143,6 +149,8 @@ export const OPERATIONS = {
     nextDueStep,
     nextLaneToUpdate,
     hasAlertsDue,
+    isOutboxAlertDue,
+    findLanesWithoutHealth,
     checkEncryptionKey,
     currentTime: async (tx: Transaction) => tx.now,
   },
@@ -153,6 +161,7 @@ export const OPERATIONS = {
     listDestinations,
     listTransitions,
     readLaneReport,
+    countBacklogOf,
 
     getEvent,
     getPayload,
@@ -184,6 +193,7 @@ export const OPERATIONS = {
     findPlainHeaders,
 
     listSources,
+    readSourceStates,
     listKeys,
     listPortalLinks,
     isTenantInUse,

@@ -33,6 +33,11 @@ export class Metrics {
   readonly #accepted = this.#counter("events_accepted", "Events stored.", "source", SOURCES);
   readonly #attempts = this.#counter("attempts", "Requests made.", "outcome", OUTCOMES);
   readonly #givenUp = this.#counter("given_up", "Dead letters made.", "reason", DEAD_REASONS);
+  readonly #refused = new Counter({
+    name: "reknock_inbound_refused_total",
+    help: "Requests that a source refused.",
+    registers: [this.#ofProcess],
+  });
   readonly #attemptDuration = this.#histogram(
     "attempt_duration",
     "How long requests took.",
@@ -52,6 +57,10 @@ export class Metrics {
 
   get contentType(): string {
     return this.#ofProcess.contentType;
+  }
+
+  countRefusal(): void {
+    this.#refused.inc();
   }
 
   /** While the database is down, its gauges are left out and `reknock_store_up` is 0. */
@@ -112,12 +121,17 @@ function gaugesOf(status: Status | null, isReady: boolean, stuckLanes: number): 
   gauge("store_up", "Whether the database answers.").set(status ? 1 : 0);
   if (!status) return registry;
 
-  const { backlog, oldestDueAt, destinations, deadLetters, time } = status;
+  const { backlog, oldestDueAt, destinations, deadLetters, sources, outbox, time } = status;
   const oldestDueMs = Date.parse(time) - Date.parse(oldestDueAt ?? time);
   gauge("backlog", "Pending deliveries.").set(backlog);
   gauge("oldest_due_age_seconds", "How long a delivery has been due.").set(oldestDueMs / 1000);
   gauge("open_breakers", "Breakers that are not closed.").set(destinations.openBreakers);
   gauge("disabled_destinations", "Destinations that are disabled.").set(destinations.disabled);
+  gauge("failing_destinations", "Destinations that are failing.").set(destinations.failing);
+  gauge("degraded_destinations", "Destinations that are degraded.").set(destinations.degraded);
+  gauge("refusing_sources", "Sources that refuse every request.").set(sources.refusing);
+  gauge("unrouted_sources", "Sources that feed no destination.").set(sources.unrouted);
+  gauge("outbox_set_aside", "Outbox rows that could not become events.").set(outbox.setAside);
 
   const dead = gauge("dead_letters", "Dead letters that are stored.", ["reason"]);
   for (const reason of DEAD_REASONS) dead.set({ reason }, deadLetters[reason]);

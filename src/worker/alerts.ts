@@ -10,6 +10,7 @@ const GATHER_MS = 200;
 
 export function raiseAlertsStep(store: Store, pollMs = POLL_MS): LoopStep {
   return async () => {
+    if (await store.isOutboxAlertDue()) await store.raiseOutboxAlert();
     if (!(await store.hasAlertsDue())) return pollMs;
     const hasMore = await store.raiseAlerts();
     return hasMore ? 0 : Math.min(pollMs, GATHER_MS);

@@ -12,18 +12,20 @@ export interface BulkWork {
 const POLL_MS = 1000;
 
 /**
- * Starts the loops that finish what a request began: jobs, and updates of a lane's backlog. They
- * send nothing, and run in every role, so that such a request needs no worker.
+ * Starts the loops that finish what a request or an upgrade began: jobs, updates of a lane's
+ * backlog, and the health of old lanes. They send nothing and run in every role, so they need no
+ * worker.
  */
 export function startBulkWork(store: Store, logger: Logger, pollIntervalMs?: number): BulkWork {
   const pollMs = pollIntervalMs ? 4 * pollIntervalMs : POLL_MS;
   const jobs = new BackgroundLoop("Running jobs", logger, runJobsStep(store, logger, pollMs));
   const updates = new BackgroundLoop("Updating backlogs", logger, updateBacklogs(store, pollMs));
+  const health = new BackgroundLoop("Reading health from the history", logger, seedHealth(store));
 
   return {
     wakeJobs: () => jobs.wake(),
     async stop() {
-      await Promise.all([jobs.stop(), updates.stop()]);
+      await Promise.all([jobs.stop(), updates.stop(), health.stop()]);
     },
   };
 }
@@ -38,6 +40,18 @@ function runJobsStep(store: Store, logger: Logger, pollMs: number): LoopStep {
 
   const jobs: SteppedWork = { table: "bulkJobs", noun: "job", runStep, restShare: 0.5 };
   return runDueStep(store, logger, jobs, pollMs);
+}
+
+/** Only an upgrade leaves lanes without health, so this stops for good once it finds none. */
+function seedHealth(store: Store): LoopStep {
+  return async () => {
+    const startedAt = performance.now();
+    const laneIds = await store.findLanesWithoutHealth();
+    if (laneIds.length === 0) return Infinity;
+
+    await store.seedHealth(laneIds);
+    return performance.now() - startedAt;
+  };
 }
 
 /** Does one batch for each lane in turn, so a long or failing update does not stop the others. */

@@ -1,23 +1,11 @@
 import { Webhook } from "standardwebhooks";
 import { expect, test } from "vitest";
-import { eventually } from "../support/client.js";
+import { addPager } from "../support/alerts.js";
 import { addDeadLetters, ended } from "../support/dead-letters.js";
 import { SLOW, startGateway } from "../support/gateway.js";
 import { addLane, startWorkers } from "../support/lanes.js";
 
 const TOUCHY = { retry: SLOW, breaker: { failures: 1, cooldown: "1h", maxCooldown: "1h" } };
-
-async function addPager(gateway) {
-  const lane = await addLane(gateway, [200], { tenant: "operations", sources: ["system"] });
-  const all = () => lane.texts().map((text) => JSON.parse(text));
-  const about = ({ id }) => all().filter(({ data }) => (data.destinationId ?? data.id) === id);
-
-  return {
-    ...lane,
-    about,
-    heard: (subject, count) => eventually(() => about(subject).length >= count && about(subject)),
-  };
-}
 
 /** Resolves once all that has happened so far has been told, if it is due to be. */
 async function catchUp(gateway, pager) {
@@ -57,6 +45,10 @@ test("an alert destination hears of each kind of trouble, in every tenant, under
   ]);
   expect(await pager.heard(replay, 1)).toMatchObject([{ type: "replay.finished", data: replay }]);
   expect(bystander.texts()).toEqual([]);
+  for (const { summary, data } of pager.all()) {
+    expect(summary).toMatch(/^[A-Z][^.]+\.$/);
+    expect(data.summary).toBe(summary);
+  }
 
   const [{ text, headers }] = pager.receiver.arrivals;
   const { secret } = await gateway.get(`${pager.path}/secret`);
@@ -66,7 +58,10 @@ test("an alert destination hears of each kind of trouble, in every tenant, under
 
 test("two workers fold a flood of dead letters and a flapping breaker into a few alerts", async () => {
   const [gateway] = await startWorkers(2);
-  const pager = await addPager(gateway);
+  const eventTypes = ["dead-letters", "breaker-opened", "breaker-closed"];
+  const pager = await addPager(gateway, {
+    eventTypes: eventTypes.map((type) => `destination.${type}`),
+  });
   const flooded = await addDeadLetters(gateway, "flooded", 1);
   await pager.heard(flooded, 1);
   flooded.receiver.script = [400];

@@ -18,6 +18,11 @@ const HEALTHY = {
   reknock_oldest_due_age_seconds: "2x60",
   reknock_given_up_total: "0+1x60",
   reknock_open_breakers: "0x60",
+  reknock_failing_destinations: "0x60",
+  reknock_refusing_sources: "0x60",
+  reknock_inbound_refused_total: "0x60",
+  reknock_unrouted_sources: "0x60",
+  reknock_outbox_set_aside: "0x60",
 };
 
 /** What the first of two processes reports, and the alerts that fire at the end of the hour. */
@@ -31,6 +36,14 @@ const SCENARIOS = [
   [{ reknock_oldest_due_age_seconds: "0+60x60" }, ["ReknockFallingBehind"]],
   [{ reknock_given_up_total: "0x55 500x4" }, ["ReknockGivingUp"]],
   [{ reknock_open_breakers: "1x60" }, ["ReknockBreakerOpen"]],
+  [{ reknock_failing_destinations: "0x57 1x2", reknock_inbound_refused_total: "0+1x60" }, []],
+  [{ reknock_failing_destinations: "0x50 1x9" }, ["ReknockDestinationFailing"]],
+  [
+    { reknock_refusing_sources: "0x50 1x9", reknock_inbound_refused_total: "0x50 3x9" },
+    ["ReknockSourceRefusing"],
+  ],
+  [{ reknock_unrouted_sources: "1x60" }, ["ReknockSourceUnrouted"]],
+  [{ reknock_outbox_set_aside: "0x58 2x1" }, ["ReknockOutboxSetAside"]],
 ];
 
 function seriesOf(instance, metrics) {

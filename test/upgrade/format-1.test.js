@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
 import { Webhook } from "standardwebhooks";
 import { expect, test } from "vitest";
-import { clientOf } from "../support/client.js";
+import { clientOf, eventually } from "../support/client.js";
 import { connectTo, engine, insertInOutbox, newDatabase } from "../support/databases.js";
 import { startGateway, testClock } from "../support/gateway.js";
 import { run } from "../support/program.js";
@@ -56,6 +56,27 @@ test("its destinations are found by the paths of their URLs", async () => {
   const { data } = await gateway.get(`/v1/destinations?search=${search}`);
 
   expect(data.map((found) => found.id)).toContain(id);
+});
+
+test("its destinations get their health from their history", async () => {
+  const gateway = await open(await restoreFixture(), "api");
+  const healthOf = async (id) => (await gateway.get(`/v1/destinations/${id}`)).health;
+
+  await eventually(async () => (await healthOf("rejecting")).lastFailure);
+  expect(await healthOf("rejecting")).toMatchObject({
+    state: "failing",
+    lastFailure: { statusCode: 400 },
+  });
+  expect(await healthOf("down")).toMatchObject({
+    state: "failing",
+    failingSince: expect.any(String),
+    lastFailure: { message: expect.any(String) },
+    backlog: 2,
+  });
+  expect(await healthOf("healthy")).toMatchObject({
+    state: "healthy",
+    lastSuccessAt: expect.any(String),
+  });
 });
 
 test("its keys, portal links, sources and idempotency keys still work", async () => {

@@ -7,17 +7,22 @@ import {
   useQuery,
   useQueryClient,
 } from "@tanstack/react-query";
-import { useRef } from "react";
+import { useEffect, useRef } from "react";
 import { ApiError } from "../../src/client/index.ts";
+import { watchQuery } from "./freshness.ts";
 import { useSession } from "./session.ts";
 
 const REFRESH_MS = 2000;
+const MAX_REFRESH_MS = 30_000;
 
 /**
  * A slow query waits this many times its own duration before it runs again, so that an open tab
  * cannot overload the database.
  */
-const REFRESH_DELAY_FACTOR = 20;
+const REFRESH_DELAY_FACTOR = 10;
+
+/** A query counts as slow only if this many answers in a row were. */
+const SLOW_ANSWERS = 3;
 
 export function newQueryClient(onUnauthorized: (message: string) => void): QueryClient {
   function onError(error: Error): void {
@@ -41,26 +46,45 @@ export function isClientError(error: Error | null): boolean {
   return error instanceof ApiError && error.status !== null && error.status < 500;
 }
 
-/** A query that keeps itself up to date while the tab is visible. */
+/** Whether asking again cannot help. A proxy's own 4xx, a 408 and a 429 all pass with time. */
+function isFinal(error: Error | null): boolean {
+  if (!(error instanceof ApiError) || !isClientError(error)) return false;
+  return error.code !== "unexpected_answer" && error.status !== 408 && error.status !== 429;
+}
+
+/**
+ * A query that keeps itself up to date while the tab is visible. `StaleNotice` tells the user
+ * whenever it has not.
+ */
 export function usePolledQuery<Data>(
   queryKey: QueryKey,
   read: () => Promise<Data>,
   isPaused = false,
 ) {
-  const tookMs = useRef(0);
+  const durations = useRef<number[]>(Array(SLOW_ANSWERS).fill(0));
+  const askedAt = useRef(0);
+
+  // As text, because the caller makes a new array at each render.
+  const key = JSON.stringify(queryKey);
+  useEffect(() => {
+    const query = { queryKey: JSON.parse(key), isPaused, isFinal, since: Date.now() };
+    return watchQuery({ ...query, askedAt: () => askedAt.current });
+  }, [key, isPaused]);
 
   return useQuery({
     queryKey,
     async queryFn() {
       const startedAt = performance.now();
+      askedAt.current = Date.now();
       const data = await read();
-      tookMs.current = performance.now() - startedAt;
+      durations.current = [...durations.current.slice(1), performance.now() - startedAt];
       return data;
     },
-    refetchInterval: ({ state }) =>
-      !isPaused &&
-      !isClientError(state.error) &&
-      Math.max(REFRESH_MS, tookMs.current * REFRESH_DELAY_FACTOR),
+    refetchInterval({ state }) {
+      if (isPaused || isFinal(state.error)) return false;
+      const delayMs = Math.min(...durations.current) * REFRESH_DELAY_FACTOR;
+      return Math.min(Math.max(REFRESH_MS, delayMs), MAX_REFRESH_MS);
+    },
   });
 }
 

@@ -7,6 +7,7 @@ import { Time } from "../ui/time.tsx";
 import { ErrorBoundary } from "./error-boundary.tsx";
 import { useStatus } from "./queries.ts";
 import { useSession } from "./session.ts";
+import { StaleNotice } from "./stale-notice.tsx";
 import { SIGNED_OUT_OF_PORTAL, setToken } from "./token.ts";
 import { confirmLeaving } from "./unsaved-edits.ts";
 import { useRestoredPlace } from "./use-place.ts";
@@ -59,6 +60,7 @@ export function Shell({ children }: { children: ReactNode }) {
         <ErrorBoundary key={path}>
           <Suspense fallback={<Loading />}>{children}</Suspense>
         </ErrorBoundary>
+        <StaleNotice />
       </main>
     </div>
   );

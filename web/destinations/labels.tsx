@@ -37,6 +37,8 @@ export function HealthBadge({ destination: { status, health } }: { destination: 
   if (status === "paused") return <Badge tone="plain">Paused</Badge>;
   if (health.breaker === "open") return <Badge tone="bad">Breaker open</Badge>;
   if (health.breaker === "half-open") return <Badge tone="warn">Probing</Badge>;
+  if (health.state === "failing") return <Badge tone="bad">Failing</Badge>;
   if (health.heldUntil) return <Badge tone="warn">Held</Badge>;
+  if (health.state === "degraded") return <Badge tone="warn">Degraded</Badge>;
   return <Badge tone="good">Active</Badge>;
 }

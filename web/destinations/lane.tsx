@@ -1,3 +1,4 @@
+import { Link } from "wouter";
 import type { Destination } from "../../src/client/index.ts";
 import type { LaneReport } from "../../src/model/status.ts";
 import { usePolledQuery } from "../app/queries.ts";
@@ -24,7 +25,7 @@ export function Lane({ destination }: { destination: Destination }) {
         <section className="card lane" aria-label="Lane">
           <div className={`notice ${toneOf(destination, lane)}`}>
             <p>
-              {lane.message}
+              <LaneMessage lane={lane} />
               {lane.pausedBy === "admin" && !isAdmin && " Only the operator can lift this pause."}
             </p>
             {isAdmin && status === "active" && lane.backlog > 0 && (
@@ -36,8 +37,9 @@ export function Lane({ destination }: { destination: Destination }) {
             of={{
               Backlog: formatCount(lane.backlog),
               "In flight": `${lane.inFlight} of ${lane.window}`,
-              Pace: lane.pace === null ? "Unlimited" : `${Number(lane.pace.toFixed(1))} a second`,
+              Pace: <Pace destination={destination} learned={lane.pace} />,
               "Last delivered": lane.lastSuccessAt ? <Time at={lane.lastSuccessAt} /> : "Never",
+              "Last failure": lane.lastFailure && <Time at={lane.lastFailure.at} />,
               "Next probe": lane.nextProbeAt && <Time at={lane.nextProbeAt} isDeadline />,
               "Hold ends": lane.heldUntil && <Time at={lane.heldUntil} isDeadline />,
               "Disabled if still down": lane.disablesAt && <Time at={lane.disablesAt} isDeadline />,
@@ -49,7 +51,37 @@ export function Lane({ destination }: { destination: Destination }) {
   );
 }
 
-function toneOf({ status }: Destination, { breaker, heldUntil }: LaneReport): Tone {
-  if (status === "disabled" || breaker !== "closed") return "bad";
-  return status === "paused" || heldUntil ? "warn" : "plain";
+/** What is wrong and since when, if anything is, and then what the destination is doing about it. */
+export function LaneMessage({ lane: { trouble, troubledSince, message } }: { lane: LaneReport }) {
+  if (!troubledSince) return message;
+  return (
+    <>
+      Since <Time at={troubledSince} />: {trouble} {message !== trouble && message}
+    </>
+  );
+}
+
+/** The lower of the pace that the lane has learned and the destination's rate limit. */
+function Pace({ destination, learned }: { destination: Destination; learned: number | null }) {
+  const { isAdmin } = useSession();
+  const limit = destination.limits.perSecond;
+  const pace = Math.min(learned ?? Infinity, limit ?? Infinity);
+  const shown =
+    pace === limit ? `${limit} a second (rate limit)` : `${Number(pace.toPrecision(3))} a second`;
+
+  return (
+    <>
+      {pace === Infinity ? "Unlimited" : shown}{" "}
+      {isAdmin && (
+        <Link to={`/destinations/${destination.id}/policy`}>
+          {limit === null ? "Set a rate limit" : "Change"}
+        </Link>
+      )}
+    </>
+  );
+}
+
+function toneOf({ status }: Destination, { state, heldUntil }: LaneReport): Tone {
+  if (status === "disabled" || state === "failing") return "bad";
+  return status === "paused" || state === "degraded" || heldUntil ? "warn" : "plain";
 }

@@ -1,60 +1,102 @@
 import { Link } from "wouter";
-import { withFilters } from "../app/location.ts";
-import { usePolledQuery } from "../app/queries.ts";
+import type { Client, Destination } from "../../src/client/index.ts";
+import type { Status } from "../../src/model/status.ts";
+import { useStaleness } from "../app/freshness.ts";
+import { usePolledQuery, useStatus } from "../app/queries.ts";
 import { useSession } from "../app/session.ts";
-import { describeCause } from "../deliveries/status.tsx";
-import { DestinationLink, HealthBadge } from "../destinations/labels.tsx";
-import { useLane } from "../destinations/lane.tsx";
-import { pluralize } from "../ui/format.ts";
-import { Badge, Card } from "../ui/page.tsx";
-import { Empty, Loaded } from "../ui/states.tsx";
+import { pluralize, sum } from "../ui/format.ts";
+import { Card } from "../ui/page.tsx";
+import { Empty, Loading } from "../ui/states.tsx";
+import {
+  DeadLetterCause,
+  SetAsideRows,
+  TroubledDestination,
+  TroubledSource,
+} from "./attention-items.tsx";
 
 const MAX_OF_EACH = 5;
 
-/** The destinations that are in trouble now, then the commonest causes of dead letters. */
+/** What is in trouble now, then the commonest causes of dead letters. Each loads by itself. */
 export function NeedsAttention() {
-  const { api } = useSession();
-  const troubled = usePolledQuery(["troubled"], () =>
-    api.destinations.list({ troubled: true, limit: MAX_OF_EACH }),
-  );
+  const { api, isOperator } = useSession();
+  const status = useStatus();
+  const troubled = usePolledQuery(["troubled"], () => readWorst(api));
   const summary = usePolledQuery(["causes", {}], () => api.deliveries.deadLetterSummary());
-  const causes = summary.data?.slice(0, MAX_OF_EACH) ?? [];
-  const more = troubled.data?.nextCursor && <Link to="/destinations?show=troubled">See all</Link>;
+  const sources = usePolledQuery(["troubled sources"], async () =>
+    isOperator ? (await api.sources.list({ troubled: true, limit: MAX_OF_EACH })).data : [],
+  );
+
+  const outbox = status.data?.outbox;
+  const items = [
+    ...(troubled.data?.worst ?? []).map((destination) => (
+      <TroubledDestination key={`destination ${destination.id}`} destination={destination} />
+    )),
+    ...(sources.data ?? []).map((source) => (
+      <TroubledSource key={`source ${source.id}`} source={source} />
+    )),
+    ...(outbox?.setAside ? [<SetAsideRows key="outbox" outbox={outbox} />] : []),
+    ...(summary.data ?? []).slice(0, MAX_OF_EACH).map((cause) => {
+      const key = `${cause.destinationId} ${cause.reason} ${cause.lastStatusCode}`;
+      return <DeadLetterCause key={key} cause={cause} />;
+    }),
+  ];
+  const queries = [status, troubled, summary, sources];
+  const more = troubled.data?.hasMore && <Link to="/destinations?show=troubled">See all</Link>;
 
   return (
     <Card title="Needs attention" actions={more} isFlush>
-      <Loaded query={troubled}>
-        {({ data }) => (
-          <ul className="items attention">
-            {data.map((destination) => (
-              <li key={destination.id}>
-                <DestinationLink id={destination.id} />
-                <HealthBadge destination={destination} />
-                <LaneMessage id={destination.id} />
-              </li>
-            ))}
-            {causes.map((cause) => (
-              <li key={`${cause.destinationId} ${cause.reason} ${cause.lastStatusCode}`}>
-                <DestinationLink id={cause.destinationId} />
-                <Badge tone="plain">{pluralize(cause.count, "dead letter")}</Badge>
-                <p className="muted">
-                  {describeCause(cause)}.{" "}
-                  <Link to={withFilters("/dead-letters", { destinationId: cause.destinationId })}>
-                    Review
-                  </Link>
-                </p>
-              </li>
-            ))}
-          </ul>
-        )}
-      </Loaded>
-      {troubled.data?.data.length === 0 && summary.data?.length === 0 && (
-        <Empty title="All is well">No outage, no hold and no dead letter.</Empty>
+      {items.length > 0 ? (
+        <ul className="items attention">{items}</ul>
+      ) : (
+        <NothingListed
+          status={queries.every(({ isSuccess }) => isSuccess) ? status.data : undefined}
+          hasFailed={queries.some(({ isError }) => isError)}
+        />
       )}
     </Card>
   );
 }
 
-function LaneMessage({ id }: { id: string }) {
-  return <p className="muted">{useLane(id).data?.message}</p>;
+/** Whether the status alone tells of something for this card. */
+export function hasTrouble({ destinations, sources, outbox, deadLetters }: Status): boolean {
+  const { failing, degraded } = destinations;
+  const counts = [failing, degraded, sources.refusing, sources.unrouted, outbox.setAside];
+  return sum([...counts, ...Object.values(deadLetters)]) > 0;
+}
+
+/** Says "All is well" only on the word of answers that have all arrived, and are fresh. */
+function NothingListed({ status, hasFailed }: { status?: Status; hasFailed: boolean }) {
+  const isStale = useStaleness() !== null;
+  if (hasFailed || isStale) {
+    return <Empty title="Not known">The current state could not be read.</Empty>;
+  }
+  if (!status || hasTrouble(status)) return <Loading />;
+
+  const { retrying, paused } = status.destinations;
+  const isHeldBack = paused > 0 && status.backlog > 0;
+  if (retrying === 0 && !isHeldBack) {
+    return <Empty title="All is well">Nothing is failing, overdue or given up on.</Empty>;
+  }
+  return (
+    <Empty title="Some deliveries are waiting">
+      {retrying > 0 &&
+        `${pluralize(retrying, "destination has", "destinations have")} a failed delivery to retry. `}
+      {isHeldBack && `${pluralize(paused, "destination is", "destinations are")} paused. `}
+      <Link to="/deliveries?status=pending">See what is waiting</Link>
+    </Empty>
+  );
+}
+
+/** The failing destinations come first, even if they are not on the first page of the troubled. */
+async function readWorst({ destinations }: Client) {
+  const limit = MAX_OF_EACH;
+  const troubled = await destinations.list({ troubled: true, limit });
+  const hasMore = troubled.nextCursor !== null;
+  const failing = hasMore
+    ? (await destinations.list({ health: "failing", limit })).data
+    : troubled.data.filter(({ health }) => health.state === "failing");
+
+  const isListed = ({ id }: Destination) => failing.some((each) => each.id === id);
+  const others = troubled.data.filter((each) => !isListed(each));
+  return { worst: [...failing, ...others].slice(0, limit), hasMore };
 }

@@ -1,38 +1,43 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { Status } from "../../src/model/status.ts";
+import { useStaleness } from "../app/freshness.ts";
 import { usePolledQuery, useStatus } from "../app/queries.ts";
 import { useSession } from "../app/session.ts";
 import { Outcomes } from "../charts/outcomes.tsx";
 import { formatCount, pluralize, sum } from "../ui/format.ts";
 import { Page } from "../ui/page.tsx";
-import { Loaded } from "../ui/states.tsx";
+import { Loaded, Loading } from "../ui/states.tsx";
 import { Time } from "../ui/time.tsx";
 import { FirstSteps } from "./first-steps.tsx";
-import { NeedsAttention } from "./needs-attention.tsx";
+import { hasTrouble, NeedsAttention } from "./needs-attention.tsx";
 
+/** Each part loads by itself, so that one slow answer hides no other. */
 export function OverviewPage() {
   const { api } = useSession();
   const status = useStatus();
   const newest = usePolledQuery(["newest delivery"], () => api.deliveries.list({ limit: 1 }));
+  const isLate = useStaleness() !== null;
 
+  if (newest.data?.data.length === 0) {
+    return (
+      <Page title="Overview">
+        {status.data && hasTrouble(status.data) && <NeedsAttention />}
+        <FirstSteps />
+      </Page>
+    );
+  }
   return (
     <Page title="Overview">
-      <Loaded query={status}>
-        {(currentStatus) =>
-          newest.data?.data.length === 0 ? (
-            <FirstSteps />
-          ) : (
-            !newest.isPending && (
-              <>
-                <StatCards status={currentStatus} />
-                <Outcomes />
-                <NeedsAttention />
-              </>
-            )
-          )
-        }
-      </Loaded>
+      {newest.isPending && !isLate ? (
+        <Loading />
+      ) : (
+        <>
+          <Loaded query={status}>{(current) => <StatCards status={current} />}</Loaded>
+          <NeedsAttention />
+          <Outcomes />
+        </>
+      )}
     </Page>
   );
 }
@@ -48,19 +53,18 @@ function StatCards({ status }: { status: Status }) {
           <>
             Oldest fell due <Time at={oldestDueAt} />
           </>
+        ) : backlog > 0 ? (
+          "In flight or waiting"
         ) : (
-          "Nothing is overdue"
+          "Nothing is waiting"
         )}
       </StatCard>
       <StatCard name="Dead letters" value={dead} to="/dead-letters">
         {dead > 0 ? "Kept for replay" : "Nothing was given up on"}
       </StatCard>
-      <StatCard
-        name="Open breakers"
-        value={destinations.openBreakers}
-        to="/destinations?show=troubled"
-      >
-        Of {pluralize(destinations.total, "destination")}
+      <StatCard name="Failing" value={destinations.failing} to="/destinations?show=troubled">
+        And {formatCount(destinations.degraded)} degraded, of{" "}
+        {pluralize(destinations.total, "destination")}
       </StatCard>
       <StatCard name="Paused" value={destinations.paused} to="/destinations?show=paused">
         And {formatCount(destinations.disabled)} disabled

@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError } from "commander";
 import type { DestinationInput } from "../../client/index.ts";
 import { findHeaderName } from "../../model/header-names.ts";
+import { toStatusList } from "../status-list.ts";
 import { toCount, toList, toObject, toRate } from "./flag-parsers.ts";
 import { readSecret } from "./input.ts";
 
@@ -16,6 +17,7 @@ export interface DestinationFlags {
   preset?: NonNullable<Fields["retry"]>["preset"];
   maxAttempts?: number;
   maxAge?: string;
+  alsoRetry?: NonNullable<Fields["retry"]>["alsoRetry"];
   concurrency?: number;
   perSecond?: number | "unlimited";
   settings?: Fields;
@@ -32,6 +34,11 @@ export function withDestinationFlags(command: Command): Command {
     .option("--preset <name>", "retry policy: default, fast, patient, standard-webhooks or none")
     .option("--max-attempts <count>", "includes the first attempt", toCount)
     .option("--max-age <duration>", 'when to give up, or "never"')
+    .option(
+      "--also-retry <statuses>",
+      "4xx to retry: such as 401,404, or 4xx, or none",
+      toStatusList,
+    )
     .option("--concurrency <count>", "the most requests in flight", toCount)
     .option("--per-second <rate>", 'the rate limit, or "unlimited"', toRateLimit)
     .option("--settings <json>", "any other fields, as the API takes them", toObject);
@@ -39,7 +46,7 @@ export function withDestinationFlags(command: Command): Command {
 
 /** Returns only the fields that were given. A flag overrides the same field in `--settings`. */
 export async function toFields(flags: DestinationFlags): Promise<Fields> {
-  const { settings = {}, preset, maxAttempts, maxAge, concurrency, perSecond } = flags;
+  const { settings = {}, preset, maxAttempts, maxAge, alsoRetry, concurrency, perSecond } = flags;
   const fields = {
     description: flags.description,
     eventTypes: flags.type,
@@ -47,7 +54,7 @@ export async function toFields(flags: DestinationFlags): Promise<Fields> {
     headers: merge(settings.headers, flags.header ?? {}),
     secret: await readSecret(flags.secret),
     timeout: flags.timeout,
-    retry: merge(settings.retry, { preset, maxAttempts, maxAge }),
+    retry: merge(settings.retry, { preset, maxAttempts, maxAge, alsoRetry }),
     limits: merge(settings.limits, { concurrency, perSecond }),
   };
   return merge<Fields>(settings, fields) ?? {};

@@ -6,21 +6,26 @@ export const DESTINATION_COLUMNS: Columns<Destination> = {
   Id: ({ id }) => id,
   Tenant: ({ tenant }) => truncate(tenant, 30),
   State: stateOf,
+  Backlog: ({ health }) => health.backlog,
   URL: ({ url }) => truncate(url),
   Description: ({ description }) => truncate(description, 40),
 };
 
 export function describeDestination(destination: Destination, lane?: LaneReport): string[] {
-  const { breaker, retry } = destination;
+  const { breaker, retry, health } = destination;
+  const { lastFailure } = health;
   return formatFields({
     Id: destination.id,
     URL: destination.url,
     Tenant: destination.tenant,
     Description: destination.description,
     State: stateOf(destination),
+    Since: formatTimestamp(lane?.troubledSince ?? null),
+    Trouble: lane && lane.trouble !== lane.message ? lane.trouble : null,
     Now: lane?.message ?? null,
     Backlog: lane?.backlog ?? null,
     "Last success": formatTimestamp(lane?.lastSuccessAt ?? null),
+    "Last failure": lastFailure && `${formatTimestamp(lastFailure.at)}: ${lastFailure.message}`,
     Sources: destination.sources.join(", "),
     "Event types": destination.eventTypes.join(", "),
     Headers: Object.keys(destination.headers).join(", "),
@@ -31,8 +36,9 @@ export function describeDestination(destination: Destination, lane?: LaneReport)
   });
 }
 
-function stateOf({ status, health }: Destination): string {
+export function stateOf({ status, health }: Destination): string {
   if (status !== "active") return status;
   if (health.breaker !== "closed") return `breaker ${health.breaker}`;
-  return health.heldUntil ? `held until ${formatTimestamp(health.heldUntil)}` : status;
+  if (health.heldUntil) return `held until ${formatTimestamp(health.heldUntil)}`;
+  return health.state === "healthy" ? status : health.state;
 }

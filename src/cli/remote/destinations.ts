@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { DestinationStatus } from "../../model/destination.ts";
+import type { Destination, DestinationStatus } from "../../model/destination.ts";
 import { type CommandContext, remoteAction, remoteCommand } from "./command.ts";
 import { type ConfirmationFlags, confirm, withYesFlag } from "./confirmation.ts";
 import { addDestinationActions } from "./destination-actions.ts";
@@ -24,6 +24,7 @@ interface QueryFlags extends ListFlags {
   status?: DestinationStatus;
   troubled?: boolean;
   search?: string;
+  health?: Destination["health"]["state"];
   source?: string;
 }
 
@@ -34,7 +35,8 @@ export function destinationsCommand(): Command {
   subcommand("list", "list destinations")
     .option("--tenant <name>", "only this tenant's")
     .addOption(statusFlag(["active", "paused", "disabled"]))
-    .option("--troubled", "only those disabled, held, or with a breaker that is not closed")
+    .option("--troubled", "only those failing, degraded, held or disabled")
+    .option("--health <state>", "only those healthy, degraded or failing")
     .option("--search <text>", "part of an id, URL, tenant, description or event type")
     .option("--source <source>", "only those that get this source's events")
     .addOption(limitFlag())
@@ -54,11 +56,11 @@ export function destinationsCommand(): Command {
 }
 
 function list(context: CommandContext<QueryFlags>): Promise<void> {
-  const { tenant, status, troubled, search, source } = context.flags;
+  const { tenant, status, troubled, health, search, source } = context.flags;
+  const filter = { tenant, status, troubled, health, search, source };
   return printList(
     context,
-    (page) =>
-      context.client.destinations.iterate({ tenant, status, troubled, search, source, ...page }),
+    (page) => context.client.destinations.iterate({ ...filter, ...page }),
     DESTINATION_COLUMNS,
     "No destinations match. Add one with `reknock destinations create URL`.",
   );

@@ -24,6 +24,7 @@ const COLUMNS: Columns<Source> = {
   Name: ({ name }) => truncate(name, 30),
   Provider: ({ provider }) => provider,
   Tenant: ({ tenant }) => truncate(tenant, 30),
+  State: ({ health }) => health.state,
   Refused: ({ refusals }) => refusals.count,
   URL: ({ url }) => url,
 };
@@ -36,6 +37,7 @@ export function sourcesCommand(): Command {
 
   subcommand("list", "list sources")
     .option("--tenant <name>", "only this tenant's")
+    .option("--troubled", "only those that refuse every request, or feed no destination")
     .addOption(limitFlag())
     .action(remoteAction(list));
   withVerificationFlags(subcommand("create", "add one, and print its URL"))
@@ -65,10 +67,11 @@ function withVerificationFlags(command: Command): Command {
     .option("--hmac <json>", "for hmac: header, hash, encoding, idHeader, typeHeader", toObject);
 }
 
-function list(context: CommandContext<ListFlags & { tenant?: string }>): Promise<void> {
+function list(context: CommandContext<ListFlags & { tenant?: string; troubled?: boolean }>) {
+  const { tenant, troubled } = context.flags;
   return printList(
     context,
-    (page) => context.client.sources.iterate({ tenant: context.flags.tenant, ...page }),
+    (page) => context.client.sources.iterate({ tenant, troubled, ...page }),
     COLUMNS,
     "No sources match. Add one with `reknock sources create`.",
   );
@@ -131,6 +134,7 @@ function describe({ refusals, ...source }: Source): string[] {
     Name: source.name,
     Provider: source.provider,
     Tenant: source.tenant,
+    State: source.health.state,
     Tolerance: source.tolerance,
     HMAC: source.hmac && formatPairs(source.hmac),
     Refused: refusals.count,

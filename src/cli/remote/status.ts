@@ -2,19 +2,17 @@ import type { Command } from "commander";
 import { formatDuration } from "../../model/duration.ts";
 import type { Counts, Status } from "../../model/status.ts";
 import { type CommandContext, remoteAction, remoteCommand } from "./command.ts";
-import { DESTINATION_COLUMNS } from "./destination-view.ts";
-import { formatCount, formatFields, table } from "./format.ts";
+import { formatCount, formatFields } from "./format.ts";
 import { print, printJson } from "./output.ts";
+import { describeTroubles } from "./troubles.ts";
 
 const EXAMPLES = `
 Examples:
   reknock status
   reknock status --url https://hooks.example.com --json | jq .backlog`;
 
-const MAX_TROUBLED = 10;
-
 export function statusCommand(): Command {
-  const summary = "show the backlog, dead letters and destinations in trouble";
+  const summary = "show the backlog, dead letters and whatever is in trouble";
   return remoteCommand("status", summary, EXAMPLES).action(remoteAction(showStatus));
 }
 
@@ -22,17 +20,13 @@ async function showStatus({ client, flags }: CommandContext): Promise<void> {
   const status = await client.reports.status();
   if (flags.json) return printJson(status);
 
-  const lastHour = await client.reports.counts();
-  const troubled = await client.destinations.list({ troubled: true, limit: MAX_TROUBLED });
-
-  await print(describe(status, lastHour));
-  if (troubled.data.length > 0) await print(["", ...table(DESTINATION_COLUMNS, troubled.data)]);
-  if (troubled.nextCursor) await print(["For the rest: reknock destinations list --troubled"]);
+  await print(describe(status, await client.reports.counts()));
+  for (const lines of await describeTroubles(client, status)) await print(["", ...lines]);
 }
 
 function describe(status: Status, { data: minutes }: Counts): string[] {
   const { backlog, oldestDueAt, deadLetters, time } = status;
-  const { total, paused, disabled, openBreakers } = status.destinations;
+  const { total, failing, degraded, paused, disabled, openBreakers } = status.destinations;
   const dueFor = oldestDueAt && formatDuration(Date.parse(time) - Date.parse(oldestDueAt));
   const outcomes = (["succeeded", "retried", "dead"] as const).map(
     (outcome) => `${formatCount(sum(minutes.map((minute) => minute[outcome])))} ${outcome}`,
@@ -42,6 +36,8 @@ function describe(status: Status, { data: minutes }: Counts): string[] {
     Backlog: dueFor ? `${formatCount(backlog)} (the oldest has been due for ${dueFor})` : backlog,
     "Dead letters": formatBreakdown(sum(Object.values(deadLetters)), deadLetters),
     Destinations: formatBreakdown(total, {
+      failing,
+      degraded,
       paused,
       disabled,
       "with an open breaker": openBreakers,

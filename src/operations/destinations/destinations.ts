@@ -1,6 +1,5 @@
-import { sql } from "kysely";
 import type { z } from "zod";
-import { decodeLaneState, encodeLaneState } from "../../db/lane-state.ts";
+import { encodeLaneState } from "../../db/lane-state.ts";
 import { byId, paged, readPage } from "../../db/paging.ts";
 import type { DestinationRow } from "../../db/tables.ts";
 import type { Transaction } from "../../db/transaction.ts";
@@ -25,6 +24,7 @@ import { runIdempotently } from "../access/request-keys.ts";
 import { lockLane, readLane, saveLanes } from "../queue/lanes.ts";
 import { recallLeasesAhead } from "../queue/recall-leases.ts";
 import { recordEdit } from "./changes.ts";
+import { type HealthRow, healthSelection, healthState, isTroubled, toHealth } from "./health.ts";
 import { searchDestinations } from "./search.ts";
 
 export interface DestinationDraft {
@@ -100,6 +100,7 @@ async function insertDestination(
       state: encodeLaneState(NEW_LANE),
       breaker: "closed",
       blockedUntil: 0,
+      health: "{}",
     })
     .returning("id")
     .executeTakeFirstOrThrow();
@@ -173,12 +174,12 @@ export async function getDestination(tx: Transaction, id: string): Promise<Store
 
 export async function listDestinations(
   tx: Transaction,
-  { limit, cursor, search, source, troubled, ...equal }: z.output<typeof destinationQuery>,
+  { limit, cursor, search, source, troubled, health, ...equal }: z.output<typeof destinationQuery>,
 ): Promise<Page<StoredDestination>> {
   let query = selectDestinations(tx).where((eb) => eb.and(equal));
+  if (health) query = query.where(healthState(tx.now), "=", health);
   if (troubled !== undefined) {
-    const trouble = sql<boolean>`
-      (status = 'disabled' or breaker <> 'closed' or blocked_until > ${tx.now})`;
+    const trouble = isTroubled(tx.now);
     query = query.where((eb) => (troubled ? trouble : eb.not(trouble)));
   }
   if (search || source) {
@@ -224,7 +225,7 @@ function selectDestinations(tx: Transaction) {
     .selectFrom("destinations")
     .innerJoin("destinationLanes", "destinationLanes.id", "destinations.laneId")
     .selectAll("destinations")
-    .select(["destinationLanes.status", "destinationLanes.state"])
+    .select(["destinationLanes.status", ...healthSelection(tx.now)])
     .where(visible(tx, "destinations"))
     .$narrowType<{ status: DestinationStatus }>();
 }
@@ -243,13 +244,19 @@ function toColumns({ cipher }: Transaction, { id, tenant, config, target }: Dest
 
 function toStored(
   { cipher, now }: Transaction,
-  { state, ...row }: DestinationRow & { status: DestinationStatus; state: string },
+  selected: DestinationRow & HealthRow & { status: DestinationStatus },
 ): StoredDestination {
-  const { breaker, heldUntil } = decodeLaneState(state);
+  const {
+    state: _state,
+    health: _health,
+    healthState: _healthState,
+    backlog: _backlog,
+    ...row
+  } = selected;
   return {
     ...row,
     config: JSON.parse(row.config),
     target: cipher.decrypt(row.target),
-    health: { breaker: breaker.state, heldUntil: heldUntil > now ? formatTime(heldUntil) : null },
+    health: toHealth(selected, now),
   };
 }

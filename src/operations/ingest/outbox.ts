@@ -6,6 +6,7 @@ import { MEGABYTE } from "../../model/size.ts";
 import { DEFAULT_TENANT } from "../../model/topics.ts";
 import { acceptEvents, isDeferral } from "./accept-events.ts";
 import { MAX_INLINE_BYTES } from "./large-payloads.ts";
+import { noteSetAside } from "./outbox-alert.ts";
 
 /** An outbox row as it is read. A large `payload` is null, and is read with `readOutboxSlice`. */
 export interface OutboxEntry extends Omit<OutboxRow, "payload" | "problem"> {
@@ -89,6 +90,7 @@ export async function drainOutbox(
 
   await db.deleteFrom("outbox").where(dialect.inList("id", sent)).execute();
   await dialect.update("outbox", "id", setAside);
+  await noteSetAside(tx, setAside);
   const deferred = answers.filter(isDeferral).length;
   return { setAside, deferred, hasQueued: tx.effects.laneIds.length > 0 };
 }

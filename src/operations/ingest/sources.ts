@@ -9,6 +9,7 @@ import type { Keyring } from "../../model/keyring.ts";
 import type { Page } from "../../model/page.ts";
 import type { SourceConfig, sourceQuery } from "../../model/source.ts";
 import { runIdempotently } from "../access/request-keys.ts";
+import { sourceState } from "./source-state.ts";
 
 export interface SourceDraft {
   id: string;
@@ -19,12 +20,6 @@ export interface SourceDraft {
 }
 
 export type StoredSource = SourceDraft & Omit<SourceRow, "config" | "keyring">;
-
-export interface Refusals {
-  sourceId: string;
-  count: number;
-  lastCause: string;
-}
 
 const BY_POSITION = { column: "position", shape: /^src_\w+$/ } as const;
 
@@ -88,25 +83,16 @@ export async function findSources(tx: Transaction, ids: string[]): Promise<Store
 
 export async function listSources(
   tx: Transaction,
-  { limit, cursor, ...equal }: z.output<typeof sourceQuery>,
+  { limit, cursor, troubled, ...equal }: z.output<typeof sourceQuery>,
 ): Promise<Page<StoredSource>> {
   const query = tx.db
     .selectFrom("inboundSources")
     .selectAll()
-    .where((eb) => eb.and(equal));
+    .where((eb) => eb.and(equal))
+    .$if(troubled !== undefined, (all) =>
+      all.where(sourceState(tx.now), troubled ? "<>" : "=", "healthy"),
+    );
   return readPage(query, { limit, cursor }, BY_POSITION, (row) => toStored(tx, row));
-}
-
-export async function countRefusals({ db, now }: Transaction, refusals: Refusals[]): Promise<void> {
-  const sorted = refusals.toSorted((a, b) => (a.sourceId < b.sourceId ? -1 : 1));
-  for (const { sourceId, count, lastCause } of sorted) {
-    await db
-      .updateTable("inboundSources")
-      .set((eb) => ({ refusals: eb("refusals", "+", count) }))
-      .set({ lastRefusal: lastCause, lastRefusalAt: now })
-      .where("id", "=", sourceId)
-      .execute();
-  }
 }
 
 function toColumns({ cipher }: Transaction, { id, tenant, config, keyring }: SourceDraft) {

@@ -18,6 +18,7 @@ export async function describeLane(
   tx: Transaction,
   lane: LoadedLane,
   queue: QueueSummary,
+  trouble: string | undefined,
 ): Promise<string> {
   if (lane.status === "paused") return "Paused. Deliveries wait, and none expires.";
   if (lane.status === "disabled") {
@@ -33,7 +34,7 @@ export async function describeLane(
     describeDelay(lane, queue, tx.now),
     describeBadTypes(lane, tx.now),
   ];
-  return troubles.filter((it) => it !== null).join(" ") || describeFlow(lane, queue);
+  return troubles.filter((it) => it !== null).join(" ") || describeFlow(lane, queue, trouble);
 }
 
 function describeStop({ state, rules }: LoadedLane, now: number): string | null {
@@ -99,9 +100,11 @@ function describeBadTypes({ state }: LoadedLane, now: number): string | null {
   return `Events of type ${types.map(quote).join(", ")} keep failing, while others are delivered.`;
 }
 
-function describeFlow({ state }: LoadedLane, queue: QueueSummary): string {
-  if (state.lastSuccessAt === null) return "Nothing has been delivered yet.";
+/** `trouble` covers the failures that hold nothing back, such as rejections. */
+function describeFlow({ state }: LoadedLane, queue: QueueSummary, trouble?: string): string {
+  if (state.lastSuccessAt === null) return trouble ?? "Nothing has been delivered yet.";
   if (!state.proven) return "The last request failed.";
+  if (trouble) return trouble;
   if (queue.firstRetry === null) return "Deliveries go out as they come.";
   return "New deliveries go out as they come. Some that failed are waiting to be retried.";
 }

@@ -4,7 +4,9 @@ import type { Status } from "../../model/status.ts";
 import { formatTime } from "../../model/time.ts";
 import { DEAD_REASONS } from "../../policy/decision.ts";
 import { visible } from "../access/confinement.ts";
+import { healthState } from "../destinations/health.ts";
 import { firstDue } from "../dispatch/next-due.ts";
+import { readIngestStatus } from "./ingest-status.ts";
 
 /** The part of the status whose cost grows with the number of deliveries. */
 export type Totals = Pick<Status, "backlog" | "deadLetters">;
@@ -20,6 +22,7 @@ export async function readStatus(tx: Transaction, known?: Totals): Promise<Statu
     oldestDueAt: oldestDueAt !== null && oldestDueAt <= tx.now ? formatTime(oldestDueAt) : null,
     deadLetters: known?.deadLetters ?? (await countDeadLetters(tx)),
     destinations,
+    ...(await readIngestStatus(tx)),
     time: formatTime(tx.now),
   };
 }
@@ -39,21 +42,38 @@ export async function hasMoreDestinationsThan(
 
 async function sumUpLanes(tx: Transaction) {
   const count = (condition: string) => sql<number>`count(*) filter (where ${sql.raw(condition)})`;
-  const oldest = (stage: "new" | "retry") =>
-    sql<number | null>`min(${sql.raw(firstDue(stage))}) filter (where status = 'active')`;
+  const oldest = (column: string) =>
+    sql<number | null>`min(${sql.ref(column)}) filter (where status = 'active')`;
 
+  // Materialized, so that a lane's queue is read once and not for each sum.
   const { oldestNew, oldestRetry, ...counts } = await tx.db
-    .selectFrom("destinations")
-    .innerJoin("destinationLanes", "destinationLanes.id", "destinations.laneId")
+    .with(
+      (named) => named("lanes").materialized(),
+      (db) =>
+        db
+          .selectFrom("destinations")
+          .innerJoin("destinationLanes", "destinationLanes.id", "destinations.laneId")
+          .select([
+            "status",
+            "breaker",
+            healthState(tx.now).as("healthState"),
+            sql.raw(firstDue("new")).as("firstNew"),
+            sql.raw(firstDue("retry")).as("firstRetry"),
+          ])
+          .where(visible(tx, "destinations")),
+    )
+    .selectFrom("lanes")
     .select([
       sql<number>`count(*)`.as("total"),
       count("status = 'paused'").as("paused"),
       count("status = 'disabled'").as("disabled"),
       count("status = 'active' and breaker <> 'closed'").as("openBreakers"),
-      oldest("new").as("oldestNew"),
-      oldest("retry").as("oldestRetry"),
+      count("health_state = 'failing'").as("failing"),
+      count("health_state = 'degraded'").as("degraded"),
+      count("first_retry is not null").as("retrying"),
+      oldest("firstNew").as("oldestNew"),
+      oldest("firstRetry").as("oldestRetry"),
     ])
-    .where(visible(tx, "destinations"))
     .executeTakeFirstOrThrow();
 
   const oldestDueAt = Math.min(oldestNew ?? Infinity, oldestRetry ?? Infinity);
