@@ -49,7 +49,11 @@ export function createClient(given: ClientOptions) {
 function eventMethods(api: Transport, jobs: JobMethods) {
   const path = "/events";
   return {
-    ...readMethods<event.Event, z.input<typeof event.eventQuery>>(api, path),
+    ...listMethods<event.ListedEvent, z.input<typeof event.eventQuery>>(api, path),
+    /** One page, newest first. With `q`, it may be empty and still have a `nextCursor`. */
+    list: (query?: z.input<typeof event.eventQuery>) =>
+      api.json<event.EventPage>("GET", path, { query }),
+    get: (id: string) => api.json<event.Event>("GET", resourcePath(path, id)),
     payload: (id: string) => api.bytes(resourcePath(path, id, "payload")),
     deliver: (id: string, destinationId: string) =>
       api.json<delivery.Delivery>("POST", resourcePath(path, id, "deliveries"), {

@@ -5,6 +5,7 @@ import type { NewEvent } from "../model/event.ts";
 import {
   type Event,
   type EventInput,
+  type EventPage,
   eventInput,
   eventList,
   eventQuery,
@@ -13,7 +14,6 @@ import {
   type Receipt,
 } from "../model/event.ts";
 import { checkPayload, toNewEvent } from "../model/new-event.ts";
-import type { Page } from "../model/page.ts";
 import type { Purge, PurgeInput } from "../model/purge.ts";
 import { purgeInput } from "../model/purge.ts";
 import type { Steps } from "../model/steps.ts";
@@ -23,6 +23,8 @@ import { notInTenant } from "../operations/ingest/routing.ts";
 import type { Store } from "../operations/store.ts";
 import { readParts } from "../worker/payload-loader.ts";
 import type { EventBatcher } from "./event-batcher.ts";
+import { readPreviewedEvents } from "./event-previews.ts";
+import { searchEvents } from "./event-search.ts";
 import { forEachBatch } from "./for-each-batch.ts";
 
 /** Payloads are checked in steps of about this size, in which each counts as at least 1 KB. */
@@ -63,8 +65,16 @@ export class Events {
     return this.#store.getEvent(parseId(id));
   }
 
-  async list(query: z.input<typeof eventQuery> = {}): Promise<Page<Event>> {
-    return this.#store.listEvents(parse(eventQuery, query));
+  /** With `q`, a page may be empty and still have a `nextCursor`. */
+  async list(query: z.input<typeof eventQuery> = {}): Promise<EventPage> {
+    const store = this.#store;
+    const { q: text, preview, limit, cursor, ...filter } = parse(eventQuery, query);
+    if (text !== undefined) return searchEvents(store, { text, filter }, { limit, cursor });
+
+    const page = await store.listEvents(filter, { limit, cursor });
+    if (!preview) return page;
+    const ids = page.data.map(({ id }) => id);
+    return { ...page, data: await readPreviewedEvents(store, ids) };
   }
 
   async payload(id: string): Promise<Payload> {

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { anyId, booleanOrText, eventType, instant, line, tenant, timestamp } from "./fields.ts";
 import type { Outline } from "./json/outline.ts";
-import { pageFields } from "./page.ts";
+import { pageFields, pageOf } from "./page.ts";
 
 export const MAX_EVENTS_PER_BATCH = 1000;
 
@@ -89,7 +89,16 @@ export const eventFilter = z
   })
   .partial();
 
-export const eventQuery = eventFilter.extend(pageFields);
+export const eventQuery = eventFilter.extend({
+  q: line(500)
+    .optional()
+    .describe(
+      "An event's id, idempotency key, ordering key or provider's id, or text in its payload. " +
+        "Case matters. Follow `nextCursor` until it is null, even if `data` is empty.",
+    ),
+  preview: booleanOrText.optional().describe("Add `preview` and `outcomes`, as `q` does."),
+  ...pageFields,
+});
 
 export const receiptSchema = z.object({
   id: anyId,
@@ -112,6 +121,28 @@ export const eventSchema = z.object({
   createdAt: timestamp,
 });
 
+const listedEventSchema = eventSchema.extend({
+  preview: z
+    .string()
+    .nullable()
+    .optional()
+    .describe("The payload's start, or the text around `q`. Null if it is binary or large."),
+  outcomes: z
+    .object({ succeeded: z.int(), pending: z.int(), dead: z.int(), cancelled: z.int() })
+    .optional()
+    .describe("Its deliveries, counted by status."),
+});
+
+export const eventPageSchema = pageOf(listedEventSchema).extend({
+  searchedUntil: timestamp
+    .nullable()
+    .optional()
+    .describe("With `q`: payloads older than this are still to be searched. Null at the end."),
+});
+
+export type EventFilter = z.output<typeof eventFilter>;
+export type ListedEvent = z.output<typeof listedEventSchema>;
+export type EventPage = z.output<typeof eventPageSchema>;
 export type EventInput = z.input<typeof eventInput>;
 export type BatchEvent = z.input<typeof batchInput>["events"][number];
 export type Receipt = z.output<typeof receiptSchema>;

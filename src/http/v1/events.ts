@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { deliverySchema } from "../../model/delivery.ts";
-import { eventQuery, eventSchema, routingInput } from "../../model/event.ts";
-import { pageOf } from "../../model/page.ts";
+import { eventPageSchema, eventQuery, eventSchema, routingInput } from "../../model/event.ts";
 import { purgeInput, purgeSchema } from "../../model/purge.ts";
 import { type Api, idParams } from "../api.ts";
 
@@ -18,9 +17,9 @@ export function eventRoutes(api: Api): void {
       schema: {
         tags,
         operationId: "listEvents",
-        summary: "List events",
+        summary: "List or search events",
         querystring: eventQuery,
-        response: { 200: pageOf(eventSchema) },
+        response: { 200: eventPageSchema },
       },
     },
     ({ gateway, query }) => gateway.events.list(query),

@@ -1,13 +1,12 @@
 import { type Expression, expressionBuilder, type SqlBool, sql } from "kysely";
-import type { z } from "zod";
 import { byId, readPage } from "../../db/paging.ts";
 import { unpackPayload } from "../../db/stored-payload.ts";
 import type { EventRow, Tables } from "../../db/tables.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import { notFound } from "../../model/errors.ts";
-import type { Event, eventFilter, eventQuery, Payload } from "../../model/event.ts";
+import type { Event, EventFilter, Payload } from "../../model/event.ts";
 import { idCeiling, idFloor } from "../../model/ids.ts";
-import type { Page } from "../../model/page.ts";
+import type { Page, PageQuery } from "../../model/page.ts";
 import { formatTime } from "../../model/time.ts";
 import { visible, visibleDeliveryCount } from "../access/confinement.ts";
 
@@ -35,10 +34,11 @@ export async function getPayload(tx: Transaction, id: string): Promise<Payload> 
 
 export async function listEvents(
   tx: Transaction,
-  { limit, cursor, ...filter }: z.output<typeof eventQuery>,
+  filter: EventFilter,
+  page: PageQuery,
 ): Promise<Page<Event>> {
   const query = selectEvents(tx).where(matchingEvents(tx, filter));
-  return readPage(query, { limit, cursor }, byId("evt"), toEvent);
+  return readPage(query, page, byId("evt"), toEvent);
 }
 
 /**
@@ -46,7 +46,7 @@ export async function listEvents(
  */
 export function matchingEvents(
   tx: Transaction,
-  { since, until, unrouted, ...equal }: z.output<typeof eventFilter>,
+  { since, until, unrouted, ...equal }: EventFilter,
 ): Expression<SqlBool> {
   const eb = expressionBuilder<Tables, "events">();
   const conditions = [visible(tx, "events"), eb.and(equal)];
