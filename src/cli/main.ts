@@ -24,6 +24,7 @@ const REMOTE: Loaders = {
   tail: async () => (await import("./remote/tail.ts")).tailCommand(),
   destinations: async () => (await import("./remote/destinations.ts")).destinationsCommand(),
   sources: async () => (await import("./remote/sources.ts")).sourcesCommand(),
+  events: async () => (await import("./remote/events.ts")).eventsCommand(),
   deliveries: async () => (await import("./remote/deliveries.ts")).deliveriesCommand(),
   "dead-letters": async () => (await import("./remote/dead-letters.ts")).deadLettersCommand(),
   replay: async () => (await import("./remote/replay.ts")).replayCommand(),

@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import { isFormType } from "./content-type.ts";
 import { ReknockError } from "./errors.ts";
 import type { eventInput, NewEvent, Payload } from "./event.ts";
 import { firstCharacter, scanJson } from "./json/scanner.ts";
@@ -7,7 +8,6 @@ import type { Steps } from "./steps.ts";
 import { DEFAULT_TENANT } from "./topics.ts";
 
 const JSON_TYPE = /^application\/([\w.+-]+\+)?json\s*(;|$)/i;
-const FORM_TYPE = /^application\/x-www-form-urlencoded\s*(;|$)/i;
 
 /** Builds the event. Its payload has yet to pass `checkPayload`. */
 export function toNewEvent(input: z.output<typeof eventInput>): NewEvent {
@@ -47,7 +47,7 @@ export function* checkPayload(payload: Payload, maxBytes: number, subject: strin
     );
   }
 
-  if (FORM_TYPE.test(contentType) && (yield* isJsonDocument(bytes))) {
+  if (isFormType(contentType) && (yield* isJsonDocument(bytes))) {
     throw new ReknockError(
       "invalid_payload",
       `${subject} is JSON but is labelled as a form, as a bare curl -d does. ` +

@@ -1,24 +1,29 @@
 import { useState } from "react";
-import type { Attempt, DeliveryDetail } from "../../src/client/index.ts";
-import { formatDuration } from "../../src/model/duration.ts";
+import type { DeliveryDetail } from "../../src/client/index.ts";
+import type { DeliveryAction } from "../../src/model/delivery.ts";
+import { describeAction, inOrderOfTime } from "../../src/model/history-text.ts";
 import { pluralize } from "../ui/format.ts";
-import { Badge } from "../ui/page.tsx";
 import { ExactTime, Time } from "../ui/time.tsx";
+import { AttemptEntry } from "./attempt.tsx";
 import { describeCause } from "./status.tsx";
 
 const LATEST_SHOWN = 10;
 
 export function Timeline({ delivery }: { delivery: DeliveryDetail }) {
-  const { attempts, waitingFor, status, createdAt, finishedAt } = delivery;
+  const { attempts, actions, eventId, waitingFor, status, createdAt, finishedAt } = delivery;
   const [showsAll, setShowsAll] = useState(false);
   const shown = showsAll ? attempts : attempts.slice(-LATEST_SHOWN);
   const hidden = attempts.length - shown.length;
+  // A delivery that was cancelled before actions were kept has no action that says so.
+  const hasCancelAction = actions.some(({ type }) => type === "cancel" || type === "discard");
 
   return (
     <ol className="timeline">
-      <li>
-        <Heading title="Accepted" at={createdAt} />
-      </li>
+      {actions[0]?.type !== "send" && (
+        <li>
+          <Heading title="Accepted" at={createdAt} />
+        </li>
+      )}
       {hidden > 0 && (
         <li>
           <button type="button" onClick={() => setShowsAll(true)}>
@@ -26,9 +31,18 @@ export function Timeline({ delivery }: { delivery: DeliveryDetail }) {
           </button>
         </li>
       )}
-      {shown.map((attempt) => (
-        <Step key={attempt.number} attempt={attempt} isLast={attempt === attempts.at(-1)} />
-      ))}
+      {inOrderOfTime(shown, actions).map((entry) =>
+        "at" in entry ? (
+          <ActionEntry key={`action ${actions.indexOf(entry)}`} action={entry} />
+        ) : (
+          <AttemptEntry
+            key={entry.number}
+            attempt={entry}
+            eventId={eventId}
+            isLast={entry === attempts.at(-1)}
+          />
+        ),
+      )}
       {waitingFor && (
         <li className="warn waiting">
           <div className="row">
@@ -49,7 +63,7 @@ export function Timeline({ delivery }: { delivery: DeliveryDetail }) {
           <p>{describeCause(delivery)}. A replay starts it again with fresh attempts.</p>
         </li>
       )}
-      {finishedAt && status === "cancelled" && (
+      {finishedAt && status === "cancelled" && !hasCancelAction && (
         <li>
           <Heading title="Cancelled" at={finishedAt} />
         </li>
@@ -67,30 +81,14 @@ function Heading({ title, at }: { title: string; at: string }) {
   );
 }
 
-function Step({ attempt, isLast }: { attempt: Attempt; isLast: boolean }) {
-  const { number, statusCode, error, responseHeaders, responseBody } = attempt;
-  const tone = statusCode !== null && statusCode < 300 ? "good" : "bad";
-  const headers = Object.entries(responseHeaders ?? {}).map(([name, value]) => `${name}: ${value}`);
-
+function ActionEntry({ action }: { action: DeliveryAction }) {
+  const { title, detail } = describeAction(action);
   return (
-    <li className={tone}>
-      <div className="row">
-        <h3>Attempt {number}</h3>
-        <Badge tone={tone}>{statusCode ?? error?.kind}</Badge>
-        <span className="muted">{formatDuration(attempt.durationMs)}</span>
-        <ExactTime at={attempt.startedAt} />
-      </div>
-      {error && <p className="muted">{error.message}</p>}
-      <p>{attempt.decision}</p>
-      {(headers.length > 0 || responseBody) && (
-        <details open={isLast && tone === "bad"}>
-          <summary>Response</summary>
-          <pre>
-            <span className="muted">{headers.join("\n")}</span>
-            {responseBody && `${headers.length > 0 ? "\n\n" : ""}${responseBody}`}
-          </pre>
-        </details>
-      )}
+    <li>
+      <Heading title={title} at={action.at} />
+      <p>
+        {detail} {action.replayId && <code className="muted">{action.replayId}</code>}
+      </p>
     </li>
   );
 }

@@ -5,6 +5,7 @@ import { DialogButton } from "../ui/dialog.tsx";
 import { Badge, Card, DescriptionList, Page } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { ExactTime } from "../ui/time.tsx";
+import { Verbatim } from "../ui/verbatim.tsx";
 import { Payload } from "./payload.tsx";
 import { RouteDialog } from "./route-dialog.tsx";
 
@@ -45,8 +46,10 @@ export function EventPage({ id }: { id: string }) {
                   Id: <code>{id}</code>,
                   Tenant: isOperator && event.tenant,
                   Source: isOperator && event.source,
-                  "Ordering key": event.orderingKey,
-                  "Idempotency key": event.idempotencyKey,
+                  "Ordering key": event.orderingKey && <Verbatim text={event.orderingKey} />,
+                  "Idempotency key": event.idempotencyKey && (
+                    <Verbatim text={event.idempotencyKey} />
+                  ),
                   Query: event.query,
                   Accepted: <ExactTime at={event.createdAt} />,
                 }}

@@ -1,5 +1,6 @@
-import { useMemo, useState } from "react";
+import { useState } from "react";
 import type { Event } from "../../src/client/index.ts";
+import { compressionOf } from "../../src/model/content-type.ts";
 import { formatSize, MEGABYTE } from "../../src/model/size.ts";
 import { useStaticQuery } from "../app/queries.ts";
 import { useSession } from "../app/session.ts";
@@ -7,7 +8,9 @@ import { ActionButton } from "../ui/action-button.tsx";
 import { download } from "../ui/download.ts";
 import { Card } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
-import { excerptOf } from "./excerpt.ts";
+import { decompressStart } from "./decompress.ts";
+import { MAX_CHECKED_BYTES } from "./excerpt.ts";
+import { PayloadView } from "./payload-view.tsx";
 
 export function Payload({ eventId }: { eventId: string }) {
   const { api } = useSession();
@@ -42,39 +45,14 @@ export function Payload({ eventId }: { eventId: string }) {
 
 function Bytes({ event }: { event: Event }) {
   const { api } = useSession();
-  const payload = useStaticQuery(["payload", event.id], () => api.events.payload(event.id));
-  return <Loaded query={payload}>{(bytes) => <Preview event={event} bytes={bytes} />}</Loaded>;
-}
-
-function Preview({ event, bytes }: { event: Event; bytes: Uint8Array }) {
-  const [isRaw, setRaw] = useState(false);
-  const isJson = /^[^;]*[/+]json\s*(;|$)/i.test(event.contentType ?? "");
-  const excerpt = useMemo(() => excerptOf(bytes, isJson && !isRaw), [bytes, isJson, isRaw]);
-
-  const notes = [
-    event.contentType,
-    event.contentEncoding,
-    formatSize(bytes.length),
-    excerpt.isBinary && "binary, shown as hex",
-    excerpt.size < bytes.length && `the first ${formatSize(excerpt.size)} only`,
-  ];
+  const query = useStaticQuery(["payload", event.id], async () => {
+    const stored = await api.events.payload(event.id);
+    const compression = compressionOf(event.contentEncoding);
+    const decompressed =
+      compression && (await decompressStart(stored, compression, MAX_CHECKED_BYTES));
+    return { stored, decompressed };
+  });
   return (
-    <>
-      <div className="row apart">
-        <p className="muted">{notes.filter(Boolean).join(" · ")}</p>
-        {isJson && !excerpt.isBinary && (
-          <label className="inline">
-            <input type="checkbox" checked={isRaw} onChange={() => setRaw(!isRaw)} />
-            As sent
-          </label>
-        )}
-      </div>
-      {bytes.length > 0 && (
-        // biome-ignore lint/a11y/noNoninteractiveTabindex: keyboard users must be able to scroll
-        <pre className="payload" tabIndex={0}>
-          {excerpt.text}
-        </pre>
-      )}
-    </>
+    <Loaded query={query}>{(payload) => <PayloadView event={event} payload={payload} />}</Loaded>
   );
 }

@@ -3,8 +3,10 @@ import type { DeliveryStatus } from "../../model/delivery.ts";
 import { cancelMatches } from "./bulk-cancel.ts";
 import { type CommandContext, remoteAction, remoteCommand } from "./command.ts";
 import { withConfirmationFlags } from "./confirmation.ts";
+import { printCurl } from "./delivery-curl.ts";
 import { DELIVERY_COLUMNS, describeDelivery } from "./delivery-view.ts";
 import { type FilterFlags, statusFlag, toFilter, withFilterFlags } from "./filter.ts";
+import { toCount } from "./flag-parsers.ts";
 import { type ListFlags, limitFlag, printList } from "./listing.ts";
 
 const EXAMPLES = `
@@ -24,6 +26,9 @@ export function deliveriesCommand(): Command {
     .addOption(limitFlag())
     .action(remoteAction(list));
   subcommand("show <id>", "show every attempt, and what it waits for").action(remoteAction(show));
+  subcommand("curl <id>", "print an attempt's request as a curl command")
+    .option("--attempt <number>", "which attempt (default: the last)", toCount)
+    .action(remoteAction(printCurl));
   subcommand("replay <id>", "start a finished one again").action(change("replay", "Replaying"));
   subcommand("retry <id>", "end the backoff of a pending one").action(change("retry", "Retrying"));
   subcommand("cancel <id>", "stop a pending one, or discard a dead one").action(

@@ -1,5 +1,7 @@
 import type { Attempt, Delivery, DeliveryDetail } from "../../client/index.ts";
+import type { DeliveryAction } from "../../model/delivery.ts";
 import { formatDuration } from "../../model/duration.ts";
+import { describeAction, inOrderOfTime, TRUNCATION_NOTES } from "../../model/history-text.ts";
 import { type Columns, formatFields, formatTimestamp, truncate } from "./format.ts";
 
 export const DELIVERY_COLUMNS: Columns<Delivery> = {
@@ -28,7 +30,17 @@ export function describeDelivery(delivery: DeliveryDetail): string[] {
     Created: formatTimestamp(delivery.createdAt),
     Finished: formatTimestamp(delivery.finishedAt),
   });
-  return [...heading, ...delivery.attempts.flatMap(describeAttempt)];
+  // A gateway of an older version answers with no actions.
+  const history = inOrderOfTime(delivery.attempts, delivery.actions ?? []).flatMap((entry) =>
+    "at" in entry ? actionLines(entry) : describeAttempt(entry),
+  );
+  return [...heading, ...history];
+}
+
+function actionLines(action: DeliveryAction): string[] {
+  const { title, detail } = describeAction(action);
+  const replay = action.replayId ? ` (${action.replayId})` : "";
+  return ["", `${title} at ${formatTimestamp(action.at)}${replay}`, `  ${detail}`];
 }
 
 /** The attempt's error if it has one, and otherwise the receiver's response body. */
@@ -47,8 +59,10 @@ function describeAttempt(attempt: Attempt): string[] {
   return [
     "",
     `Attempt ${number} at ${formatTimestamp(startedAt)}: ${outcome}`,
+    ...(attempt.request ? [`  POST ${attempt.request.url}`] : []),
     ...(location ? [`  Location: ${location}`] : []),
     ...quoted,
+    ...(attempt.responseTruncated ? [`  ${TRUNCATION_NOTES[attempt.responseTruncated]}`] : []),
     `  ${attempt.decision}`,
   ];
 }

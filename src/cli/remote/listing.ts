@@ -8,7 +8,7 @@ export interface ListFlags {
   limit: number;
 }
 
-const MAX_PAGE_SIZE = 1000;
+export const MAX_PAGE_SIZE = 1000;
 
 export function limitFlag(): Option {
   return new Option("--limit <count>", "how many to show").argParser(toCount).default(50);

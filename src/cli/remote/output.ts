@@ -16,6 +16,12 @@ export function printJson(value: unknown): Promise<void> {
   return print([JSON.stringify(value)]);
 }
 
+/** Writes the exact bytes to a file or pipe. A terminal gets them as escaped text. */
+export async function printBytes(bytes: Uint8Array): Promise<void> {
+  if (process.stdout.isTTY) return print(new TextDecoder().decode(bytes).split(/\r?\n/));
+  if (!process.stdout.write(bytes)) await once(process.stdout, "drain");
+}
+
 /** Writes to standard error, apart from the results that a script may be reading. */
 export function printNote(line: string): void {
   console.error(printable(line));
