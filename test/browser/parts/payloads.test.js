@@ -22,7 +22,20 @@ test("deep nesting grows in proportion to its size", () => {
 });
 
 test("text that is cut inside a character is still text", () => {
-  const excerpt = excerptOf(Buffer.from("€".repeat(30_000)), false);
+  const excerpt = excerptOf(Buffer.from("€".repeat(30_000)), null);
 
-  expect(excerpt).toMatchObject({ isBinary: false, text: "€".repeat(21_845) });
+  expect(excerpt.text).toBe("€".repeat(21_845));
+});
+
+test.each([
+  ['{"a": 1 2}', "utf8", "application/json", "not valid JSON, shown as sent"],
+  ["\uFEFF{}", "utf8", "application/json", "not valid JSON, shown as sent"],
+  ["Müller", "latin1", "text/plain; charset=ISO-8859-1", null],
+  ["Müller", "latin1", "text/plain", "not valid UTF-8, shown as Latin-1"],
+  ["Müller", "utf16le", "text/plain; charset=utf-16le", null],
+  ["Müller", "utf8", "text/plain; charset=unheard-of", null],
+])("%j in %s, labelled %s, is shown as it is", (text, encoding, contentType, note) => {
+  const excerpt = excerptOf(Buffer.from(text, encoding), contentType);
+
+  expect(excerpt).toMatchObject({ text, note, isJson: false });
 });
