@@ -42,6 +42,7 @@ export function listPaths([{ id: destinationId, tenant }]) {
     { tenant, type: "invoice.voided" },
     { source: "system" },
     { unrouted: true },
+    { preview: true },
     { idempotencyKey: "unknown" },
     ...times,
   ];
@@ -67,6 +68,13 @@ export async function timePaths(gateway, paths) {
     if (first.nextCursor)
       timings.push(await timeOne(gateway, `${path}&cursor=${first.nextCursor}`));
   }
+  return timings.sort((a, b) => b.ms - a.ms);
+}
+
+/** Like `timePaths`, without the second pages. */
+export async function timeFirstPages(gateway, paths) {
+  const timings = [];
+  for (const path of paths) timings.push(await timeOne(gateway, path));
   return timings.sort((a, b) => b.ms - a.ms);
 }
 

@@ -12,6 +12,12 @@ const CAUSES = [
   { status: "dead", reason: "expired", lastStatusCode: null, tookMs: DAY_MS },
 ];
 
+/** A tenth of the events have keys of their own, and another tenth share one ordering key. */
+function keysOf(index) {
+  if (index % 10 === 0) return { idempotencyKey: `request-${index}`, orderingKey: `order-${index}` };
+  return index % 10 === 1 ? { orderingKey: "shared" } : {};
+}
+
 /**
  * Starts a gateway on a week of history, in which a consecutive fifth of the deliveries are dead
  * letters.
@@ -29,6 +35,7 @@ export async function startWithHistory(scope, engine, receiver, size) {
   await writeHistory(database, count, (index) => ({
     destination: destinations[index % DESTINATIONS],
     type: index % 10_007 === 0 ? "invoice.voided" : `invoice.kind-${index % 7}`,
+    keys: keysOf(index),
     ...(index >= 0.5 * count && index < 0.7 * count && CAUSES[index % CAUSES.length]),
   }));
   return { gateway: await startGateway(scope, database), destinations };

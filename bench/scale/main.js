@@ -8,15 +8,17 @@ import { formatCount } from "../support/report.js";
 import { runBenchmark } from "../support/scope.js";
 import { percentile } from "../support/statistics.js";
 import { until } from "../support/traffic.js";
-import { listPaths, summaryPaths, timePaths } from "./api-timings.js";
-import { startWithHistory } from "./dataset.js";
+import { listPaths, summaryPaths, timeFirstPages, timePaths } from "./api-timings.js";
+import { DELIVERIES, startWithHistory } from "./dataset.js";
+import { keySearchPaths, payloadSearch } from "./search.js";
 
 const LIVE_MS = 10_000;
 
-const { engine, size } = new Command("npm run bench:scale --")
-  .description("Times lists, the summary and a bulk replay with a million deliveries stored.")
+const { engine, size, onlySearch } = new Command("npm run bench:scale --")
+  .description("Times searches, lists, the summary and a bulk replay with a million deliveries stored.")
   .addOption(new Option("--engine <name>", "the database").choices(ENGINES).default("sqlite"))
   .option("--size <share>", "shrink the history, for a trial run", Number, 1)
+  .option("--only-search", "leave out the lists, the summary and the replay")
   .parse()
   .opts();
 
@@ -25,12 +27,20 @@ await runBenchmark(20 * 60_000, async (scope) => {
   const { gateway, destinations } = await startWithHistory(scope, engine, receiver, size);
   const [lists, summaries] = [listPaths(destinations), summaryPaths(destinations)];
 
+  const searches = await keySearchPaths(gateway, destinations);
+
   const checks = [
-    checkSlowest("Any list page", 50, await timePaths(gateway, lists)),
-    checkSlowest("The summary", 500, await timePaths(gateway, summaries)),
-    await liveDelivery(scope, gateway, [...lists, ...summaries]),
-    await replay(scope, gateway, receiver),
+    checkSlowest("A search by key", 50, await timeFirstPages(gateway, searches)),
+    await payloadSearch(scope, gateway, DELIVERIES * size),
   ];
+  if (!onlySearch) {
+    checks.push(
+      checkSlowest("Any list page", 50, await timePaths(gateway, lists)),
+      checkSlowest("The summary", 500, await timePaths(gateway, summaries)),
+      await liveDelivery(scope, gateway, [...lists, ...summaries]),
+      await replay(scope, gateway, receiver),
+    );
+  }
   printChecks(`Engine: ${engine}. ${formatCount(size * 1e6)} deliveries.`, checks);
 });
 

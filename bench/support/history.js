@@ -5,18 +5,21 @@ import { accessFor } from "../../dist/db/postgres/dialect.js";
 import { Pool } from "../../dist/db/postgres/pool.js";
 import { connect } from "../../dist/db/sqlite/dialect.js";
 import { openForWriting } from "../../dist/db/sqlite/file.js";
+import { packPayload } from "../../dist/db/stored-payload.js";
 import { newId } from "../../dist/model/ids.js";
 import { PAYLOAD } from "./payload.js";
 
 export const HISTORY_MS = 7 * 24 * 60 * 60 * 1000;
 
 const BATCH = 5000;
+const STORED_PAYLOAD = packPayload(PAYLOAD);
+const NO_KEYS = { idempotencyKey: null, orderingKey: null };
 const SUCCESS = { status: "succeeded", reason: null, lastStatusCode: 200, tookMs: 5 };
 
 /**
  * Writes a week of finished deliveries directly into a stopped gateway's tables, each with a 1 KB
- * event and one attempt. `describe(n)` returns the nth delivery's destination, and its outcome if
- * the delivery did not succeed.
+ * event and one attempt. `describe(n)` returns the nth delivery's destination, its outcome if the
+ * delivery did not succeed, and its event's `keys` if that has any.
  */
 export async function writeHistory(database, count, describe) {
   const startedAt = Date.now() - HISTORY_MS;
@@ -41,15 +44,16 @@ export async function writeHistory(database, count, describe) {
   await writer.close();
 }
 
-function rowsOf({ destination, type, status, reason, lastStatusCode, tookMs }, createdAt) {
+function rowsOf({ destination, type, status, reason, lastStatusCode, tookMs, keys }, createdAt) {
   const [eventId, id] = [newId("evt", createdAt), newId("dlv", createdAt)];
   const { tenant } = destination;
-  const payload = { contentType: "application/json", size: PAYLOAD.length, payload: PAYLOAD };
+  const payload = { contentType: "application/json", size: PAYLOAD.length, payload: STORED_PAYLOAD };
+  const content = { ...NO_KEYS, ...keys, ...payload };
   const outcome = { status, reason, lastStatusCode, finishedAt: createdAt + tookMs };
   const route = { destinationId: destination.id, tenant, apiOnly: 1 };
 
   return {
-    events: { id: eventId, tenant, source: "api", type, deliveries: 1, createdAt, ...payload },
+    events: { id: eventId, tenant, source: "api", type, deliveries: 1, createdAt, ...content },
     deliveries: { id, eventId, eventType: type, attemptCount: 1, createdAt, ...route, ...outcome },
     attempts: {
       deliveryId: id,

@@ -29,7 +29,7 @@ test("each attempt shows the request that arrived, through edits, a rotation and
     { url: `${receiver.url}/new`, headers: second.headers },
   ]);
   const query = await connectTo(gateway.database);
-  const [stored] = await query("select request from attempts where number = 1");
+  const [stored] = await query("select request from reknock.attempts where number = 1");
   expect(stored.request.length).toBeLessThanOrEqual(60);
 
   await gateway.request("DELETE", path);
@@ -37,8 +37,8 @@ test("each attempt shows the request that arrived, through edits, a rotation and
   expect((await gateway.get(`/v1/deliveries/${id}`)).attempts).toEqual(attempts);
 
   await gateway.post("/v1/events/purge", { filter: { eventId: event.id }, includeUndelivered: true });
-  expect(await query("select id from destination_changes")).toEqual([]);
-  expect(await query("select at from delivery_actions")).toEqual([]);
+  expect(await query("select id from reknock.destination_changes")).toEqual([]);
+  expect(await query("select at from reknock.delivery_actions")).toEqual([]);
 });
 
 test("a provider's headers are shown as they were signed again, with possible tokens masked", async () => {
@@ -99,7 +99,7 @@ test("an earlier URL is encrypted by a key that is set later, and expires with i
   clock.advance("60d");
   await startGateway(options);
   const query = await connectTo(database);
-  await eventually(async () => (await query("select id from destination_changes")).length === 0);
+  await eventually(async () => (await query("select id from reknock.destination_changes")).length === 0);
 });
 
 test("an attempt says why its response was cut short", async () => {

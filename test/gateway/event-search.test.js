@@ -34,14 +34,14 @@ test("a search finds each kind of key and payloads, newest first, with any page 
   ].reverse();
   await gateway.send('{"order":"ORDER-1042"}', { orderingKey: "order-10420" });
   const source = await addSource(gateway, "github");
-  const headers = await signedByGitHub("{}");
+  const headers = { ...(await signedByGitHub("{}")), "x-github-delivery": "the-providers-id" };
   await post(source.url, "{}", headers);
 
   for (const limit of [1, 2, 50]) {
     expect(idsOf(await search(gateway, q, { limit }))).toEqual(idsOf(matches));
   }
   expect(idsOf(await search(gateway, matches[2].id))).toEqual([matches[2].id]);
-  expect(await search(gateway, headers["x-github-delivery"])).toMatchObject([{ source: source.id }]);
+  expect(await search(gateway, "the-providers-id")).toMatchObject([{ source: source.id }]);
   expect(idsOf(await search(gateway, q, { tenant: "acme" }))).toEqual([matches[3].id]);
   expect(idsOf(await search(gateway, q, { type: "order.paid" }))).toEqual([matches[0].id]);
   expect(await search(gateway, q, { until: "2001-01-01" })).toEqual([]);
