@@ -14,7 +14,8 @@ const CAUSES = [
 
 /** A tenth of the events have keys of their own, and another tenth share one ordering key. */
 function keysOf(index) {
-  if (index % 10 === 0) return { idempotencyKey: `request-${index}`, orderingKey: `order-${index}` };
+  if (index % 10 === 0)
+    return { idempotencyKey: `request-${index}`, orderingKey: `order-${index}` };
   return index % 10 === 1 ? { orderingKey: "shared" } : {};
 }
 

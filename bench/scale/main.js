@@ -15,7 +15,9 @@ import { keySearchPaths, payloadSearch } from "./search.js";
 const LIVE_MS = 10_000;
 
 const { engine, size, onlySearch } = new Command("npm run bench:scale --")
-  .description("Times searches, lists, the summary and a bulk replay with a million deliveries stored.")
+  .description(
+    "Times searches, lists, the summary and a bulk replay with a million deliveries stored.",
+  )
   .addOption(new Option("--engine <name>", "the database").choices(ENGINES).default("sqlite"))
   .option("--size <share>", "shrink the history, for a trial run", Number, 1)
   .option("--only-search", "leave out the lists, the summary and the replay")

@@ -47,7 +47,11 @@ export async function writeHistory(database, count, describe) {
 function rowsOf({ destination, type, status, reason, lastStatusCode, tookMs, keys }, createdAt) {
   const [eventId, id] = [newId("evt", createdAt), newId("dlv", createdAt)];
   const { tenant } = destination;
-  const payload = { contentType: "application/json", size: PAYLOAD.length, payload: STORED_PAYLOAD };
+  const payload = {
+    contentType: "application/json",
+    size: PAYLOAD.length,
+    payload: STORED_PAYLOAD,
+  };
   const content = { ...NO_KEYS, ...keys, ...payload };
   const outcome = { status, reason, lastStatusCode, finishedAt: createdAt + tookMs };
   const route = { destinationId: destination.id, tenant, apiOnly: 1 };

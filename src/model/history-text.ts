@@ -17,7 +17,8 @@ export function describeAction({ type, actor, scope }: DeliveryAction) {
   const how = {
     delivery: "",
     bulk: `, ${inBulk}`,
-    destination: type === "cancel" ? ", by deleting the destination" : ", for the whole destination",
+    destination:
+      type === "cancel" ? ", by deleting the destination" : ", for the whole destination",
   };
   return { title, detail: `${who}${how[scope]}.` };
 }

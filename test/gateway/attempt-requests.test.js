@@ -36,7 +36,10 @@ test("each attempt shows the request that arrived, through edits, a rotation and
   await gateway.request("PUT", path, { url: `${receiver.url}/reused` });
   expect((await gateway.get(`/v1/deliveries/${id}`)).attempts).toEqual(attempts);
 
-  await gateway.post("/v1/events/purge", { filter: { eventId: event.id }, includeUndelivered: true });
+  await gateway.post("/v1/events/purge", {
+    filter: { eventId: event.id },
+    includeUndelivered: true,
+  });
   expect(await query("select id from reknock.destination_changes")).toEqual([]);
   expect(await query("select at from reknock.delivery_actions")).toEqual([]);
 });
@@ -48,7 +51,11 @@ test("a provider's headers are shown as they were signed again, with possible to
   await gateway.addDestination(receiver, { sources: [source.id] });
   const payload = '{"id":"evt_1","type":"charge.succeeded"}';
   const timestamp = Math.floor(Date.now() / 1000) - 60;
-  const signature = Stripe.webhooks.generateTestHeaderString({ payload, secret: SECRET, timestamp });
+  const signature = Stripe.webhooks.generateTestHeaderString({
+    payload,
+    secret: SECRET,
+    timestamp,
+  });
   const headers = { "stripe-signature": signature, "x-shop-topic": "paid", "x-pass": "hush" };
   await post(source.url, payload, headers);
 
@@ -99,7 +106,9 @@ test("an earlier URL is encrypted by a key that is set later, and expires with i
   clock.advance("60d");
   await startGateway(options);
   const query = await connectTo(database);
-  await eventually(async () => (await query("select id from reknock.destination_changes")).length === 0);
+  await eventually(
+    async () => (await query("select id from reknock.destination_changes")).length === 0,
+  );
 });
 
 test("an attempt says why its response was cut short", async () => {

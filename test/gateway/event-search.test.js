@@ -65,7 +65,9 @@ test("one call reads a bounded amount, and an old key is still in the first answ
 
   const [first, ...later] = await pagesOf(gateway, { q: "needle" });
   expect(first).toMatchObject({ data: [], nextCursor: expect.any(String) });
-  expect(Math.abs(Date.parse(first.searchedUntil) - Date.parse(newest.createdAt))).toBeLessThan(1000);
+  expect(Math.abs(Date.parse(first.searchedUntil) - Date.parse(newest.createdAt))).toBeLessThan(
+    1000,
+  );
   expect(later).toMatchObject([{ data: [{ id: byPayload.id }], searchedUntil: null }]);
 
   const pages = await pagesOf(gateway, { q: "old-key" });
@@ -120,7 +122,8 @@ test("a portal neither sees nor counts what went to destinations hidden from it"
   const own = await gateway.addDestination(receiver, { tenant, eventTypes: ["both"] });
   const hiding = { sources: ["api", "system"] };
   await gateway.addDestination(receiver, { tenant, eventTypes: ["both", "internal"], ...hiding });
-  const send = (type, to = tenant) => gateway.send('"word"', { tenant: to, type, orderingKey: "k" });
+  const send = (type, to = tenant) =>
+    gateway.send('"word"', { tenant: to, type, orderingKey: "k" });
   const [both, hidden, unrouted] = [await send("both"), await send("internal"), await send("none")];
   await send("both", "other");
   const portal = await openPortal(gateway, tenant);
@@ -138,7 +141,9 @@ test("a portal neither sees nor counts what went to destinations hidden from it"
   for (const path of [hidden.id, `${hidden.id}/payload`]) {
     expect((await portal.request("GET", `/v1/events/${path}`)).status).toBe(404);
   }
-  expect(await search(gateway, both.id)).toMatchObject([{ deliveries: 2, outcomes: { pending: 2 } }]);
+  expect(await search(gateway, both.id)).toMatchObject([
+    { deliveries: 2, outcomes: { pending: 2 } },
+  ]);
 
   await gateway.patch(`/v1/destinations/${own.id}`, hiding);
   expect(idsOf((await portal.get("/v1/events")).data)).toEqual([unrouted.id]);
