@@ -21,6 +21,8 @@ import { hasAlertsDue, raiseAlerts } from "./alerts/raise-alerts.ts";
 import { recordSourceOutcomes } from "./alerts/source-health.ts";
 import { cancelDeliveries, cancelDelivery } from "./deliveries/cancel.ts";
 import { getDelivery, listDeliveries } from "./deliveries/deliveries.ts";
+import { previewPayloads, readEventsWithOutcomes } from "./deliveries/event-previews.ts";
+import { findEventsByKey, scanPayloads } from "./deliveries/event-search.ts";
 import { getEvent, getPayload, listEvents } from "./deliveries/events.ts";
 import { countMatches, earlierMatches, summariseDeadLetters } from "./deliveries/filters.ts";
 import { replayDelivery } from "./deliveries/restart.ts";
@@ -168,6 +170,10 @@ export const OPERATIONS = {
     readPayloadPart,
     readOutboxSlice,
     listEvents,
+    findEventsByKey,
+    scanPayloads,
+    readEventsWithOutcomes,
+    previewPayloads,
     getDelivery,
     listDeliveries,
     summariseDeadLetters,
