@@ -1,5 +1,6 @@
 import { type QueryClient, type QueryKey, useQueryClient } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
+import { askedAt } from "./query-timing.ts";
 
 // Whether the live figures on the page are up to date. Every polled query is watched here, so no
 // page has to ask for it.
@@ -23,8 +24,6 @@ export interface WatchedQuery {
   queryKey: QueryKey;
   isPaused: boolean;
   since: number;
-  /** When its last request started. */
-  askedAt(): number;
   /** The query has stopped for good, on an error that its page shows. */
   isFinal(error: Error | null): boolean;
 }
@@ -64,18 +63,18 @@ function findStaleness(queries: QueryClient): Staleness | null {
   return { cause, updatedAt: times.length > 0 ? Math.min(...times) : null };
 }
 
-function stalenessOf(query: WatchedQuery, queries: QueryClient): Staleness | null {
-  const state = queries.getQueryState(query.queryKey);
-  if (!state || query.isFinal(state.error)) return null;
+function stalenessOf(watch: WatchedQuery, queries: QueryClient): Staleness | null {
+  const query = queries.getQueryCache().find({ queryKey: watch.queryKey });
+  if (!query || watch.isFinal(query.state.error)) return null;
 
+  const { state } = query;
   const now = Date.now();
   const updatedAt = state.dataUpdatedAt || null;
   if (state.error || state.fetchFailureCount > 0) return { cause: "failed", updatedAt };
 
-  const askedAt = Math.max(query.askedAt(), query.since);
-  const isLate = state.fetchStatus === "fetching" && now - askedAt > LATE_ANSWER_MS;
+  const isLate = state.fetchStatus === "fetching" && now - askedAt(query) > LATE_ANSWER_MS;
   if (isLate) return { cause: "slow", updatedAt };
 
-  const isOld = now - Math.max(state.dataUpdatedAt, query.since, shownAt) > OLD_FIGURES_MS;
-  return isOld ? { cause: query.isPaused ? "paused" : "slow", updatedAt } : null;
+  const isOld = now - Math.max(state.dataUpdatedAt, watch.since, shownAt) > OLD_FIGURES_MS;
+  return isOld ? { cause: watch.isPaused ? "paused" : "slow", updatedAt } : null;
 }

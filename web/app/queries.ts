@@ -7,9 +7,10 @@ import {
   useQuery,
   useQueryClient,
 } from "@tanstack/react-query";
-import { useEffect, useRef } from "react";
+import { useEffect } from "react";
 import { ApiError } from "../../src/client/index.ts";
 import { watchQuery } from "./freshness.ts";
+import { timeQueries, usualDurationMs } from "./query-timing.ts";
 import { useSession } from "./session.ts";
 
 const REFRESH_MS = 2000;
@@ -21,15 +22,15 @@ const MAX_REFRESH_MS = 30_000;
  */
 const REFRESH_DELAY_FACTOR = 10;
 
-/** A query counts as slow only if this many answers in a row were. */
-const SLOW_ANSWERS = 3;
-
 export function newQueryClient(onUnauthorized: (message: string) => void): QueryClient {
   function onError(error: Error): void {
     if (error instanceof ApiError && error.status === 401) onUnauthorized(error.message);
   }
+  const queryCache = new QueryCache({ onError });
+  timeQueries(queryCache);
+
   return new QueryClient({
-    queryCache: new QueryCache({ onError }),
+    queryCache,
     mutationCache: new MutationCache({ onError }),
     defaultOptions: {
       // Ignore the browser's offline state: the gateway may be on this machine.
@@ -61,28 +62,19 @@ export function usePolledQuery<Data>(
   read: () => Promise<Data>,
   isPaused = false,
 ) {
-  const durations = useRef<number[]>(Array(SLOW_ANSWERS).fill(0));
-  const askedAt = useRef(0);
-
   // As text, because the caller makes a new array at each render.
   const key = JSON.stringify(queryKey);
-  useEffect(() => {
-    const query = { queryKey: JSON.parse(key), isPaused, isFinal, since: Date.now() };
-    return watchQuery({ ...query, askedAt: () => askedAt.current });
-  }, [key, isPaused]);
+  useEffect(
+    () => watchQuery({ queryKey: JSON.parse(key), isPaused, isFinal, since: Date.now() }),
+    [key, isPaused],
+  );
 
   return useQuery({
     queryKey,
-    async queryFn() {
-      const startedAt = performance.now();
-      askedAt.current = Date.now();
-      const data = await read();
-      durations.current = [...durations.current.slice(1), performance.now() - startedAt];
-      return data;
-    },
-    refetchInterval({ state }) {
-      if (isPaused || isFinal(state.error)) return false;
-      const delayMs = Math.min(...durations.current) * REFRESH_DELAY_FACTOR;
+    queryFn: () => read(),
+    refetchInterval(query) {
+      if (isPaused || isFinal(query.state.error)) return false;
+      const delayMs = usualDurationMs(query) * REFRESH_DELAY_FACTOR;
       return Math.min(Math.max(REFRESH_MS, delayMs), MAX_REFRESH_MS);
     },
   });

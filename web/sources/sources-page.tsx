@@ -16,6 +16,7 @@ import {
   PROVIDERS,
   RotateSourceDialog,
 } from "./source-dialogs.tsx";
+import { SourceBadge, SourceTrouble } from "./source-health.tsx";
 
 export function SourcesPage() {
   const { api, isAdmin } = useSession();
@@ -57,7 +58,7 @@ export function SourcesPage() {
 
 function SourceItem({ source }: { source: Source }) {
   const { isAdmin } = useSession();
-  const { id, name, provider, tenant, url, refusals } = source;
+  const { id, name, provider, tenant, url, refusals, health } = source;
 
   return (
     <li className="stack">
@@ -65,6 +66,7 @@ function SourceItem({ source }: { source: Source }) {
         <div className="row">
           <h2>{name}</h2>
           <Badge tone="plain">{PROVIDERS[provider]}</Badge>
+          <SourceBadge source={source} />
         </div>
         <div className="row">
           <Link to={withFilters("/events", { source: id })} className="button">
@@ -87,7 +89,14 @@ function SourceItem({ source }: { source: Source }) {
       <DescriptionList
         of={{ Id: <code>{id}</code>, Tenant: tenant, Refusals: refusals.count === 0 && "None" }}
       />
-      {refusals.lastAt && (
+      {health.state === "refusing" && (
+        <div className="notice bad">
+          <p>
+            <SourceTrouble source={source} /> {pluralize(refusals.count, "request")} refused in all.
+          </p>
+        </div>
+      )}
+      {health.state !== "refusing" && refusals.lastAt && (
         <div className="notice warn">
           <p>
             {pluralize(refusals.count, "request")} refused, the last <Time at={refusals.lastAt} />:{" "}

@@ -18,6 +18,10 @@ export const MAX_QUICK_BACKLOG = 10_000;
 
 const QUEUE_ROWS = "from delivery_queue where lane_id = destination_lanes.id";
 
+// Each subquery orders its rows as the index does. PostgreSQL would otherwise scan the queue when
+// one lane has most of its rows, and do so for every other lane.
+const FIRST_QUEUED = sql.raw(`(select 1 ${QUEUE_ROWS} order by stage, due_at limit 1)`);
+
 /** When the oldest request in flight started, or null. */
 const OLDEST_IN_FLIGHT = sql.raw<number | null>(
   `(select leased_at ${QUEUE_ROWS} and stage = 'leased' order by due_at limit 1)`,
@@ -42,7 +46,7 @@ export function healthState(now: number) {
   return sql<HealthState>`case
     when failing_since is not null or breaker <> 'closed' then 'failing'
     when status = 'disabled' or degraded_until > ${now} then 'degraded'
-    when not exists (select 1 ${sql.raw(QUEUE_ROWS)}) then 'healthy'
+    when ${FIRST_QUEUED} is null then 'healthy'
     when ${isStalled(now)} or ${isOverdue(now)} then 'degraded'
     else 'healthy' end`;
 }

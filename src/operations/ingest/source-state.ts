@@ -17,7 +17,7 @@ export function hasDestination() {
     where topic >= inbound_sources.id || ' ' and topic < inbound_sources.id || '!'
       and (select tenant from destinations where lane_id = subscriptions.lane_id)
         = inbound_sources.tenant
-    limit 1) is not null`;
+    order by topic limit 1) is not null`;
 }
 
 export function sourceState(now: number) {
