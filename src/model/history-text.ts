@@ -28,7 +28,6 @@ export const TRUNCATION_NOTES: Record<NonNullable<Attempt["responseTruncated"]>,
   timeout: "The response was cut short: the rest did not arrive within the timeout.",
   closed: "The response was cut short: the connection closed before its end.",
   malformed: "The response was cut short: the rest was not valid HTTP.",
-  "no-length": "The response may be cut short: it gave no length, so only its start was read.",
 };
 
 /** Attempts and actions in one list, oldest first. An action comes before the attempt it caused. */

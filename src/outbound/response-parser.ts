@@ -53,8 +53,9 @@ export class ResponseParser {
     return this.#state === "complete" || this.#state === "abandoned";
   }
 
-  get isLengthUnknown(): boolean {
-    return this.#isLengthUnknown;
+  /** Whether the body gave no length, so that the end of the connection is its end. */
+  get endsAtClose(): boolean {
+    return this.#state === "body" && this.#remaining === Infinity;
   }
 
   /** Whether the response ended exactly where it said, and the receiver expects another request. */

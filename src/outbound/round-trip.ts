@@ -153,9 +153,8 @@ export class RoundTrip implements ConnectionListener {
   }
 
   #truncation(ending: Ending): Truncation | undefined {
-    const { isComplete, isLengthUnknown, isOver } = this.#response;
-    if (isComplete) return undefined;
-    if (isLengthUnknown) return "no-length";
+    const { isComplete, endsAtClose, isOver } = this.#response;
+    if (isComplete || (endsAtClose && this.#hasReceiverClosed)) return undefined;
     if (isOver) return "malformed";
     return ending === "deadline" ? "timeout" : "closed";
   }

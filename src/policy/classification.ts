@@ -15,7 +15,7 @@ export const ERROR_KINDS = [
 export type ErrorKind = (typeof ERROR_KINDS)[number];
 
 /** Why the history does not have a response to its end. */
-export const TRUNCATIONS = ["too-long", "timeout", "closed", "malformed", "no-length"] as const;
+export const TRUNCATIONS = ["too-long", "timeout", "closed", "malformed"] as const;
 export type Truncation = (typeof TRUNCATIONS)[number];
 
 // An attempt passes through three types: the `HttpResult` that came back, its `Classification`, and

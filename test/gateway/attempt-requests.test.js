@@ -120,7 +120,7 @@ test("an attempt says why its response was cut short", async () => {
     ["closed", (socket) => socket.end(`${head("content-length: 10")}half`)],
     ["timeout", (socket) => socket.write(`${head("content-length: 10")}half`), "1s"],
     ["malformed", (socket) => socket.write(`${head("transfer-encoding: chunked")}what\r\n`)],
-    ["no-length", (socket) => socket.write(`${head("server: old")}start`)],
+    [null, (socket) => socket.end(`${head("connection: close")}ends with the connection`)],
   ];
 
   const found = await Promise.all(
