@@ -1,10 +1,5 @@
-export type { Attempt, Delivery, DeliveryDetail } from "../model/delivery.ts";
-export type { Destination, DestinationInput, DestinationPatch } from "../model/destination.ts";
-export type { Event, EventInput, Receipt } from "../model/event.ts";
-export type { Job } from "../model/job.ts";
-export type { Page } from "../model/page.ts";
-export type { Replay } from "../model/replay.ts";
-export type { Source, SourceInput } from "../model/source.ts";
 export { type Client, createClient } from "./client.ts";
 export { ApiError } from "./errors.ts";
+export type { JobOf, WaitOptions } from "./jobs.ts";
 export type { ClientOptions } from "./options.ts";
+export type * from "./types.ts";

@@ -1,0 +1,46 @@
+// The types that the use cases take and return. `reknock` and `reknock/client` both export them.
+import type { z } from "zod";
+import type { deliveryQuery } from "./delivery.ts";
+import type { destinationQuery, rotationInput, secretSchema } from "./destination.ts";
+import type { eventQuery } from "./event.ts";
+import type { pageQuery } from "./page.ts";
+import type { replayQuery } from "./replay.ts";
+
+export type {
+  Attempt,
+  BulkCancelInput,
+  Cause,
+  Delivery,
+  DeliveryAction,
+  DeliveryDetail,
+  DeliveryFilter,
+  DeliveryStatus,
+  Total,
+  Waiting,
+} from "./delivery.ts";
+export type {
+  CreatedDestination,
+  Destination,
+  DestinationInput,
+  DestinationPatch,
+  DestinationStatus,
+  Transition,
+} from "./destination.ts";
+export type { FieldError } from "./errors.ts";
+export type { Event, EventInput, EventPage, ListedEvent, Receipt } from "./event.ts";
+export type { DestinationHealth } from "./health.ts";
+export type { IdempotencyOptions } from "./idempotency.ts";
+export type { Page } from "./page.ts";
+export type { Purge, PurgeInput } from "./purge.ts";
+export type { Replay, ReplayInput } from "./replay.ts";
+export type { RetryPolicy } from "./retry-policy.ts";
+export type { SettingsLayers } from "./settings.ts";
+export type { CountQuery, Counts, LaneReport, Status } from "./status.ts";
+
+export type DeliveryQuery = z.input<typeof deliveryQuery>;
+export type DestinationQuery = z.input<typeof destinationQuery>;
+export type EventQuery = z.input<typeof eventQuery>;
+export type PageQuery = z.input<typeof pageQuery>;
+export type ReplayQuery = z.input<typeof replayQuery>;
+export type RotationInput = z.input<typeof rotationInput>;
+export type Secret = z.output<typeof secretSchema>;
