@@ -17,7 +17,7 @@ const projects = [
   project("unit", {
     include: [
       "test/{policy,model,signing,outbound,worker,telemetry,http,simulator,cli}/**/*.test.js",
-      "test/receiver/*.test.js",
+      "test/{client,openapi,receiver}/*.test.js",
       "test/browser/parts/*.test.js",
     ],
   }),
@@ -25,8 +25,9 @@ const projects = [
   chromium && project("browser", { include: ["test/browser/*.test.js"] }),
   hasPostgres &&
     project("postgres", {
-      include: [ON_EVERY_ENGINE, "test/{db,receiver}/postgres/**/*.test.js"],
+      include: [ON_EVERY_ENGINE, "test/{browser,db,receiver}/postgres/**/*.test.js"],
       exclude: [
+        !chromium && "test/browser/**",
         !hasServerPrograms && "test/{db/postgres/own-server,torture}/**",
         !pgbouncer && "test/db/postgres/pgbouncer.test.js",
       ].filter(Boolean),

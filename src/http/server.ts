@@ -7,7 +7,7 @@ import { serveDashboard } from "./dashboard.ts";
 import { healthRoutes, metricsRoute } from "./health.ts";
 import { inboundRoute } from "./inbound.ts";
 import { readInput, validatorCompiler } from "./input.ts";
-import { describeApi } from "./openapi.ts";
+import { describeApi } from "./openapi/serve.ts";
 import { urlOf } from "./own-url.ts";
 import { noSuchRoute, notOnWorker, sendParserProblem, sendProblem } from "./problems.ts";
 import { deliveryRoutes } from "./v1/deliveries.ts";

@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { findPostgres } from "./postgres-cluster.js";
 
 export const hasServerPrograms = findPostgres() !== null;
@@ -20,6 +21,11 @@ export const hasCurl = spawnSync("curl", ["--version"]).status === 0;
 export const hasPrlimit = spawnSync("prlimit", ["--version"]).status === 0;
 
 export const hasPromtool = spawnSync("promtool", ["--version"]).status === 0;
+
+/** A package of its own, because openapi-typescript does not run on this project's TypeScript. */
+export const CLIENT_GENERATOR = fileURLToPath(new URL("../openapi/generator", import.meta.url));
+
+export const hasClientGenerator = existsSync(join(CLIENT_GENERATOR, "node_modules"));
 
 /** The commit of the last release, which the upgrade tests build and run. */
 export const RELEASED_COMMIT = "f73d22a";
@@ -53,6 +59,8 @@ export default function reportMissing() {
     !hasPrlimit && "the tests of unwritable files. They need Linux and prlimit, from util-linux.",
     !hasPromtool &&
       "the test of the alerting rules. Install promtool (on Debian 12 it is in prometheus).",
+    !hasClientGenerator &&
+      "the test of a generated client. Run npm ci --prefix test/openapi/generator.",
     !hasReleasedCommit &&
       "the upgrade beside a released process. It needs git, and a clone with its full history.",
     !chromium &&

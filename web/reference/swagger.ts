@@ -1,13 +1,21 @@
 import scriptUrl from "swagger-ui-dist/swagger-ui-bundle.js?url";
 
-type SwaggerUi = (options: Record<string, unknown>) => unknown;
+/** The parts of a running Swagger UI that the page uses. */
+export interface SwaggerUi {
+  preauthorizeApiKey(scheme: string, key: string): void;
+  specActions: {
+    changeParam(route: [string, string], name: string, place: string, value: string): void;
+  };
+}
+
+export type StartSwaggerUi = (options: Record<string, unknown>) => SwaggerUi;
 
 declare global {
-  var SwaggerUIBundle: SwaggerUi | undefined;
+  var SwaggerUIBundle: StartSwaggerUi | undefined;
 }
 
 /** Loads Swagger UI's prebuilt script, so that the build does not have to bundle its 1.8 MB. */
-export async function loadSwaggerUi(): Promise<SwaggerUi> {
+export async function loadSwaggerUi(): Promise<StartSwaggerUi> {
   if (!globalThis.SwaggerUIBundle) {
     await new Promise((settle) => {
       const fields = { src: scriptUrl, onload: settle, onerror: settle };

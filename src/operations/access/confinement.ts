@@ -1,6 +1,7 @@
 import { type Expression, type SqlBool, sql } from "kysely";
 import type { Transaction } from "../../db/transaction.ts";
 import { quote, ReknockError } from "../../model/errors.ts";
+import { OPERATOR_FIELDS } from "../../model/operator-fields.ts";
 import type { Principal } from "../../model/principal.ts";
 import { DEFAULT_TENANT } from "../../model/topics.ts";
 
@@ -62,8 +63,6 @@ export function tenantToWrite({ tenant }: Principal, named: string | null | unde
   if ((named ?? tenant) === tenant) return tenant;
   throw forbidden(`This token is for ${quote(tenant)}. Leave out tenant.`);
 }
-
-const OPERATOR_FIELDS = ["sources", "timeout", "retry", "breaker", "limits"] as const;
 
 type DestinationFields = { [Field in (typeof OPERATOR_FIELDS)[number]]?: unknown } & {
   tenant?: string | null;

@@ -1,0 +1,25 @@
+import { OPERATOR_FIELDS } from "../../model/operator-fields.ts";
+import type { Document } from "./types.ts";
+
+/** Removes the routes that a portal token may not call, and the input that it may not give. */
+export function narrowToPortal({ paths, components: { schemas } }: Document): void {
+  for (const [path, operations] of Object.entries(paths)) {
+    for (const [method, operation] of Object.entries(operations)) {
+      if (!operation["x-scopes"]?.includes("portal")) delete operations[method];
+      operation.parameters = operation.parameters?.filter(({ name }) => name !== "tenant");
+    }
+    if (Object.keys(operations).length === 0) delete paths[path];
+  }
+
+  // A token has one tenant, and its destinations get generated ids.
+  for (const field of [...OPERATOR_FIELDS, "tenant", "id"]) {
+    delete schemas.DestinationInput?.properties?.[field];
+    delete schemas.DestinationPatch?.properties?.[field];
+  }
+  delete schemas.ReplayFilter?.properties?.tenant;
+
+  for (const { properties } of Object.values(schemas)) {
+    const tenant = properties?.tenant;
+    if (typeof tenant === "object") tenant.description = "The name of your account.";
+  }
+}
