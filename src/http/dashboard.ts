@@ -4,6 +4,9 @@ import type { Api } from "./api.ts";
 /** The path goes through the package's root, so it is the same from `src/` and from `dist/`. */
 const BUILT = fileURLToPath(new URL("../../dist/web/", import.meta.url));
 
+/** Of the one inline script, in `web/index.html`. A browser's console gives the hash of a new one. */
+const INLINE_SCRIPT_HASH = "'sha256-erj+u8h//9GDeqVAiAzJafWn5eskNYDfh49zytrzMF4='";
+
 /** Serves the dashboard. Register this in its own scope, so that API routes skip these headers. */
 export async function serveDashboard(api: Api, frameOrigins: string[] = []): Promise<void> {
   const isFramed = frameOrigins.length > 0;
@@ -14,7 +17,7 @@ export async function serveDashboard(api: Api, frameOrigins: string[] = []): Pro
       useDefaults: false,
       directives: {
         defaultSrc: ["'none'"],
-        scriptSrc: ["'self'"],
+        scriptSrc: ["'self'", INLINE_SCRIPT_HASH],
         styleSrc: ["'self'"],
         imgSrc: ["'self'", "data:"],
         connectSrc: ["'self'"],

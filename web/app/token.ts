@@ -5,7 +5,8 @@ import { startAtOverview } from "./navigation.ts";
 /** Kept after a tenant signs out, so that a reload does not show the operator's sign-in page. */
 export const SIGNED_OUT_OF_PORTAL = PORTAL_TOKEN_PREFIX;
 
-const STORAGE_KEY = "reknock-token";
+/** Storage belongs to the origin, which gateways under different path prefixes share. */
+const STORAGE_KEY = `reknock-token ${location.pathname}`;
 
 const listeners = new Set<() => void>();
 let token = withStorage((storage) => storage.getItem(STORAGE_KEY)) ?? null;
