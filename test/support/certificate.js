@@ -3,8 +3,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { temporaryFolder } from "./databases.js";
 
-/** A certificate for 127.0.0.1: signed by `authority` if given, and otherwise by itself. */
-export function makeCertificate(authority) {
+/** A certificate for one host: signed by `authority` if given, and otherwise by itself. */
+export function makeCertificate(authority, host = "IP:127.0.0.1") {
   const folder = temporaryFolder();
   const [keyFile, file] = [join(folder, "key.pem"), join(folder, "certificate.pem")];
   const signer = authority ? ["-CA", authority.file, "-CAkey", authority.keyFile] : [];
@@ -14,7 +14,7 @@ export function makeCertificate(authority) {
     [
       ...["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-days", "1"],
       ...["-subj", `/CN=${authority ? "receiver" : "authority"}`],
-      ...["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", keyFile, "-out", file, ...signer],
+      ...["-addext", `subjectAltName=${host}`, "-keyout", keyFile, "-out", file, ...signer],
     ],
     { stdio: "pipe" },
   );
