@@ -7,7 +7,7 @@ export const HEALTH_STATES = ["healthy", "degraded", "failing"] as const;
 export type HealthState = (typeof HEALTH_STATES)[number];
 
 /** This many failed attempts in a row make a destination `failing`. */
-export const FAILING_STREAK = 3;
+const FAILING_STREAK = 3;
 /** A delivery that has been due for this long makes its destination `degraded`. */
 export const OVERDUE_MS = 60_000;
 /** So does a request with no answer for this long, unless the receiver is known to be slow. */

@@ -5,6 +5,7 @@ import { connectTo } from "../support/databases.js";
 import { QUICK, SLOW, startGateway } from "../support/gateway.js";
 import { addLane, startWorkers } from "../support/lanes.js";
 import { openPortal } from "../support/portal.js";
+import { freePort } from "../support/ports.js";
 import { HANG } from "../support/receiver.js";
 
 const HEALTH_ALERTS = { eventTypes: ["destination.failing", "destination.recovered"] };
@@ -27,12 +28,12 @@ test("while deliveries fail, nothing says that all is well, on any worker or aft
     lost: [[404], { description: "Shop" }],
     unauthorized: [[401], {}],
     unguarded: [[500], { breaker: false, retry: SLOW }],
-    stopped: [[200], { url: "http://127.0.0.1:1/hooks", retry: SLOW }],
+    stopped: [[200], { url: `http://127.0.0.1:${await freePort()}/hooks`, retry: SLOW }],
   };
   const lanes = {};
   for (const [tenant, [script, fields]] of Object.entries(scripts)) {
     lanes[tenant] = await addLane(gateway, script, { tenant, ...fields });
-    await gateway.sendMany(script[0] >= 401 && script[0] < 500 ? 30 : 3, () => ({ tenant }));
+    await gateway.sendMany(fields.retry ? 3 : 30, () => ({ tenant }));
   }
   const fine = await addLane(gateway, [200]);
   await gateway.finished(await gateway.send());

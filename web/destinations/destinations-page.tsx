@@ -4,6 +4,7 @@ import { useFilters } from "../app/location.ts";
 import { useSession } from "../app/session.ts";
 import { DialogButton } from "../ui/dialog.tsx";
 import { ChoiceFilter, TextFilter } from "../ui/filters.tsx";
+import { formatCount } from "../ui/format.ts";
 import { Page } from "../ui/page.tsx";
 import { Paged } from "../ui/paged.tsx";
 import { Empty } from "../ui/states.tsx";
@@ -12,9 +13,12 @@ import { DestinationDialog } from "./destination-dialog.tsx";
 import { HealthBadge, nameOf } from "./labels.tsx";
 
 const STATUSES = ["active", "paused", "disabled"] as const;
+const UNHEALTHY_STATES = ["failing", "degraded"] as const;
 const SHOWN = {
   "": "Any status",
   troubled: "In trouble",
+  failing: "Failing",
+  degraded: "Degraded",
   active: "Active",
   paused: "Paused",
   disabled: "Disabled",
@@ -27,6 +31,7 @@ export function DestinationsPage() {
   const query = {
     search,
     troubled: show === "troubled" || undefined,
+    health: UNHEALTHY_STATES.find((state) => state === show),
     status: STATUSES.find((status) => status === show),
   };
 
@@ -38,6 +43,7 @@ export function DestinationsPage() {
       kind: "wide",
       cell: ({ eventTypes }) => <code className="clipped">{eventTypes.join(", ")}</code>,
     },
+    { title: "Backlog", kind: "wide", cell: ({ health }) => formatCount(health.backlog) },
     { title: "Status", cell: (destination) => <HealthBadge destination={destination} /> },
   ];
   const create = canChange && (

@@ -52,11 +52,15 @@ export function Lane({ destination }: { destination: Destination }) {
 }
 
 /** What is wrong and since when, if anything is, and then what the destination is doing about it. */
-export function LaneMessage({ lane: { trouble, troubledSince, message } }: { lane: LaneReport }) {
+export function LaneMessage({ lane }: { lane: LaneReport }) {
+  const { state, trouble, troubledSince, message } = lane;
   if (!troubledSince) return message;
+
+  const addsNothing =
+    message === trouble || (state === "failing" && message === "The last request failed.");
   return (
     <>
-      Since <Time at={troubledSince} />: {trouble} {message !== trouble && message}
+      Since <Time at={troubledSince} />: {trouble} {!addsNothing && message}
     </>
   );
 }

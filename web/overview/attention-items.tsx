@@ -26,7 +26,9 @@ export function TroubledDestination({ destination }: { destination: Destination 
         {health.backlog === 0 ? (
           "No delivery is waiting."
         ) : (
-          <Link to={waiting}>{pluralize(health.backlog, "delivery", "deliveries")} waiting</Link>
+          <Link to={waiting} className="unbroken">
+            {pluralize(health.backlog, "delivery", "deliveries")} waiting
+          </Link>
         )}
       </p>
     </li>

@@ -3,7 +3,6 @@ import type { Destination } from "../../model/destination.ts";
 import { formatDuration } from "../../model/duration.ts";
 import type { HealthRecord } from "../../policy/health.ts";
 import {
-  FAILING_STREAK,
   isTimingOut,
   OVERDUE_MS,
   RECENT_MINUTES,
@@ -33,7 +32,7 @@ export async function findTrouble(
   const { now } = tx;
   const record = decodeHealth(lane.stored.health);
   if (failingSince !== null) {
-    return { since: Date.parse(failingSince), cause: describeStreak(record) };
+    return { since: Date.parse(failingSince), cause: describeStreak(lane, record) };
   }
   if (lane.status === "disabled") {
     return { since: lane.stored.statusSince, cause: "Nothing is being delivered." };
@@ -48,13 +47,13 @@ export async function findTrouble(
   return first ? { ...first, since: Math.min(...troubles.map(({ since }) => since)) } : null;
 }
 
-function describeStreak(record: HealthRecord): string {
-  const count = record.streak?.count ?? 0;
-  const what =
-    count >= FAILING_STREAK
-      ? `The last ${count.toLocaleString("en")} attempts failed.`
-      : "The breaker is not closed.";
-  return withLastFailure(what, record);
+/** Where the breaker is counting the failures, the lane's `message` gives their number. */
+function describeStreak({ state: { breaker } }: LoadedLane, record: HealthRecord): string {
+  if (breaker.state !== "closed" || breaker.streak > 0) {
+    return record.lastFailure?.message ?? "Requests keep failing.";
+  }
+  const count = (record.streak?.count ?? 0).toLocaleString("en");
+  return withLastFailure(`The last ${count} attempts failed.`, record);
 }
 
 function stall(since: number | null, now: number): Trouble | null {

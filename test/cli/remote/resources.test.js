@@ -95,6 +95,16 @@ test("status counts the dead letters, and names a destination in trouble", async
   expect(stdout).toMatch(new RegExp(`${id} .* disabled`));
 });
 
+test("status says why a destination is failing, and --also-retry takes 4xx", async () => {
+  const { id } = await gateway.withDeadLetters(3, [404]);
+
+  const { stdout } = await reknock("status");
+  const updated = await json(`destinations update ${id} --also-retry 4xx`);
+
+  expect(stdout).toMatch(new RegExp(`${id} .* failing .* answered 404 Not Found`));
+  expect(updated.retry.alsoRetry).toEqual(["4xx"]);
+});
+
 test("a portal link opens its tenant until it is revoked", async () => {
   const { id, token } = await json("portal-link --tenant acme --expires-in 5m");
   const portal = clientOf(gateway.url, token);
