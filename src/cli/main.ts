@@ -28,6 +28,7 @@ const REMOTE: Loaders = {
   deliveries: async () => (await import("./remote/deliveries.ts")).deliveriesCommand(),
   "dead-letters": async () => (await import("./remote/dead-letters.ts")).deadLettersCommand(),
   replay: async () => (await import("./remote/replay.ts")).replayCommand(),
+  backfill: async () => (await import("./remote/backfill.ts")).backfillCommand(),
   replays: async () => (await import("./remote/replays.ts")).replaysCommand(),
   purge: async () => (await import("./remote/purge.ts")).purgeCommand(),
   jobs: async () => (await import("./remote/jobs.ts")).jobsCommand(),

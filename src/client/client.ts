@@ -7,7 +7,7 @@ import type { Page, pageQuery } from "../model/page.ts";
 import type * as portal from "../model/portal-link.ts";
 import type { Caller } from "../model/principal.ts";
 import type { Purge, PurgeInput } from "../model/purge.ts";
-import type { Replay, ReplayInput, replayQuery } from "../model/replay.ts";
+import type { BackfillInput, Replay, ReplayInput, replayQuery } from "../model/replay.ts";
 import type { RetryPolicy } from "../model/retry-policy.ts";
 import type { SettingsLayers } from "../model/settings.ts";
 import type * as source from "../model/source.ts";
@@ -73,6 +73,21 @@ function destinationMethods(api: Transport) {
   const action = (name: string) => (id: string) =>
     api.json<Destination>("POST", resourcePath(path, id, name));
 
+  /** Sends the stored events that the destination matches today and has no delivery of. */
+  function backfill(id: string, json: BackfillInput & { dryRun: true }): Promise<delivery.Total>;
+  function backfill(
+    id: string,
+    json: BackfillInput & { dryRun?: false },
+    options?: IdempotencyOptions,
+  ): Promise<Replay>;
+  function backfill(
+    id: string,
+    json: BackfillInput,
+    options?: IdempotencyOptions,
+  ): Promise<Replay | delivery.Total> {
+    return api.json("POST", resourcePath(path, id, "backfill"), withKey(json, options));
+  }
+
   return {
     ...readMethods<Destination, z.input<typeof destination.destinationQuery>>(api, path),
     create: (json: destination.DestinationInput, options?: IdempotencyOptions) =>
@@ -87,6 +102,7 @@ function destinationMethods(api: Transport) {
     pause: action("pause"),
     resume: action("resume"),
     retry: action("retry"),
+    backfill,
     test: (id: string) => api.json<event.Receipt>("POST", resourcePath(path, id, "test")),
     secret: (id: string) => api.json<{ secret: string }>("GET", resourcePath(path, id, "secret")),
     rotateSecret: (

@@ -39,11 +39,27 @@ export interface Tables {
   destinationChanges: DestinationChangeRow;
   /** `leasedBy` is the random id of the worker that leased the row last. */
   deliveryQueue: QueueRow & { leasedBy: Generated<number> };
-  orderingGroups: { id: string; lastPosition: number };
+  orderingGroups: {
+    id: string;
+    lastPosition: number;
+    /** 1 once a bulk replay has selected from the group. */
+    hasReplays: Generated<number>;
+    /** In such a group, the delivery that was last allowed to go. */
+    headId: string | null;
+  };
   outbox: OutboxRow;
   accessKeys: KeyRow;
   portalTokens: PortalLinkRow;
   bulkReplays: ReplayRow;
+  replayItems: ReplayItemRow;
+  /** How the runs that a replay started in one lane have ended. */
+  replayOutcomes: {
+    replayId: string;
+    laneId: number;
+    succeeded: number;
+    dead: number;
+    updatedAt: number;
+  };
   bulkJobs: JobRow;
   /** Unfinished changes to all of a lane's retries. `change` is JSON of `BacklogChange`. */
   backlogUpdates: { id: Generated<number>; laneId: number; change: string };
@@ -151,6 +167,8 @@ export interface EventRow {
   size: number;
   deliveries: number;
   createdAt: number;
+  /** 1 if the sender named its one destination. A backfill sends it to no other. */
+  isDirect: 0 | 1;
   query: string | null;
   /** The provider's headers, encoded by `SecretCipher`. */
   headers: string | null;
@@ -307,21 +325,38 @@ export interface SteppedRow {
 
 export interface ReplayRow extends SteppedRow {
   id: string;
+  kind: Replay["kind"];
   status: Replay["status"];
+  /** It lists its matches as items, and then sends them. If cancelled, it releases the rest. */
+  phase: "selecting" | "sending" | "releasing" | "ended";
   /** Set if a portal token started it. */
   tenant: string | null;
-  /** JSON of `ReplayFilter`. */
+  /** JSON of `ReplayFilter` or `BackfillFilter`. */
   filter: string;
   perSecond: number;
   total: number;
   replayed: number;
   skipped: number;
-  /** The id of the last delivery that the replay has restarted or skipped. */
+  /** JSON. */
+  skippedBy: string;
+  /** While selecting, the last delivery or event that was read. Then the last item's event. */
   cursor: string;
   /** JSON of the `Bucket` that paces its first attempts. */
   bucket: string;
   createdAt: number;
   finishedAt: number | null;
+}
+
+/** A match that a replay has selected, and has not yet queued or skipped. */
+export interface ReplayItemRow {
+  replayId: string;
+  eventId: string;
+  destinationId: string;
+  /** Null in a backfill, which creates the delivery. */
+  deliveryId: string | null;
+  /** Null if the destination had been deleted. */
+  laneId: number | null;
+  orderingGroup: string | null;
 }
 
 /** A purge or a bulk cancel that runs in the background. */

@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import type { Total } from "../model/delivery.ts";
 import {
   type CreatedDestination,
   type Destination,
@@ -23,11 +24,13 @@ import { rotated } from "../model/keyring.ts";
 import { mask } from "../model/mask.ts";
 import { type Page, pageQuery } from "../model/page.ts";
 import { isRetrySentBack } from "../model/preset-edit.ts";
+import { type BackfillInput, backfillInput, type Replay } from "../model/replay.ts";
 import { describeRetryPolicy, type RetryPolicy } from "../model/retry-policy.ts";
 import type { SettingsLayers } from "../model/settings.ts";
 import { toSettings } from "../model/settings-edit.ts";
 import { isInbound } from "../model/source.ts";
 import type { LaneReport } from "../model/status.ts";
+import { TEST_EVENT_TYPE } from "../model/topics.ts";
 import { parse, parseId } from "../model/validation.ts";
 import { assertMaySet, tenantToWrite } from "../operations/access/confinement.ts";
 import type {
@@ -41,6 +44,7 @@ import { applyPatch, toDraft, toView } from "./destination-draft.ts";
 import type { Events } from "./events.ts";
 import type { Configuration } from "./options.ts";
 import { requestedId } from "./read-only-fields.ts";
+import { startReplay } from "./replays.ts";
 
 /**
  * A deletion cancels this many batches of deliveries itself, and leaves the rest to the workers.
@@ -143,6 +147,20 @@ export class Destinations {
     return this.#view(await this.#store.retryDestination(parseId(id)));
   }
 
+  /** Sends the stored events that the destination matches today and has no delivery of. */
+  backfill(id: string, input: BackfillInput & { dryRun: true }): Promise<Total>;
+  backfill(
+    id: string,
+    input: BackfillInput & { dryRun?: false },
+    options?: IdempotencyOptions,
+  ): Promise<Replay>;
+  backfill(id: string, input: BackfillInput, options?: IdempotencyOptions): Promise<Replay | Total>;
+  async backfill(id: string, input: BackfillInput, options: IdempotencyOptions = {}) {
+    const { since, until, ...settings } = parse(backfillInput, input);
+    const filter = { destinationId: parseId(id), since, until };
+    return startReplay(this.#store, { kind: "backfill", filter }, settings, options);
+  }
+
   /** The destination's breaker, pace and backlog, with a sentence that explains them. */
   async lane(id: string): Promise<LaneReport> {
     return this.#backlogs.complete(id, await this.#store.readLaneReport(parseId(id)));
@@ -187,7 +205,7 @@ export class Destinations {
   /** Sends an event of type `reknock.test` to this destination alone. */
   async test(id: string): Promise<Receipt> {
     const { tenant } = await this.#find(id);
-    const type = "reknock.test";
+    const type = TEST_EVENT_TYPE;
     const body = JSON.stringify({ type, timestamp: new Date(), data: { destinationId: id } });
     return this.#events.send({ type, tenant, destinationId: id, body });
   }

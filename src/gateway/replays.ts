@@ -4,7 +4,23 @@ import { type IdempotencyOptions, toRequestKey } from "../model/idempotency.ts";
 import type { Page } from "../model/page.ts";
 import { type Replay, type ReplayInput, replayInput, replayQuery } from "../model/replay.ts";
 import { parse, parseId } from "../model/validation.ts";
+import type { ReplayRequest } from "../operations/replays/selection.ts";
 import type { Store } from "../operations/store.ts";
+
+/** Starts a replay or a backfill, or only counts its matches. */
+export async function startReplay(
+  store: Store,
+  request: ReplayRequest,
+  { perSecond, dryRun }: { perSecond: number; dryRun?: boolean },
+  options: IdempotencyOptions,
+): Promise<Replay | Total> {
+  const { kind: action, filter } = request;
+  const scope = { action, tenant: store.principal.tenant, subject: filter };
+  const requestKey = toRequestKey(options, scope, { filter, perSecond });
+
+  if (dryRun) return { total: await store.countReplay(request) };
+  return store.createReplay(await store.planReplay(request), perSecond, requestKey);
+}
 
 export class Replays {
   readonly #store: Store;
@@ -18,14 +34,8 @@ export class Replays {
   create(input: ReplayInput & { dryRun?: false }, options?: IdempotencyOptions): Promise<Replay>;
   create(input: ReplayInput, options?: IdempotencyOptions): Promise<Replay | Total>;
   async create(input: ReplayInput, options: IdempotencyOptions = {}): Promise<Replay | Total> {
-    const { filter, perSecond, dryRun } = parse(replayInput, input);
-    const { tenant } = this.#store.principal;
-    const scope = { action: "replay", tenant, subject: filter } as const;
-    const requestKey = toRequestKey(options, scope, { filter, perSecond });
-
-    const matches = await this.#store.countMatches(filter);
-    if (dryRun) return { total: matches.total };
-    return this.#store.createReplay(matches, perSecond, requestKey);
+    const { filter, ...settings } = parse(replayInput, input);
+    return startReplay(this.#store, { kind: "replay", filter }, settings, options);
   }
 
   async get(id: string): Promise<Replay> {

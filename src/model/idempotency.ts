@@ -9,7 +9,13 @@ export type IdempotencyOptions = z.input<typeof options>;
 
 /** Where an idempotency key counts as used. In another scope, the same key is a new one. */
 interface KeyScope {
-  action: "destination.create" | "destination.rotate" | "source.create" | "replay" | "job";
+  action:
+    | "destination.create"
+    | "destination.rotate"
+    | "source.create"
+    | "replay"
+    | "backfill"
+    | "job";
   tenant: string | null;
   /** What the request is about, so that one key can create or change several things. */
   subject?: unknown;

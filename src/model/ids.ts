@@ -42,7 +42,12 @@ export function idCeiling(prefix: IdPrefix, time: number): string {
 }
 
 export function timeOfId(id: string): number {
-  return Math.floor(Number.parseInt(id.slice(4, 4 + STAMP_LENGTH), 32) / STAMPS_PER_MS);
+  return Math.floor(stampOfId(id) / STAMPS_PER_MS);
+}
+
+/** An id's time and counter as one number, which sorts as the id does. */
+export function stampOfId(id: string): number {
+  return Number.parseInt(id.slice(4, 4 + STAMP_LENGTH), 32);
 }
 
 function timePrefix(prefix: IdPrefix, stamp: number): string {

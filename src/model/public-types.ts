@@ -32,7 +32,7 @@ export type { DestinationHealth } from "./health.ts";
 export type { IdempotencyOptions } from "./idempotency.ts";
 export type { Page } from "./page.ts";
 export type { Purge, PurgeInput } from "./purge.ts";
-export type { Replay, ReplayInput } from "./replay.ts";
+export type { BackfillInput, Replay, ReplayInput } from "./replay.ts";
 export type { RetryPolicy } from "./retry-policy.ts";
 export type { SettingsLayers } from "./settings.ts";
 export type { CountQuery, Counts, LaneReport, Status } from "./status.ts";

@@ -5,6 +5,7 @@ import type { NewEvent } from "./event.ts";
 // Routing is an exact match on topics, so that an index answers it however many destinations exist.
 
 export const DEFAULT_TENANT = "default";
+export const TEST_EVENT_TYPE = "reknock.test";
 
 export function subscriptionOf(config: DestinationConfig) {
   return { sources: config.sources ?? ["api"], eventTypes: config.eventTypes ?? ["*"] };

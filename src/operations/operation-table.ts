@@ -65,6 +65,7 @@ import { planJobStep, runJobStep } from "./jobs/steps.ts";
 import { continueBacklogUpdate, nextLaneToUpdate } from "./queue/backlog-updates.ts";
 import { nextDueStep, postponeStep } from "./queue/stepped-work.ts";
 import { cancelReplay, createReplay, getReplay, listReplays } from "./replays/replays.ts";
+import { countReplay, planReplay } from "./replays/selection.ts";
 import { planReplayStep, runReplayStep } from "./replays/steps.ts";
 import { addCounts, readCounts } from "./reports/counts.ts";
 import { readLaneReport } from "./reports/lane-report.ts";
@@ -182,6 +183,8 @@ export const OPERATIONS = {
 
     getReplay,
     listReplays,
+    countReplay,
+    planReplay,
     planReplayStep,
 
     getJob,

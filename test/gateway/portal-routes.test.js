@@ -13,10 +13,10 @@ const OPEN = ["health", "readiness", "receiveFromProvider"];
 /** Any other route must answer a portal token with 403. */
 const FOR_PORTALS = `
   getCaller getStatus getCounts listEvents getEvent getPayload
-  listDeliveries getDelivery summariseDeadLetters replayDelivery
+  listDeliveries getDelivery summariseDeadLetters replayDelivery retryDelivery
   createReplay listReplays getReplay cancelReplay
   createDestination listDestinations getDestination updateDestination deleteDestination
-  getSecret rotateSecret pauseDestination resumeDestination testDestination
+  getSecret rotateSecret pauseDestination resumeDestination testDestination backfillDestination
   getLane listTransitions getDestinationCounts getRetryPolicy`.split(/\s+/);
 
 /** Each route that needs a key, with the id from `ids` that its path asks for. */
@@ -33,8 +33,10 @@ async function routesOf(gateway, ids) {
   return routes.filter(({ name }) => !OPEN.includes(name));
 }
 
-function call(client, { method, path }, headers) {
-  return client.request(method, path, method === "GET" ? undefined : {}, headers);
+const BODIES = { backfillDestination: { since: "2020-01-01" } };
+
+function call(client, { name, method, path }, headers) {
+  return client.request(method, path, method === "GET" ? undefined : (BODIES[name] ?? {}), headers);
 }
 
 /** One of everything, all of it the tenant's. Named as the paths name them. */

@@ -43,7 +43,9 @@ test("a replay restarts its matches once each, also those that die again, and no
     { number: 1, statusCode: 400 },
     { number: 2, statusCode: 200 },
   ]);
-  expect((await gateway.get("/v1/replays?status=done")).data).toEqual([done]);
+  expect((await gateway.get("/v1/replays?status=done")).data).toEqual([
+    { ...done, outcomes: { succeeded: 15, pending: 0, dead: 15 } },
+  ]);
   expect(await ended(gateway, await replay(gateway, { tenant: "nobody" }))).toMatchObject({
     status: "done",
     total: 0,
@@ -143,7 +145,12 @@ test("matches that changed, or whose destination is disabled or deleted, are ski
   await api.post(`/v1/deliveries/${(await api.delivery(mended.events[0])).id}/cancel`);
   await startGateway({ database: api.database, clock: api.clock });
 
-  expect(await ended(api, started)).toMatchObject({ total: 5, replayed: 1, skipped: 4 });
+  expect(await ended(api, started)).toMatchObject({
+    total: 5,
+    replayed: 1,
+    skipped: 4,
+    skippedBy: { deleted: 2, disabled: 1, changed: 1 },
+  });
   await api.drained();
   expect(mended.texts()).toEqual(["1"]);
 });

@@ -1,12 +1,13 @@
 import { useState } from "react";
 import type { Client } from "../../src/client/index.ts";
-import type { DeliveryFilter } from "../../src/model/delivery.ts";
+import type { Cause, DeliveryFilter } from "../../src/model/delivery.ts";
 import { useStaticQuery } from "../app/queries.ts";
 import { useSession } from "../app/session.ts";
 import { type Closable, FormDialog } from "../ui/dialog.tsx";
-import { TextField } from "../ui/fields.tsx";
 import { formatCount, pluralize } from "../ui/format.ts";
 import { ErrorNotice, Loaded } from "../ui/states.tsx";
+import { DEFAULT_PACE, PaceField } from "./pace-field.tsx";
+import { SelectionFacts } from "./selection.tsx";
 
 export type DeadFilter = Omit<DeliveryFilter, "status"> & { ids?: string[] };
 
@@ -14,6 +15,8 @@ export type DeadFilter = Omit<DeliveryFilter, "status"> & { ids?: string[] };
 export interface BulkAction {
   verb: "Replay" | "Discard";
   filter: DeadFilter;
+  /** Given for a filter of `ids`, which the gateway does not summarise. */
+  causes?: Cause[];
   onDone?: () => void;
 }
 
@@ -43,7 +46,7 @@ export function BulkButtons({
 
 export function BulkDialog({ bulk, onClose }: Closable & { bulk: BulkAction }) {
   const { api } = useSession();
-  const [perSecond, setPerSecond] = useState("100");
+  const [perSecond, setPerSecond] = useState(DEFAULT_PACE);
   const [discarded, setDiscarded] = useState<number | null>(null);
   const [trouble, setTrouble] = useState<string>();
   const count = useStaticQuery(["bulk", bulk.verb, bulk.filter], () => countMatches(api, bulk));
@@ -83,12 +86,16 @@ export function BulkDialog({ bulk, onClose }: Closable & { bulk: BulkAction }) {
     >
       <Loaded query={count}>
         {(found) => (
-          <p>
-            <strong>{pluralize(found.total, "dead letter")}</strong>{" "}
-            {isReplay
-              ? "will be sent again, with the same webhook-id and fresh attempts."
-              : "will be marked as cancelled, and deleted when their retention ends."}
-          </p>
+          <>
+            <p>
+              <strong>{pluralize(found.total, "dead letter")}</strong>{" "}
+              {isReplay
+                ? "will be sent again, with the same webhook-id and fresh attempts. " +
+                  "Any of a disabled or deleted destination are skipped."
+                : "will be marked as cancelled, and deleted when their retention ends."}
+            </p>
+            <SelectionFacts filter={found.filter} causes={found.causes} />
+          </>
         )}
       </Loaded>
       {discarded !== null && (
@@ -100,17 +107,7 @@ export function BulkDialog({ bulk, onClose }: Closable & { bulk: BulkAction }) {
         </>
       )}
       <ErrorNotice message={trouble} />
-      {isReplay && (
-        <TextField
-          label="Requests a second"
-          type="number"
-          step="any"
-          required
-          hint="The destination's own limits and breaker still apply."
-          value={perSecond}
-          onChange={setPerSecond}
-        />
-      )}
+      {isReplay && <PaceField value={perSecond} onChange={setPerSecond} />}
     </FormDialog>
   );
 }
@@ -127,8 +124,11 @@ async function countMatches(api: Client, bulk: BulkAction) {
     until: Date.parse(String(until)) < Date.parse(time) ? until : time,
   };
 
-  const { total } = await (bulk.verb === "Replay"
-    ? api.replays.create({ filter, dryRun: true })
-    : api.deliveries.cancelMany({ filter, dryRun: true }));
-  return { filter, total };
+  const [{ total }, causes] = await Promise.all([
+    bulk.verb === "Replay"
+      ? api.replays.create({ filter, dryRun: true })
+      : api.deliveries.cancelMany({ filter, dryRun: true }),
+    bulk.causes ?? api.deliveries.deadLetterSummary(filter),
+  ]);
+  return { filter, total, causes };
 }

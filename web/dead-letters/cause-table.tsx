@@ -17,6 +17,7 @@ export function CauseTable({
   onBulkAction,
 }: BulkActionProps & { causes: Cause[] }) {
   const [shown, setShown] = useState(PAGE_SIZE);
+  const rows = useSteadyOrder(causes);
 
   const columns: Columns<Cause> = [
     {
@@ -44,7 +45,7 @@ export function CauseTable({
 
   return (
     <Card title="By cause" isFlush>
-      <Table items={causes.slice(0, shown)} columns={columns} keyOf={pathOf} />
+      <Table items={rows.slice(0, shown)} columns={columns} keyOf={pathOf} />
       {causes.length > shown && (
         <footer className="pager row end">
           <span className="muted">
@@ -57,6 +58,19 @@ export function CauseTable({
       )}
     </Card>
   );
+}
+
+/**
+ * Keeps each group in the place where it first appeared, and adds new ones at the end. Sorting by
+ * the changing counts would move another group's Discard under the pointer.
+ */
+function useSteadyOrder(causes: Cause[]): Cause[] {
+  const [order, setOrder] = useState<string[]>([]);
+  const byPath = new Map(causes.map((cause) => [pathOf(cause), cause]));
+  const extended = [...new Set([...order, ...byPath.keys()])];
+  if (extended.length > order.length) setOrder(extended);
+
+  return extended.flatMap((path) => byPath.get(path) ?? []);
 }
 
 function pathOf({ destinationId, reason, lastStatusCode }: Cause): string {

@@ -1,5 +1,6 @@
 import { useState } from "react";
 import type { Delivery } from "../../src/client/index.ts";
+import type { Cause } from "../../src/model/delivery.ts";
 import { useSession } from "../app/session.ts";
 import { DESTINATION, EVENT, WHEN } from "../deliveries/delivery-list.tsx";
 import { describeCause } from "../deliveries/status.tsx";
@@ -11,21 +12,26 @@ import { type BulkActionProps, BulkButtons } from "./bulk-actions.tsx";
 
 const CAUSE: Column<Delivery> = { title: "Cause", kind: "wide", cell: describeCause };
 
+function causeOf({ destinationId, reason, lastStatusCode }: Delivery): Cause[] {
+  return reason ? [{ destinationId, reason, lastStatusCode, count: 1 }] : [];
+}
+
 /** A list of dead letters with checkboxes. The selection is kept across pages. */
 export function DeadLetterList({ filter, onBulkAction }: BulkActionProps) {
   const { api, canChange } = useSession();
-  const [ids, setIds] = useState<string[]>([]);
+  const [selected, setSelected] = useState<Delivery[]>([]);
+  const ids = selected.map(({ id }) => id);
 
   function checkbox(label: string, deadLetters: Delivery[]) {
     const ownIds = deadLetters.map(({ id }) => id);
     const isChecked = ownIds.every((id) => ids.includes(id));
-    const others = ids.filter((id) => !ownIds.includes(id));
+    const others = selected.filter(({ id }) => !ownIds.includes(id));
     return (
       <input
         type="checkbox"
         aria-label={label}
         checked={isChecked}
-        onChange={() => setIds(isChecked ? others : [...others, ...ownIds])}
+        onChange={() => setSelected(isChecked ? others : [...others, ...deadLetters])}
       />
     );
   }
@@ -41,7 +47,9 @@ export function DeadLetterList({ filter, onBulkAction }: BulkActionProps) {
     <BulkButtons
       filter={{ ids }}
       suffix={` ${ids.length} selected`}
-      onBulkAction={(bulk) => onBulkAction({ ...bulk, onDone: () => setIds([]) })}
+      onBulkAction={(bulk) =>
+        onBulkAction({ ...bulk, causes: selected.flatMap(causeOf), onDone: () => setSelected([]) })
+      }
     />
   );
 

@@ -1,7 +1,8 @@
-import { useState } from "react";
+import { Fragment } from "react";
 import { usePolledQuery } from "../app/queries.ts";
 import { useSession } from "../app/session.ts";
 import { DeliveryFilters, useDeliveryFilter } from "../deliveries/delivery-filters.tsx";
+import { useDialog } from "../ui/dialog.tsx";
 import { Page } from "../ui/page.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
 import { type BulkAction, BulkButtons, BulkDialog } from "./bulk-actions.tsx";
@@ -16,7 +17,7 @@ export function DeadLettersPage() {
     api.deliveries.deadLetterSummary(filter),
   );
   // The page holds this state, because the row that opened the dialog may disappear meanwhile.
-  const [bulk, setBulk] = useState<BulkAction | null>(null);
+  const bulk = useDialog<BulkAction>();
   const isFiltered = Object.keys(filter).length > 0;
 
   return (
@@ -28,7 +29,7 @@ export function DeadLettersPage() {
           <BulkButtons
             filter={filter}
             suffix={isFiltered ? " matching" : " all"}
-            onBulkAction={setBulk}
+            onBulkAction={bulk.open}
           />
         )
       }
@@ -42,17 +43,14 @@ export function DeadLettersPage() {
               <Empty title={isFiltered ? "No dead letter matches" : "No dead letters"} />
             </div>
           ) : (
-            <>
-              <CauseTable causes={causes} filter={filter} onBulkAction={setBulk} />
-              <DeadLetterList key={JSON.stringify(filter)} filter={filter} onBulkAction={setBulk} />
-            </>
+            <Fragment key={JSON.stringify(filter)}>
+              <CauseTable causes={causes} filter={filter} onBulkAction={bulk.open} />
+              <DeadLetterList filter={filter} onBulkAction={bulk.open} />
+            </Fragment>
           )
         }
       </Loaded>
-      {/* A discard that ends after its dialog was closed must not close another. */}
-      {bulk && (
-        <BulkDialog bulk={bulk} onClose={() => setBulk((open) => (open === bulk ? null : open))} />
-      )}
+      {bulk.subject && <BulkDialog bulk={bulk.subject} onClose={bulk.close} />}
     </Page>
   );
 }

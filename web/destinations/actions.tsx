@@ -2,13 +2,14 @@ import { useLocation } from "wouter";
 import type { Destination } from "../../src/client/index.ts";
 import { useSession } from "../app/session.ts";
 import { ActionButton } from "../ui/action-button.tsx";
-import { DialogButton, FormDialog } from "../ui/dialog.tsx";
+import { DialogButton } from "../ui/dialog.tsx";
+import { BackfillDialog } from "./backfill-dialog.tsx";
+import { DeleteDialog } from "./delete-dialog.tsx";
 import { DestinationDialog } from "./destination-dialog.tsx";
 import { useLane } from "./lane.tsx";
 
 export function DestinationActions({ destination }: { destination: Destination }) {
   const { api, isAdmin } = useSession();
-  const [, navigate] = useLocation();
   const { id, status } = destination;
   const isLockedOut = useLane(id).data?.pausedBy === "admin" && !isAdmin;
   const isActive = status === "active";
@@ -23,24 +24,16 @@ export function DestinationActions({ destination }: { destination: Destination }
           act={() => (isActive ? api.destinations.pause(id) : api.destinations.resume(id))}
         />
       )}
+      {status !== "disabled" && (
+        <DialogButton label="Backfill">
+          {(close) => <BackfillDialog id={id} onClose={close} />}
+        </DialogButton>
+      )}
       <DialogButton label="Edit">
         {(close) => <DestinationDialog destination={destination} onClose={close} />}
       </DialogButton>
       <DialogButton label="Delete">
-        {(close) => (
-          <FormDialog
-            title="Delete this destination?"
-            verb="Delete"
-            isDangerous
-            submit={() => api.destinations.delete(id)}
-            onDone={() => navigate("/destinations")}
-            onClose={close}
-          >
-            <p>
-              Its pending deliveries are cancelled, and its history is kept. This cannot be undone.
-            </p>
-          </FormDialog>
-        )}
+        {(close) => <DeleteDialog destination={destination} onClose={close} />}
       </DialogButton>
     </>
   );

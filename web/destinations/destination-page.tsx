@@ -1,10 +1,12 @@
 import { Link } from "wouter";
 import type { Destination } from "../../src/client/index.ts";
+import { isNotFound } from "../app/errors.ts";
 import { withFilters } from "../app/location.ts";
 import { usePolledQuery } from "../app/queries.ts";
 import { useSession } from "../app/session.ts";
 import { outagesOf } from "../charts/outages.ts";
 import { Outcomes } from "../charts/outcomes.tsx";
+import { ReplayList } from "../dead-letters/replay-list.tsx";
 import { DeliveryList } from "../deliveries/delivery-list.tsx";
 import { PublishedPolicy } from "../policy/published-policy.tsx";
 import { SourceNames } from "../sources/source-choices.tsx";
@@ -22,7 +24,22 @@ const MAX_TRANSITIONS = 500;
 export function DestinationPage({ id }: { id: string }) {
   const { api } = useSession();
   const query = usePolledQuery(["destination", id], () => api.destinations.get(id));
+  if (isNotFound(query.error)) return <Missing id={id} />;
   return <Loaded query={query}>{(destination) => <Body destination={destination} />}</Loaded>;
+}
+
+function Missing({ id }: { id: string }) {
+  return (
+    <Page
+      title="There is no such destination"
+      parent={{ to: "/destinations", title: "Destinations" }}
+    >
+      <p>
+        If <code>{id}</code> was deleted,{" "}
+        <Link to={withFilters("/deliveries", { destinationId: id })}>its deliveries</Link> are kept.
+      </p>
+    </Page>
+  );
 }
 
 function Body({ destination }: { destination: Destination }) {
@@ -49,6 +66,7 @@ function Body({ destination }: { destination: Destination }) {
       actions={canChange && <DestinationActions destination={destination} />}
     >
       <Lane destination={destination} />
+      <ReplayList destinationId={id} />
       <div className="columns">
         <div className="stack">
           <Outcomes destinationId={id} outages={outagesOf(transitions, outageSince)} />

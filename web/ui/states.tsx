@@ -1,5 +1,6 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import type { ReactNode } from "react";
+import { isNotFound } from "../app/errors.ts";
 import { errorText } from "./error-text.ts";
 
 interface LoadedProps<Data> {
@@ -7,7 +8,10 @@ interface LoadedProps<Data> {
   children: (data: Data) => ReactNode;
 }
 
-/** Renders a query's data once loaded. If a refresh fails, the last data stays below the error. */
+/**
+ * Renders a query's data once loaded. If a refresh fails, the last data stays below the error,
+ * unless its subject has been deleted.
+ */
 export function Loaded<Data>({ query, children }: LoadedProps<Data>) {
   return (
     <>
@@ -17,7 +21,7 @@ export function Loaded<Data>({ query, children }: LoadedProps<Data>) {
         </button>
       </ErrorNotice>
       {query.isPending && <Loading />}
-      {query.data !== undefined && children(query.data)}
+      {query.data !== undefined && !isNotFound(query.error) && children(query.data)}
     </>
   );
 }

@@ -1,13 +1,13 @@
 import type { Command } from "commander";
 import type { Destination, DestinationStatus } from "../../model/destination.ts";
 import { type CommandContext, remoteAction, remoteCommand } from "./command.ts";
-import { type ConfirmationFlags, confirm, withYesFlag } from "./confirmation.ts";
+import { withYesFlag } from "./confirmation.ts";
+import { deleteDestination } from "./delete-destination.ts";
 import { addDestinationActions } from "./destination-actions.ts";
 import { type DestinationFlags, toFields, withDestinationFlags } from "./destination-flags.ts";
 import { DESTINATION_COLUMNS, describeDestination } from "./destination-view.ts";
 import { CommandError } from "./errors.ts";
 import { statusFlag } from "./filter.ts";
-import { pluralize } from "./format.ts";
 import { type ListFlags, limitFlag, printList } from "./listing.ts";
 
 const EXAMPLES = `
@@ -49,9 +49,9 @@ export function destinationsCommand(): Command {
   withDestinationFlags(subcommand("update <id>", "change the settings that are given"))
     .option("--to <receiver-url>", "its new URL (--url is the gateway's)")
     .action(remoteAction(update));
-  withYesFlag(subcommand("delete <id>", "delete it, and cancel its backlog")).action(
-    remoteAction(remove),
-  );
+  withYesFlag(subcommand("delete <id>", "delete it, and cancel its backlog"))
+    .option("--discard-dead-letters", "also discard them, since they can no longer be replayed")
+    .action(remoteAction(deleteDestination));
   return addDestinationActions(group);
 }
 
@@ -108,14 +108,4 @@ async function update(
 
   const destination = await context.client.destinations.update(id, patch);
   await context.printResult(destination, describeDestination(destination));
-}
-
-async function remove(
-  { client, flags, printResult }: CommandContext<ConfirmationFlags>,
-  id: string,
-) {
-  const { backlog } = await client.destinations.lane(id);
-  await confirm(flags, `delete ${id} and cancel its ${pluralize(backlog, "pending delivery")}`);
-  await client.destinations.delete(id);
-  await printResult({ id, deleted: true }, [`Deleted ${id}. Its history is kept.`]);
 }

@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Client, Replay } from "../../client/index.ts";
+import { formatDuration } from "../../model/duration.ts";
+import { describeOutcomes, explainShortfalls } from "../../model/replay-text.ts";
 import type { CommandContext } from "./command.ts";
 import { CommandError, EXIT, toCommandError } from "./errors.ts";
 import { formatCount } from "./format.ts";
@@ -7,15 +9,23 @@ import { printNote, withInterruptMessage } from "./output.ts";
 import { POLL_MS, retryWhileUnavailable } from "./polling.ts";
 import { Progress } from "./progress.ts";
 
+/** Once all is queued, the command stops waiting for results if none comes for this long. */
+const RESULT_TIMEOUT_MS = 5000;
+
+export function describePace(total: number, perSecond: number): string {
+  const duration = formatDuration(Math.ceil(total / perSecond) * 1000);
+  return `at ${formatCount(perSecond)} a second, in about ${duration}`;
+}
+
 /** Shows a replay's progress until it ends, and then how it ended. */
 export async function followReplay(
   { client, printResult }: CommandContext,
   replay: Replay,
   heading: string,
 ) {
-  const { id } = replay;
+  const { id, kind } = replay;
   const stillRunningMessage =
-    `The replay goes on. Follow it with \`reknock replays follow ${id}\`, ` +
+    `The ${kind} goes on. Follow it with \`reknock replays follow ${id}\`, ` +
     `or stop it with \`reknock replays cancel ${id}\`.`;
 
   const ended = await withInterruptMessage(
@@ -27,40 +37,59 @@ export async function followReplay(
   });
 
   await printResult(ended, describeEnd(ended));
-  if (ended.status === "cancelled" || ended.skipped > 0) process.exitCode = EXIT.incomplete;
+  const notDelivered = ended.skipped + ended.outcomes.dead + countHeldUp(ended);
+  if (ended.status === "cancelled" || notDelivered > 0) process.exitCode = EXIT.incomplete;
 }
 
-export function describeEnd({ status, total, replayed, skipped }: Replay): string[] {
+export function describeEnd(replay: Replay): string[] {
+  const { kind, status, total, replayed } = replay;
+  const [done, doing] = kind === "backfill" ? ["Queued", "queueing"] : ["Replayed", "replaying"];
+  const results = describeOutcomes(replay);
   const outcome =
-    `${status === "cancelled" ? "Cancelled after replaying" : "Replayed"} ` +
-    `${formatCount(replayed)} of ${formatCount(total)}. Any that fail are retried as usual.`;
-  const whySkipped =
-    `Skipped ${formatCount(skipped)}: their destination is disabled or deleted, ` +
-    "or they were replayed, discarded or erased meanwhile. " +
-    "Resume a disabled destination, then replay again.";
-  return skipped > 0 ? [outcome, whySkipped] : [outcome];
+    `${status === "cancelled" ? `Cancelled after ${doing}` : done} ` +
+    `${formatCount(replayed)} of ${formatCount(total)}.${results && ` ${results}.`}`;
+  return [outcome, ...explainShortfalls(replay)];
+}
+
+function countHeldUp({ pendingBy }: Replay): number {
+  return Object.values(pendingBy).reduce((sum, count) => sum + count, 0);
+}
+
+function isSending(replay: Replay, idleMs: number): boolean {
+  if (replay.status !== "done") return replay.status === "running";
+  return replay.outcomes.pending > countHeldUp(replay) && idleMs < RESULT_TIMEOUT_MS;
 }
 
 async function watch(client: Client, first: Replay, heading: string): Promise<Replay> {
   const progress = new Progress();
   let replay = first;
   let shownError: string | null = null;
+  let shownReasons = "";
+  let progressedAt = performance.now();
   printNote(heading);
 
-  while (replay.status === "running") {
-    const { total, replayed, skipped, error } = replay;
+  while (isSending(replay, performance.now() - progressedAt)) {
+    const { total, replayed, skipped, outcomes, pendingBy, error } = replay;
+    const reasons = Object.keys(pendingBy).filter((reason) => reason !== "retrying");
+    if (reasons.length > 0 && String(reasons) !== shownReasons) {
+      printNote(explainShortfalls(replay).join(" "));
+    }
+    shownReasons = String(reasons);
     if (error && error !== shownError)
       printNote(`The replay is failing, and keeps trying: ${error}`);
     shownError = error;
     const text =
       `${formatCount(replayed)} of ${formatCount(total)} replayed, ` +
-      `${formatCount(skipped)} skipped`;
-    progress.show((replayed + skipped) / Math.max(total, 1), text);
+      `${formatCount(outcomes.dead)} dead, ${formatCount(skipped)} skipped`;
+    progress.show((replayed + skipped - outcomes.pending) / Math.max(total, 1), text);
 
     await sleep(POLL_MS);
     replay = await retryWhileUnavailable(() =>
       client.replays.get(first.id).finally(() => progress.clear()),
     );
+    const hasProgressed =
+      replay.replayed !== replayed || replay.outcomes.pending !== outcomes.pending;
+    if (hasProgressed) progressedAt = performance.now();
   }
   return replay;
 }

@@ -1,7 +1,6 @@
 import type { Command } from "commander";
 import type { Client } from "../../client/index.ts";
 import type { DeliveryFilter } from "../../model/delivery.ts";
-import { formatDuration } from "../../model/duration.ts";
 import type { ReplayFilter } from "../../model/replay.ts";
 import { type CommandContext, remoteAction, remoteCommand } from "./command.ts";
 import { type ConfirmationFlags, confirm, withConfirmationFlags } from "./confirmation.ts";
@@ -9,7 +8,7 @@ import { type FilterFlags, limitToNow, statusFlag, toFilter, withFilterFlags } f
 import { toRate } from "./flag-parsers.ts";
 import { formatCount, pluralize } from "./format.ts";
 import { printNote } from "./output.ts";
-import { followReplay } from "./replay-progress.ts";
+import { describePace, followReplay } from "./replay-progress.ts";
 
 const EXAMPLES = `
 The gateway does the work, so the replay goes on if this command ends.
@@ -45,8 +44,7 @@ async function replay(context: CommandContext<Flags>): Promise<void> {
     return printResult(matches, ["Nothing matches, so nothing was replayed."]);
 
   const what = pluralize(matches.total, status === "dead" ? "dead letter" : `${status} delivery`);
-  const duration = formatDuration(Math.ceil(matches.total / perSecond) * 1000);
-  const plan = `${what} at ${formatCount(perSecond)} a second, in about ${duration}`;
+  const plan = `${what} ${describePace(matches.total, perSecond)}`;
   await warnOfDisabled(client, filter);
   if (flags.dryRun) return printResult(matches, [`This would replay ${plan}.`]);
 

@@ -15,15 +15,19 @@ Examples:
 const COLUMNS: Columns<Replay> = {
   Id: ({ id }) => id,
   Started: ({ createdAt }) => formatTimestamp(createdAt),
+  Kind: ({ kind }) => kind,
   Status: ({ status, error }) => (error ? "failing" : status),
   Total: ({ total }) => total,
   Replayed: ({ replayed }) => replayed,
   Skipped: ({ skipped }) => skipped,
+  Delivered: ({ outcomes }) => outcomes.succeeded,
+  Pending: ({ outcomes }) => outcomes.pending,
+  Dead: ({ outcomes }) => outcomes.dead,
   Filter: ({ filter }) => formatPairs(filter),
 };
 
 export function replaysCommand(): Command {
-  const group = remoteCommand("replays", "list, follow and cancel bulk replays", EXAMPLES);
+  const group = remoteCommand("replays", "list, follow and cancel replays and backfills", EXAMPLES);
   const subcommand = (name: string, summary: string) => group.command(name).description(summary);
 
   subcommand("list", "list replays, newest first")

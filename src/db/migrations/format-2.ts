@@ -129,6 +129,43 @@ const ADD_LEASES_AHEAD = `
   alter table destination_lanes add column recalled_at bigint not null default 0;
 `;
 
+/** A replay that is running goes on selecting from its cursor. */
+function addReplayItems({ key, narrow, churning }: Ddl): string {
+  return `
+    alter table bulk_replays add column kind text not null default 'replay';
+    alter table bulk_replays add column phase text not null default 'ended';
+    alter table bulk_replays add column skipped_by text not null default '{}';
+    update bulk_replays set phase = 'selecting' where status = 'running';
+    create index replays_with_steps on bulk_replays (next_step_at) where phase <> 'ended';
+
+    create table replay_items (
+      replay_id ${key} not null,
+      event_id ${key} not null,
+      destination_id ${key} not null,
+      delivery_id text,
+      lane_id bigint,
+      ordering_group ${key},
+      primary key (replay_id, event_id, destination_id)
+    ) ${churning};
+    create index replay_items_by_group on replay_items (ordering_group, event_id)
+      where ordering_group is not null;
+
+    create table replay_outcomes (
+      replay_id ${key} not null,
+      lane_id bigint not null,
+      succeeded integer not null,
+      dead integer not null,
+      updated_at bigint not null,
+      primary key (replay_id, lane_id)
+    ) ${narrow};
+    create index queue_by_replay on delivery_queue (replay_id) where replay_id is not null;
+
+    alter table ordering_groups add column has_replays smallint not null default 0;
+    alter table ordering_groups add column head_id text;
+    alter table events add column is_direct smallint not null default 0;
+  `;
+}
+
 export const FORMAT_2: MigrationStep[] = [
   { description: "Renaming tables, which stops processes of format 1", sql: () => RENAME_TABLES },
   { description: "Adding the tables for work that goes in steps", sql: addBulkWork },
@@ -138,4 +175,5 @@ export const FORMAT_2: MigrationStep[] = [
   { description: "Adding the history of requests and actions", sql: addDeliveryHistory },
   { description: "Indexing events by ordering key", sql: () => INDEX_ORDERING_KEYS },
   { description: "Adding the health of destinations and sources", sql: () => ADD_HEALTH },
+  { description: "Adding backfills, and the outcomes of replays", sql: addReplayItems },
 ];

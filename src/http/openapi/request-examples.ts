@@ -86,6 +86,12 @@ const FOR_OPERATORS: Record<string, RequestExample> = {
       "Only count them": { filter: { tenant }, dryRun: true },
     },
   },
+  backfillDestination: {
+    bodies: {
+      "Count what it missed": { since: "2026-01-01T00:00:00Z", dryRun: true },
+      "Send what it missed": { since: "2026-01-01T00:00:00Z", perSecond: 10 },
+    },
+  },
   listReplays: FIRST_PAGE,
   createJob: {
     bodies: {

@@ -6,7 +6,7 @@ import { jobInput, jobSchema } from "../../model/job.ts";
 import * as portal from "../../model/portal-link.ts";
 import { callerSchema } from "../../model/principal.ts";
 import { purgeInput, purgeSchema } from "../../model/purge.ts";
-import { replayInput, replaySchema } from "../../model/replay.ts";
+import { backfillInput, replayInput, replaySchema } from "../../model/replay.ts";
 import { retryPolicySchema } from "../../model/retry-policy.ts";
 import * as settings from "../../model/settings.ts";
 import * as source from "../../model/source.ts";
@@ -37,6 +37,7 @@ export const INPUT_SCHEMAS = {
   BulkCancelFilter: delivery.bulkCancelInput.shape.filter,
   ReplayInput: replayInput,
   ReplayFilter: replayInput.shape.filter,
+  BackfillInput: backfillInput,
   JobInput: jobInput,
   PurgeJobInput: jobInput.options[0],
   CancelJobInput: jobInput.options[1],

@@ -78,10 +78,12 @@ export function deliveryRoutes(api: Api): void {
   api.post(
     "/deliveries/:id/retry",
     {
+      config: { portal: true },
       schema: {
         tags,
         operationId: "retryDelivery",
         summary: "End the backoff that a delivery is waiting out",
+        description: "The destination's pause, breaker, limits and `Retry-After` still apply.",
         params: idParams,
         response: { 200: deliverySchema },
       },

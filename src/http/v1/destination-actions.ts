@@ -1,5 +1,7 @@
+import { totalSchema } from "../../model/delivery.ts";
 import { destinationSchema, rotationInput, secretSchema } from "../../model/destination.ts";
 import { receiptSchema } from "../../model/event.ts";
+import { backfillInput, replaySchema } from "../../model/replay.ts";
 import { type Api, idParams } from "../api.ts";
 import { idempotencyHeaders, readIdempotency } from "../idempotency-key.ts";
 
@@ -82,6 +84,29 @@ export function destinationActionRoutes(api: Api): void {
       },
     },
     ({ gateway, params }) => gateway.destinations.retry(params.id),
+  );
+
+  api.post(
+    "/destinations/:id/backfill",
+    {
+      config: { portal: true },
+      schema: {
+        tags,
+        operationId: "backfillDestination",
+        summary: "Send it the stored events that it missed, or count them",
+        description:
+          "Those that it would match today and has no delivery of, oldest first. " +
+          "Follow or cancel the backfill as a replay.",
+        params: idParams,
+        headers: idempotencyHeaders,
+        body: backfillInput,
+        response: { 200: totalSchema, 202: replaySchema },
+      },
+    },
+    async ({ gateway, params, body, headers }, reply) => {
+      const answer = await gateway.destinations.backfill(params.id, body, readIdempotency(headers));
+      return reply.status(body.dryRun ? 200 : 202).send(answer);
+    },
   );
 
   api.post(

@@ -102,6 +102,7 @@ export function destinationRoutes(api: Api): void {
         tags,
         operationId: "deleteDestination",
         summary: "Delete a destination, and cancel its pending deliveries",
+        description: "Its dead letters are kept, but can no longer be replayed. Replay them first.",
         params: idParams,
         response: { 204: z.null().describe("Deleted") },
       },

@@ -26,7 +26,7 @@ export async function getDelivery(tx: Transaction, id: string): Promise<Delivery
   const attempts = await listAttempts(tx, delivery);
   return {
     ...delivery,
-    waitingFor: row ? waitingFor(row, await readLane(tx, row.laneId), tx.now) : null,
+    waitingFor: row ? waitingFor(row, await readLane(tx, row.laneId), tx) : null,
     attempts,
     actions: await listActions(tx, delivery, attempts),
   };

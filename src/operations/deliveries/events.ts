@@ -72,6 +72,9 @@ export function selectEvents(tx: Transaction) {
     .select(visibleDeliveryCount(tx).as("deliveries"));
 }
 
-export function toEvent({ createdAt, ...row }: Omit<EventRow, "payload" | "headers">): Event {
+export function toEvent({
+  createdAt,
+  ...row
+}: Omit<EventRow, "payload" | "headers" | "isDirect">): Event {
   return { ...row, unrouted: row.deliveries === 0, createdAt: formatTime(createdAt) };
 }

@@ -19,8 +19,9 @@ export async function retryDelivery(tx: Transaction, id: string): Promise<Delive
     throw wrongState(`Delivery ${quote(id)} is ${status}, not waiting. Replay it instead.`);
   }
   if (row.stage !== "retry" || row.notBefore > now) {
-    const { message } = waitingFor(row, await readLane(tx, row.laneId), now);
-    throw wrongState(`Delivery ${quote(id)} is not waiting out a backoff. ${message}`);
+    const { message, until } = waitingFor(row, await readLane(tx, row.laneId), tx);
+    const end = until ? ` That wait ends at ${until}.` : "";
+    throw wrongState(`Delivery ${quote(id)} is not waiting out a backoff. ${message}${end}`);
   }
 
   const dueAt = Math.min(row.dueAt, now);

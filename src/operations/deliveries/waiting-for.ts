@@ -1,10 +1,15 @@
 import type { QueueRow } from "../../db/tables.ts";
+import type { Transaction } from "../../db/transaction.ts";
 import type { Waiting } from "../../model/delivery.ts";
 import { formatTime } from "../../model/time.ts";
 import type { LoadedLane } from "../queue/lanes.ts";
 
 /** Explains what a pending delivery is waiting for. */
-export function waitingFor(row: QueueRow, lane: LoadedLane, now: number): Waiting {
+export function waitingFor(
+  row: QueueRow,
+  lane: LoadedLane,
+  { now, principal }: Transaction,
+): Waiting {
   const { breaker, heldUntil } = lane.state;
   const wait = (kind: Waiting["kind"], until: number | null, message: string) => ({
     kind,
@@ -16,7 +21,11 @@ export function waitingFor(row: QueueRow, lane: LoadedLane, now: number): Waitin
     return wait("response", null, `Attempt ${row.attempts} is waiting for the receiver's answer.`);
   }
   if (lane.status === "paused") {
-    return wait("paused", null, "The destination is paused. Resume it to send this.");
+    const message =
+      lane.pausedBy === "admin" && principal.role === "portal"
+        ? "The destination is paused. This goes once the operator resumes it."
+        : "The destination is paused. Resume it to send this.";
+    return wait("paused", null, message);
   }
   if (row.stage === "blocked") {
     return wait("ordering", null, "An earlier event with the same ordering key has to finish.");

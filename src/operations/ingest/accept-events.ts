@@ -35,6 +35,8 @@ export interface Deferral {
 interface Routing {
   event: Pick<EventRow, "id" | "type" | "source" | "size" | "orderingKey">;
   route: Route;
+  /** The backfill that sends it, at its own pace. */
+  replayId?: string;
 }
 
 /** The rows that one submission adds, and its answer. */
@@ -116,7 +118,7 @@ export async function createDeliveries(tx: Transaction, routings: Routing[]): Pr
     const delivery = toDeliveryRow(routing, tx.now);
     deliveries.push(delivery);
 
-    const { event, route } = routing;
+    const { event, route, replayId = null } = routing;
     const [deliveryId, laneId] = [delivery.id, route.laneId];
     if (route.status === "disabled") {
       endings.push({
@@ -125,7 +127,7 @@ export async function createDeliveries(tx: Transaction, routings: Routing[]): Pr
         row: null,
       });
     } else {
-      runs.push({ deliveryId, laneId, event, attemptsSoFar: 0, replayId: null });
+      runs.push({ deliveryId, laneId, event, attemptsSoFar: 0, replayId });
     }
   }
 
@@ -188,6 +190,7 @@ function toEventRow(event: NewEvent, deliveries: number, { now, cipher }: Transa
     size: event.largePayload?.size ?? event.payload.bytes.length,
     deliveries,
     createdAt: now,
+    isDirect: event.destinationId === null ? 0 : 1,
     query: event.inbound?.query ?? null,
     headers: event.inbound ? cipher.encrypt(event.inbound.headers) : null,
     payload: event.payload.bytes,

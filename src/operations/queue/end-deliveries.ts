@@ -3,6 +3,7 @@ import type { CommitEffects, Transaction } from "../../db/transaction.ts";
 import type { DeadReason } from "../../policy/decision.ts";
 import { dequeue } from "./queue.ts";
 import { lanesOfLeased, recallLeasesAhead } from "./recall-leases.ts";
+import { countReplayOutcomes } from "./replay-outcomes.ts";
 
 /** A delivery to end, and how it ends. */
 export interface Ending {
@@ -34,6 +35,7 @@ export async function endDeliveries(tx: Transaction, endings: Ending[]): Promise
   const rows = endings.flatMap(({ row }) => row ?? []);
   await dequeue(tx, rows);
   await reportDeadLetters(tx, endings);
+  if (rows.some(({ replayId }) => replayId !== null)) await countReplayOutcomes(tx, endings);
 }
 
 /**

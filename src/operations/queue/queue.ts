@@ -2,7 +2,7 @@ import type { EventRow, QueueRow, Stage } from "../../db/tables.ts";
 import { QUEUE_COLUMNS } from "../../db/tables.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import type { Run } from "../../policy/decision.ts";
-import { joinOrderingGroups, leaveOrderingGroups } from "./ordering-groups.ts";
+import { joinOrderingGroups, leaveOrderingGroups, orderingGroupOf } from "./ordering-groups.ts";
 
 // The queue table has one row for each unfinished delivery. `Stage` in `db/tables.ts` lists the
 // states of a row.
@@ -82,7 +82,7 @@ function toQueueRow(run: NewRun, now: number): QueueRow {
     leaseToken: null,
     cancelled: 0,
     replayId,
-    orderingGroup: event.orderingKey === null ? null : `${laneId} ${event.orderingKey}`,
+    orderingGroup: orderingGroupOf(laneId, event.orderingKey),
     position: null,
   };
 }

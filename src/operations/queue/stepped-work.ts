@@ -10,6 +10,12 @@ export interface StepFailure {
   durationMs: number;
 }
 
+/** A cancelled replay still has steps, which release what it had selected. */
+const HAS_STEPS = {
+  bulkReplays: sql<boolean>`phase <> 'ended'`,
+  bulkJobs: sql<boolean>`status = 'running'`,
+};
+
 const FIRST_WAIT_MS = 1000;
 const MAX_WAIT_MS = 60_000;
 
@@ -21,7 +27,7 @@ export async function nextDueStep({ db, now }: Transaction, table: SteppedTable)
   const row = await db
     .selectFrom(table)
     .select(["id", "nextStepAt"])
-    .where("status", "=", sql.lit("running"))
+    .where(HAS_STEPS[table])
     .orderBy("nextStepAt")
     .limit(1)
     .executeTakeFirst();
@@ -38,7 +44,7 @@ export async function postponeStep(
   const update = db.updateTable(table).where("id", "=", id);
   const row = await update
     .set({ failures: sql`failures + 1`, error: message })
-    .where("status", "=", sql.lit("running"))
+    .where(HAS_STEPS[table])
     .returning("failures")
     .executeTakeFirst();
   if (!row) return 0;

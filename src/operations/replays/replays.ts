@@ -6,6 +6,7 @@ import { notFound, quote, ReknockError } from "../../model/errors.ts";
 import type { RequestKey } from "../../model/idempotency.ts";
 import { newId } from "../../model/ids.ts";
 import type { Page } from "../../model/page.ts";
+import { OPERATOR, portalPrincipal } from "../../model/principal.ts";
 import type { Replay, replayQuery } from "../../model/replay.ts";
 import { formatTime } from "../../model/time.ts";
 import { DEFAULT_TENANT } from "../../model/topics.ts";
@@ -13,44 +14,50 @@ import { FULL_BUCKET } from "../../policy/token-bucket.ts";
 import { visible } from "../access/confinement.ts";
 import { assertReplayQuota } from "../access/quotas.ts";
 import { runIdempotently } from "../access/request-keys.ts";
-import type { Selection } from "../deliveries/filters.ts";
 import { lockReplays } from "../dispatch/replay-pacing.ts";
 import { sendSystemEvents } from "../ingest/system-events.ts";
+import { addItems, lockLanesOfGroups } from "./items.ts";
+import { type Outcomes, readOutcomes } from "./outcomes.ts";
+import type { ItemBatch, ReplayPlan, ReplayRequest } from "./selection.ts";
 
 /** The database's own words may name its tables or other tenants' data. */
 const ERROR_FOR_PORTALS = "The gateway cannot continue it just now. The operator can see why.";
 
 export function createReplay(
   tx: Transaction,
-  matches: Selection & { total: number },
+  plan: ReplayPlan,
   perSecond: number,
   requestKey: RequestKey | null,
 ): Promise<Replay> {
   return runIdempotently(
     tx,
     requestKey,
-    () => insertReplay(tx, matches, perSecond),
+    () => insertReplay(tx, plan, perSecond),
     (id) => getReplay(tx, id),
   );
 }
 
+/** Adds the first items at once, so that an event sent after the answer cannot overtake them. */
 async function insertReplay(
   tx: Transaction,
-  { filter, startedAt, total }: Selection & { total: number },
+  { request, startedAt, total, firstBatch }: ReplayPlan,
   perSecond: number,
 ): Promise<Replay> {
   await assertReplayQuota(tx);
+  await lockLanesOfGroups(tx, firstBatch.items);
 
   const row: ReplayRow = {
     id: newId("rpl", tx.now),
+    kind: request.kind,
     status: "running",
     tenant: tx.principal.tenant,
-    filter: JSON.stringify(filter),
+    filter: JSON.stringify(request.filter),
     perSecond,
     total,
     replayed: 0,
     skipped: 0,
-    cursor: "",
+    skippedBy: "{}",
+    ...progressAfter(firstBatch),
     nextStepAt: tx.now,
     failures: 0,
     error: null,
@@ -59,14 +66,26 @@ async function insertReplay(
     finishedAt: null,
   };
   await tx.db.insertInto("bulkReplays").values(row).execute();
+  await addItems(tx, row.id, firstBatch.items);
   tx.effects.hasStartedReplay = true;
-  return toReplay(tx, row);
+  return withOutcomes(tx, row);
+}
+
+export function progressAfter({ cursor }: ItemBatch): Pick<ReplayRow, "phase" | "cursor"> {
+  return cursor === null ? { phase: "sending", cursor: "" } : { phase: "selecting", cursor };
+}
+
+export function requestOf({ kind, filter }: ReplayRow): ReplayRequest {
+  return { kind, filter: JSON.parse(filter) };
+}
+
+/** A replay sees only what the principal that started it could see. */
+export function actingFor(tx: Transaction, { tenant }: ReplayRow): Transaction {
+  return { ...tx, principal: tenant === null ? OPERATOR : portalPrincipal(tenant) };
 }
 
 export async function getReplay(tx: Transaction, id: string): Promise<Replay> {
-  const row = await selectReplays(tx).where("id", "=", id).executeTakeFirst();
-  if (!row) throw notFound("replay", id);
-  return toReplay(tx, row);
+  return withOutcomes(tx, await getRow(tx, id));
 }
 
 export async function listReplays(
@@ -74,47 +93,77 @@ export async function listReplays(
   { limit, cursor, ...equal }: z.output<typeof replayQuery>,
 ): Promise<Page<Replay>> {
   const query = selectReplays(tx).where((eb) => eb.and(equal));
-  return readPage(query, { limit, cursor }, byId("rpl"), (row) => toReplay(tx, row));
+  const { data, nextCursor } = await readPage(query, { limit, cursor }, byId("rpl"), (row) => row);
+  const outcomesOf = await readOutcomes(
+    tx,
+    data.map(({ id }) => id),
+  );
+  return { data: data.map((row) => toReplay(tx, row, outcomesOf(row.id))), nextCursor };
 }
 
 export async function cancelReplay(tx: Transaction, id: string): Promise<Replay> {
-  await getReplay(tx, id);
+  await getRow(tx, id);
   const [row] = await lockReplays(tx, [id]);
-  if (row?.status === "running") return finishReplay(tx, { ...row, status: "cancelled" });
+  if (row?.status !== "running") {
+    throw new ReknockError(
+      "wrong_state",
+      `Replay ${quote(id)} is already ${row?.status}. Only a running one can be cancelled.`,
+    );
+  }
 
-  throw new ReknockError(
-    "wrong_state",
-    `Replay ${quote(id)} is already ${row?.status}. Only a running one can be cancelled.`,
-  );
+  // Wakes the loop that releases its items.
+  tx.effects.hasStartedReplay = true;
+  return finishReplay(tx, { ...row, status: "cancelled", phase: "releasing", nextStepAt: tx.now });
 }
 
 export async function finishReplay(tx: Transaction, ended: ReplayRow): Promise<Replay> {
   const row = { ...ended, error: null, finishedAt: tx.now };
   await tx.dialect.update("bulkReplays", "id", [row]);
 
-  const replay = toReplay(tx, row);
+  const replay = await withOutcomes(tx, row);
   const tenant = row.tenant ?? JSON.parse(row.filter).tenant ?? DEFAULT_TENANT;
-  const summary =
-    `Replay ${row.id} ${row.status === "cancelled" ? "was cancelled" : "has finished"}: of ` +
-    `${row.total} deliveries, it restarted ${row.replayed} and skipped ${row.skipped}.`;
+  const summary = summarise(replay);
   await sendSystemEvents(tx, [{ type: "replay.finished", tenant, summary, data: replay }]);
   return replay;
+}
+
+function summarise({ id, kind, status, total, replayed, skipped }: Replay): string {
+  const ending = status === "cancelled" ? "was cancelled" : "has finished";
+  const start =
+    kind === "backfill"
+      ? `Backfill ${id} ${ending}: of ${total} events, it queued`
+      : `Replay ${id} ${ending}: of ${total} deliveries, it restarted`;
+  return `${start} ${replayed} and skipped ${skipped}.`;
+}
+
+async function getRow(tx: Transaction, id: string): Promise<ReplayRow> {
+  const row = await selectReplays(tx).where("id", "=", id).executeTakeFirst();
+  if (!row) throw notFound("replay", id);
+  return row;
 }
 
 function selectReplays(tx: Transaction) {
   return tx.db.selectFrom("bulkReplays").selectAll().where(visible(tx, "replays"));
 }
 
-function toReplay({ principal }: Transaction, row: ReplayRow): Replay {
-  const { id, status, perSecond, total, replayed, skipped, error } = row;
+async function withOutcomes(tx: Transaction, row: ReplayRow): Promise<Replay> {
+  const outcomesOf = await readOutcomes(tx, [row.id]);
+  return toReplay(tx, row, outcomesOf(row.id));
+}
+
+function toReplay({ principal }: Transaction, row: ReplayRow, outcomes: Outcomes): Replay {
+  const { id, kind, status, perSecond, total, replayed, skipped, error } = row;
   return {
     id,
+    kind,
     status,
     filter: JSON.parse(row.filter),
     perSecond,
     total,
     replayed,
     skipped,
+    skippedBy: JSON.parse(row.skippedBy),
+    ...outcomes,
     error: error !== null && principal.role === "portal" ? ERROR_FOR_PORTALS : error,
     createdAt: formatTime(row.createdAt),
     finishedAt: formatTime(row.finishedAt),

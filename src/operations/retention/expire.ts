@@ -92,6 +92,9 @@ export async function deleteOldRecords(tx: Transaction): Promise<void> {
   await deleteAbandonedPayload(tx);
 }
 
+/** A cancelled replay stays until it has released its items. */
+const REPLAY_END = "case when phase = 'ended' then finished_at end";
+
 function oldRecords(now: number) {
   const expiring = [
     { name: "idempotency_keys", columns: "id", time: "expires_at", keptMs: 0 },
@@ -99,13 +102,20 @@ function oldRecords(now: number) {
     { name: "transitions", columns: "lane_id, id", time: "at", keptMs: RECORDS_KEPT_MS },
     { name: "outcome_counts", columns: "subject, minute", time: "minute", keptMs: RECORDS_KEPT_MS },
     { name: "bulk_jobs", columns: "id", time: "finished_at", keptMs: RECORDS_KEPT_MS },
-    { name: "bulk_replays", columns: "id", time: "finished_at", keptMs: RECORDS_KEPT_MS },
+    { name: "bulk_replays", columns: "id", time: REPLAY_END, keptMs: RECORDS_KEPT_MS },
+    // Kept longer, so that they do not go before a replay that ran for days.
+    {
+      name: "replay_outcomes",
+      columns: "replay_id, lane_id",
+      time: "updated_at",
+      keptMs: 2 * RECORDS_KEPT_MS,
+    },
   ];
 
   const kinds = [
     ...expiring.map(({ time, keptMs, ...kind }) => ({
       ...kind,
-      isOld: sql<boolean>`${sql.ref(time)} < ${now - keptMs}`,
+      isOld: sql<boolean>`${sql.raw(time)} < ${now - keptMs}`,
     })),
     { name: "destination_changes", columns: "id", isOld: IS_UNUSED_CHANGE },
   ];
