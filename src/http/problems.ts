@@ -5,6 +5,7 @@ import { z } from "zod";
 import { codeOf, invalidRequest, quote, ReknockError, STATUS_OF_CODE } from "../model/errors.ts";
 import { PORTAL_TOKEN_PREFIX } from "../model/portal-token.ts";
 import { formatSize } from "../model/size.ts";
+import { inTenantWords } from "./tenant-wording.ts";
 
 export const PROBLEM_TYPE = "application/problem+json";
 
@@ -31,7 +32,7 @@ export function sendProblem(thrown: unknown, request: FastifyRequest, reply: Fas
   if (status === 401) reply.header("www-authenticate", "Bearer");
   // Keep the connection open. A client that is still uploading would otherwise miss this answer.
   if (status === 413) reply.removeHeader("connection");
-  const shown = status >= 500 && isFromPortal(request) ? withoutCause(error) : error;
+  const shown = isFromPortal(request) ? forTenant(error) : error;
   reply.status(status).type(PROBLEM_TYPE).send(problemText(status, shown));
 }
 
@@ -82,7 +83,10 @@ function isFromPortal({ headers }: FastifyRequest): boolean {
 }
 
 /** The cause of the gateway's own failure, such as a full disk, is for its operator alone. */
-function withoutCause({ code }: ReknockError): ReknockError {
+function forTenant({ code, message, fieldErrors }: ReknockError): ReknockError {
+  if (STATUS_OF_CODE[code] < 500) {
+    return new ReknockError(code, inTenantWords(message), { fieldErrors });
+  }
   return new ReknockError(code, "The service cannot do this just now. Try again in a moment.");
 }
 

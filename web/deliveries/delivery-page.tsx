@@ -12,6 +12,11 @@ import { ExactTime } from "../ui/time.tsx";
 import { describeCause, StatusBadge } from "./status.tsx";
 import { Timeline } from "./timeline.tsx";
 
+const LISTS = [
+  { to: "/deliveries", title: "Deliveries" },
+  { to: "/dead-letters", title: "Dead letters" },
+];
+
 export function DeliveryPage({ id }: { id: string }) {
   const { api, canChange, isOperator } = useSession();
   const query = usePolledQuery(["delivery", id], () => api.deliveries.get(id));
@@ -21,7 +26,7 @@ export function DeliveryPage({ id }: { id: string }) {
       {(delivery) => (
         <Page
           title={delivery.eventType}
-          parent={{ to: "/deliveries", title: "Deliveries" }}
+          parent={LISTS}
           badge={<StatusBadge delivery={delivery} />}
           lead={delivery.status === "dead" && describeCause(delivery)}
           actions={canChange && <Actions delivery={delivery} />}

@@ -77,8 +77,7 @@ export async function deleteDestination(tx: Transaction, id: string): Promise<nu
 export function disabledError(destinationId: string): ReknockError {
   return new ReknockError(
     "wrong_state",
-    `Destination ${quote(destinationId)} is disabled. ` +
-      `Resume it first: POST /v1/destinations/${destinationId}/resume.`,
+    `Destination ${quote(destinationId)} is disabled. Resume it first.`,
   );
 }
 
