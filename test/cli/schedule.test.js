@@ -47,6 +47,7 @@ test.each([
   ["--preset standard-webhooks", 10],
   ["--preset fast --max-attempts 3", 3],
   ["--schedule 5s,5m", 3],
+  ["--schedule 1m30s --max-age never", 2],
 ])("%s makes %i attempts", async (flags, attempts) => {
   expect(rowsOf(await schedule(flags))).toHaveLength(attempts);
 });
@@ -56,6 +57,7 @@ test.each([
   ["--preset quick", /^--preset must be one of: default, fast/],
   ["--max-attempts many", /^--max-attempts must be a number/],
   ["--factor 0.5", /^--factor must be at least 1/],
+  ["--schedule 5s5m", /^--schedule needs a comma between its waits/],
   ["--schedule 5s,5", /^--schedule\[1\] must be a duration/],
   ["--schedule 5s --jitter decorrelated", /^--jitter .* cannot follow --schedule\. Choose/],
 ])("%s is refused by name", async (flags, message) => {

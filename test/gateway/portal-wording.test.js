@@ -8,7 +8,9 @@ import { startReceiver } from "../support/receiver.js";
 const OPERATOR_WORDS = /--allow-network|127\.0\.0\.2|maxAttempts|maxAge|alsoRetry|POST \/v1/;
 
 test("a tenant is not told of flags, settings or private addresses", async () => {
-  const gateway = await startGateway({ resolve: async () => [{ address: "127.0.0.2", family: 4 }] });
+  const gateway = await startGateway({
+    resolve: async () => [{ address: "127.0.0.2", family: 4 }],
+  });
   const portal = await openPortal(gateway, "default");
   const body = "maxAttempts (maxAttempts is 1)";
   await gateway.addDestination({ url: "http://private.test/" });

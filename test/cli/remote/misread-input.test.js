@@ -35,6 +35,12 @@ test("send --lines says when a whole array became one event", async () => {
   expect(two).toMatchObject({ code: 0, stderr: expect.not.stringContaining("JSON array") });
 });
 
+test("a header that is given twice is refused, since only one would be saved", async () => {
+  const command = "destinations create https://hooks.test/ --header X-A:1 --header X-A:2";
+
+  expect((await reknock(command)).stderr).toContain("That header was given already");
+});
+
 test("keys create makes no database when REKNOCK_URL is set, unless one is named", async () => {
   const cwd = temporaryFolder();
 
