@@ -10,6 +10,7 @@ import { readInput, validatorCompiler } from "./input.ts";
 import { describeApi } from "./openapi/serve.ts";
 import { urlOf } from "./own-url.ts";
 import { noSuchRoute, notOnWorker, sendParserProblem, sendProblem } from "./problems.ts";
+import { rewordForTenants } from "./tenant-wording.ts";
 import { deliveryRoutes } from "./v1/deliveries.ts";
 import { destinationActionRoutes } from "./v1/destination-actions.ts";
 import { destinationReportRoutes } from "./v1/destination-reports.ts";
@@ -71,6 +72,7 @@ function addVersion1(v1: Api, gateway: Runtime, publicUrl: () => string): void {
   requireKey(v1, gateway);
   v1.setNotFoundHandler(noSuchRoute);
   readInput(v1);
+  rewordForTenants(v1);
 
   sendingRoutes(v1, gateway);
   eventRoutes(v1);
