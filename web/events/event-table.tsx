@@ -28,11 +28,7 @@ export function EventTable({ events, searched }: { events: ListedEvent[]; search
   const columns: Columns<ListedEvent> = [
     { title: "Event", cell: (event) => <Summary event={event} searched={searched} /> },
     { title: "Deliveries", cell: (event) => <Outcomes event={event} /> },
-    isOperator && {
-      title: "Tenant",
-      kind: "wide",
-      cell: ({ tenant }) => <span className="clipped">{tenant}</span>,
-    },
+    isOperator && { title: "Tenant", kind: "wide", cell: ({ tenant }) => tenant },
     isOperator && { title: "Source", kind: "wide", cell: ({ source }) => <code>{source}</code> },
     { title: "Size", kind: "wide number", cell: ({ size }) => formatSize(size) },
     { title: "When", kind: "number", cell: ({ createdAt }) => <Time at={createdAt} /> },

@@ -20,6 +20,9 @@ export function EventsPage() {
   const { q: text, unrouted, ...rest } = filters;
   const filter = { ...rest, unrouted: unrouted === "true" || undefined };
 
+  const [wantsMore, setWantsMore] = useState(false);
+  const showsMore = wantsMore || Boolean(filters.tenant || filters.source || unrouted);
+
   const bind = (name: (typeof NAMES)[number]) => ({
     value: filters[name],
     onChange: (value: string) => change({ [name]: value }),
@@ -33,15 +36,20 @@ export function EventsPage() {
         <SearchBox value={text} onSearch={search} />
         <div className="filters">
           <TextFilter label="Event type" {...bind("type")} />
-          {isOperator && (
+          <TimeFilter label="From" {...bind("since")} />
+          <TimeFilter label="To" isEnd {...bind("until")} />
+          {isOperator && !showsMore && (
+            <button type="button" className="quiet" onClick={() => setWantsMore(true)}>
+              More filters
+            </button>
+          )}
+          {isOperator && showsMore && (
             <>
               <TextFilter label="Tenant" {...bind("tenant")} />
               <TextFilter label="Source id" {...bind("source")} />
               <ChoiceFilter label="Routing" options={ROUTINGS} {...bind("unrouted")} />
             </>
           )}
-          <TimeFilter label="From" {...bind("since")} />
-          <TimeFilter label="To" isEnd {...bind("until")} />
           {Object.keys(filters).length > 0 && <Link to="/events">Clear</Link>}
         </div>
       </search>

@@ -1,18 +1,26 @@
+import { useState } from "react";
+import { Link } from "wouter";
 import type { EventFilter } from "../../src/model/event.ts";
 import { pluralize } from "../ui/format.ts";
 import { Empty, ErrorNotice, Loading } from "../ui/states.tsx";
-import { ExactTime } from "../ui/time.tsx";
+import { ExactTime, Time } from "../ui/time.tsx";
 import { EventTable } from "./event-table.tsx";
 import { useEventSearch } from "./use-event-search.ts";
 
 export function SearchResults({ text, filter }: { text: string; filter: EventFilter }) {
   const { query, events, searchedUntil, isRunning, stop, resume } = useEventSearch(text, filter);
+  const [startedAt] = useState(() => new Date().toISOString());
   const hasFilters = Object.values(filter).some(Boolean);
 
   if (query.isPending) return <Loading />;
   return (
     <div>
       <ErrorNotice message={query.error?.message} />
+      {/^dlv_\w+$/.test(text) && (
+        <p className="notice plain">
+          That is the id of a delivery. <Link to={`/deliveries/${text}`}>Open it</Link>
+        </p>
+      )}
       {events.length > 0 && <EventTable events={events} searched={text} />}
       {events.length === 0 && query.data && !searchedUntil && (
         <Empty title={hasFilters ? "No event matches, with these filters" : "No event matches"}>
@@ -24,11 +32,16 @@ export function SearchResults({ text, filter }: { text: string; filter: EventFil
           <p className="muted">
             <span role="status">
               {isRunning ? "Searching… " : ""}
-              {pluralize(events.length, "event")} found{searchedUntil ? " so far. " : "."}
+              {pluralize(events.length, "event")} found{searchedUntil ? " so far. " : ". "}
             </span>
             {searchedUntil && (
               <>
-                Payloads were searched back to <ExactTime at={searchedUntil} />.
+                Payloads were searched back to <ExactTime at={searchedUntil} />.{" "}
+              </>
+            )}
+            {!isRunning && events.length > 0 && (
+              <>
+                Searched <Time at={startedAt} />; search again to refresh.
               </>
             )}
           </p>

@@ -1,8 +1,9 @@
 import { sql } from "kysely";
 import { unpackPayload } from "../../db/stored-payload.ts";
 import type { EventRow } from "../../db/tables.ts";
-import type { Transaction } from "../../db/transaction.ts";
+import { ANY_TIME, type Transaction } from "../../db/transaction.ts";
 import type { EventFilter } from "../../model/event.ts";
+import { idCeiling } from "../../model/ids.ts";
 import {
   decompressSmall,
   PayloadMatcher,
@@ -50,7 +51,7 @@ export async function findEventsByKey(
 ): Promise<string[]> {
   const ids = new Set<string>();
   for (const column of KEY_COLUMNS) {
-    const rows = await selectNewest(tx, before, limit)
+    const rows = await selectNewest(tx, filter.until, before, limit)
       .select("id")
       .where(column, "=", text)
       // `coalesce` keeps the planner on the key's index, and off those of the other filters.
@@ -67,9 +68,10 @@ export async function scanPayloads(
   { text, filter }: EventSearch,
   before: string | null,
 ): Promise<PayloadScan> {
-  const rows = await selectNewest(tx, before, EVENTS_PER_STEP)
+  const { until, ...others } = filter;
+  const rows = await selectNewest(tx, until, before, EVENTS_PER_STEP)
     .select([...KEY_COLUMNS, "size", "contentType", "contentEncoding"])
-    .where(matchingEvents(tx, filter))
+    .where(matchingEvents(tx, others))
     .execute();
   const payloads = await readSmallPayloads(tx, firstStepOf(rows));
 
@@ -106,9 +108,21 @@ export async function scanPayloads(
 
 const EMPTY = Buffer.alloc(0);
 
-function selectNewest({ db }: Transaction, before: string | null, limit: number) {
-  const query = db.selectFrom("events").orderBy("id", "desc").limit(limit);
-  return before === null ? query : query.where("id", "<", before);
+/** Ids get one upper bound. Given two, SQLite may start every step from the higher one. */
+function selectNewest(
+  { db }: Transaction,
+  until: string | undefined,
+  before: string | null,
+  limit: number,
+) {
+  const time = until ? Date.parse(until) : ANY_TIME;
+  const ceiling = idCeiling("evt", time);
+  return db
+    .selectFrom("events")
+    .where("id", "<", before !== null && before < ceiling ? before : ceiling)
+    .$if(until !== undefined, (query) => query.where("createdAt", "<", time))
+    .orderBy("id", "desc")
+    .limit(limit);
 }
 
 /** The ids of the first events whose payloads fit in one step. Always at least one. */
