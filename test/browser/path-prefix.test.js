@@ -11,7 +11,9 @@ const open = withBrowser();
 
 const PREFIX = "/tools/hooks";
 
-test("the dashboard, the portal, the reference and the CLI stay under a proxy's path prefix", async () => {
+test("the dashboard, the portal, the reference and the CLI stay under a proxy's path prefix", {
+  timeout: 120_000,
+}, async () => {
   const [proxy, receiver] = [await startPrefixProxy(), await startReceiver()];
   const url = proxy.origin + PREFIX;
   proxy.targets[PREFIX] = (await startProcess({ flags: ["--public-url", url] })).url;

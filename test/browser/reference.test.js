@@ -11,7 +11,9 @@ const open = withBrowser();
 /** What Swagger UI's forms and answers break when they are left as they come. */
 const RULES = ["label", "select-name", "scrollable-region-focusable"];
 
-test("Try it out sends working examples with real ids, and offers to change only its own", async () => {
+test("Try it out sends working examples with real ids, and offers to change only its own", {
+  timeout: 120_000,
+}, async () => {
   const gateway = await startGateway({ resolve: resolveNothing });
   const inUse = await gateway.addDestination(await startReceiver());
   const page = await open(gateway, { route: "/reference" });

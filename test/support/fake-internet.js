@@ -4,8 +4,11 @@ import dns from "node:dns/promises";
 import { syncBuiltinESMExports } from "node:module";
 import { Socket } from "node:net";
 
-/** `names` maps a host name to an address, and `ports` maps "address port" to a loopback port. */
-const { names, ports } = JSON.parse(process.env.FAKE_INTERNET);
+/**
+ * `names` maps a host name to an address, and `ports` maps "address port" to a loopback port. The
+ * hosts in `direct` are reached as usual. A connection to any other is refused.
+ */
+const { names, ports, direct } = JSON.parse(process.env.FAKE_INTERNET);
 
 dns.lookup = async (hostname) => {
   const address = names[hostname];
@@ -17,10 +20,11 @@ syncBuiltinESMExports();
 const { connect } = Socket.prototype;
 
 Socket.prototype.connect = function (...args) {
-  // `net.connect` passes its arguments in one array, which starts with the options.
-  const [options] = args.flat();
+  // `net.connect` passes an array that starts with the options, and `pg` passes a port and a host.
+  const [first, host] = args.flat();
+  const options = typeof first === "object" ? first : { port: first, host };
   const port = ports[`${options.host} ${options.port}`];
   if (port) Object.assign(options, { host: "127.0.0.1", port });
-  else if (options.host !== "127.0.0.1") throw new Error(`No route to ${options.host}`);
+  else if (!direct.includes(options.host)) throw new Error(`No route to ${options.host}`);
   return connect.apply(this, args);
 };

@@ -1,4 +1,5 @@
 import { makeCertificate } from "./certificate.js";
+import { engine, newDatabase } from "./databases.js";
 import { startProcess } from "./gateway.js";
 import { startReceiver } from "./receiver.js";
 
@@ -18,8 +19,10 @@ export async function startWithPublicReceiver() {
   const authority = makeCertificate();
   const receiver = await startReceiver([200], makeCertificate(authority, `DNS:${HOST}`));
   const selfSigned = await startReceiver([200], makeCertificate(null, `DNS:${HOST}`));
+  const database = await newDatabase();
 
   const internet = {
+    direct: ["127.0.0.1", ...(engine === "postgres" ? [new URL(database).hostname] : [])],
     names: {
       [HOST]: ADDRESS,
       "other.shop.example": ADDRESS,
@@ -28,6 +31,7 @@ export async function startWithPublicReceiver() {
     ports: { [`${ADDRESS} 443`]: receiver.port, [`${ADDRESS} 8443`]: selfSigned.port },
   };
   const gateway = await startProcess({
+    database,
     env: {
       NODE_OPTIONS: `--import=${FAKE_INTERNET}`,
       FAKE_INTERNET: JSON.stringify(internet),

@@ -7,7 +7,8 @@ import { type Api, idParams } from "../api.ts";
 const tags = ["Events"];
 
 const BYTES = "application/octet-stream";
-const download = { description: "The payload", content: { [BYTES]: { schema: z.unknown() } } };
+const binary = z.unknown().meta({ type: "string", format: "binary" });
+const download = { description: "The payload", content: { [BYTES]: { schema: binary } } };
 
 export function eventRoutes(api: Api): void {
   api.get(

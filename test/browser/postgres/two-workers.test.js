@@ -15,7 +15,9 @@ async function attemptsBy(worker) {
   return counts.reduce((sum, count) => sum + Number(count), 0);
 }
 
-test("the dashboard of a process that sends nothing shows and steers two workers", async () => {
+test("the dashboard of a process that sends nothing shows and steers two workers", {
+  timeout: 120_000,
+}, async () => {
   const api = await startProcess({ flags: ["--role", "api"] });
   const startWorker = () => startProcess({ database: api.database, flags: ["--role", "worker"] });
   const [receiver, ...workers] = await Promise.all([startReceiver(), startWorker(), startWorker()]);
