@@ -1,14 +1,12 @@
 import { Link } from "wouter";
-import type { DeliveryDetail } from "../../src/client/index.ts";
 import { usePolledQuery } from "../app/queries.ts";
 import { useSession } from "../app/session.ts";
 import { DestinationLink } from "../destinations/labels.tsx";
 import { Payload } from "../events/payload.tsx";
-import { ActionButton } from "../ui/action-button.tsx";
-import { DialogButton, FormDialog } from "../ui/dialog.tsx";
 import { Card, DescriptionList, Page } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { ExactTime } from "../ui/time.tsx";
+import { DeliveryActions } from "./delivery-actions.tsx";
 import { describeCause, StatusBadge } from "./status.tsx";
 import { Timeline } from "./timeline.tsx";
 
@@ -29,7 +27,7 @@ export function DeliveryPage({ id }: { id: string }) {
           parent={LISTS}
           badge={<StatusBadge delivery={delivery} />}
           lead={delivery.status === "dead" && describeCause(delivery)}
-          actions={canChange && <Actions delivery={delivery} />}
+          actions={canChange && <DeliveryActions delivery={delivery} />}
         >
           <div className="columns">
             <div className="stack">
@@ -59,43 +57,5 @@ export function DeliveryPage({ id }: { id: string }) {
         </Page>
       )}
     </Loaded>
-  );
-}
-
-function Actions({ delivery: { id, status, waitingFor } }: { delivery: DeliveryDetail }) {
-  const { api, isAdmin } = useSession();
-  const isPending = status === "pending";
-  const verb = isPending ? "Cancel delivery" : "Discard";
-
-  return (
-    <>
-      {isAdmin && (isPending || status === "dead") && (
-        <DialogButton label={verb}>
-          {(close) => (
-            <FormDialog
-              title={isPending ? "Cancel this delivery?" : "Discard this dead letter?"}
-              verb={verb}
-              isDangerous
-              submit={() => api.deliveries.cancel(id)}
-              onClose={close}
-            >
-              <p>
-                It ends as cancelled. You can still replay it for as long as its history is kept.
-              </p>
-            </FormDialog>
-          )}
-        </DialogButton>
-      )}
-      {isAdmin && waitingFor?.kind === "backoff" && (
-        <ActionButton label="Retry now" className="primary" act={() => api.deliveries.retry(id)} />
-      )}
-      {!isPending && (
-        <ActionButton
-          label="Replay"
-          className={status === "dead" ? "primary" : undefined}
-          act={() => api.deliveries.replay(id)}
-        />
-      )}
-    </>
   );
 }
