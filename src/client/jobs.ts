@@ -1,10 +1,8 @@
-import type { z } from "zod";
-import type { IdempotencyOptions } from "../model/idempotency.ts";
-import type { Job, JobInput, jobQuery } from "../model/job.ts";
 import { ApiError } from "./errors.ts";
 import { readMethods, resourcePath } from "./resources.ts";
 import { isRetryable, newIdempotencyKey, sleep, withRetries } from "./retries.ts";
 import type { Transport } from "./transport.ts";
+import type { IdempotencyOptions, Job, JobInput, JobQuery } from "./types.ts";
 
 export type JobOf<Kind extends Job["kind"]> = Extract<Job, { kind: Kind }>;
 
@@ -23,7 +21,7 @@ const MAX_POLL_MS = 500;
 const TROUBLE_TIMEOUT_MS = 60_000;
 
 export function jobMethods(api: Transport, retries: number) {
-  const reads = readMethods<Job, z.input<typeof jobQuery>>(api, PATH);
+  const reads = readMethods<Job, JobQuery>(api, PATH);
 
   /** Resolves when the job is done or cancelled. Throws after a minute of unbroken trouble. */
   async function wait<Followed extends Job>(
