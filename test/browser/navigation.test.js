@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { startGateway } from "../support/gateway.js";
-import { button, card, expectText, link, withBrowser } from "./support/browser.js";
+import { button, card, expectText, link, visit, withBrowser } from "./support/browser.js";
 
 const open = withBrowser();
 
@@ -40,4 +40,14 @@ test("a list is filtered by a destination's name, and keeps its filter and place
     await page.waitForFunction((top) => scrollY === top, scrolled);
     expect(await filter.inputValue()).toBe("Shop");
   }
+
+  await visit(page, "/events?q=54");
+  await link(page, "type.54").click();
+  await card(page, "Deliveries").waitFor();
+  await gateway.send("54", { type: "sent.later" });
+  await page.goBack();
+  await link(page, "type.54").waitFor();
+  expect(await link(page, "sent.later").count()).toBe(0);
+  await button(page, "Search").click();
+  await link(page, "sent.later").waitFor();
 });

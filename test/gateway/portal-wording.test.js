@@ -45,6 +45,6 @@ test("a tenant is not told to make an API key, nor why the database failed", asy
   const cutShort = clientOf(gateway.url, portal.link.token.slice(0, -1));
   await expect(cutShort.get("/v1/caller")).rejects.toThrow("This portal link is incomplete");
 
-  await (await connectTo(gateway.database))("alter table portal_tokens rename to missing");
+  await (await connectTo(gateway.database))("alter table reknock.portal_tokens rename to missing");
   await expect(portal.get("/v1/caller")).rejects.toThrow("The service cannot do this just now");
 });

@@ -7,6 +7,8 @@ import { confirmLeaving } from "./unsaved-edits.ts";
 
 /** Where the user was on a page, to be restored when they come back to it. */
 export interface Place {
+  /** When the user first arrived, in ISO 8601. A return keeps it, so it can key what was found. */
+  openedAt: string;
   scrollY: number;
   /** The `href` of the link that had the keyboard's focus. */
   focusedLink?: string;
@@ -103,7 +105,7 @@ function routeInAddress(): string {
 }
 
 function newPlace(): Place {
-  return { scrollY: 0, cursors: new Map() };
+  return { openedAt: new Date().toISOString(), scrollY: 0, cursors: new Map() };
 }
 
 function subscribe(listener: () => void): () => void {

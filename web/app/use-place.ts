@@ -46,6 +46,18 @@ function restore({ scrollY: top, focusedLink }: Place, main: HTMLElement): () =>
   return stop;
 }
 
+/** When the page was opened, which a return to it does not change, and a way to make that now. */
+export function useOpenedAt() {
+  const { place } = useVisit();
+  const [, rerender] = useState<string>();
+
+  function renew(): void {
+    place.openedAt = new Date().toISOString();
+    rerender(place.openedAt);
+  }
+  return [place.openedAt, renew] as const;
+}
+
 /** The cursors of the pages turned in a list. They are still there when the user comes back. */
 export function useCursors(list: unknown[]) {
   const { place } = useVisit();

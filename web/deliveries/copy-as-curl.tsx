@@ -4,6 +4,7 @@ import { MAX_INLINE_BODY_BYTES, toCurl } from "../../src/model/curl.ts";
 import { MASK } from "../../src/model/mask.ts";
 import { useSession } from "../app/session.ts";
 import { Copyable } from "../ui/copyable.tsx";
+import { errorText } from "../ui/error-text.ts";
 import { ErrorNotice } from "../ui/states.tsx";
 
 interface Props {
@@ -38,7 +39,7 @@ export function CopyAsCurl({ request, eventId }: Props) {
           {notes?.filter(Boolean).join(" ")}
         </p>
       </div>
-      <ErrorNotice message={error?.message} />
+      <ErrorNotice message={errorText(error)} />
       {data && !data.isCopied && <Copyable text={data.command} />}
     </>
   );

@@ -2,6 +2,7 @@ import { useState } from "react";
 import { Link } from "wouter";
 import { useFilters } from "../app/location.ts";
 import { useSession } from "../app/session.ts";
+import { useOpenedAt } from "../app/use-place.ts";
 import { ChoiceFilter, TextFilter, TimeFilter } from "../ui/filters.tsx";
 import { Page } from "../ui/page.tsx";
 import { Paged } from "../ui/paged.tsx";
@@ -16,7 +17,7 @@ const ROUTINGS = { "": "All events", true: "Unrouted only" };
 export function EventsPage() {
   const { api, isOperator } = useSession();
   const [filters, change] = useFilters(NAMES);
-  const [repeats, setRepeats] = useState(0);
+  const [startedAt, searchAgain] = useOpenedAt();
   const { q: text, unrouted, ...rest } = filters;
   const filter = { ...rest, unrouted: unrouted === "true" || undefined };
 
@@ -27,8 +28,7 @@ export function EventsPage() {
     value: filters[name],
     onChange: (value: string) => change({ [name]: value }),
   });
-  const search = (typed: string) =>
-    typed === (text ?? "") ? setRepeats(repeats + 1) : change({ q: typed });
+  const search = (typed: string) => (typed === (text ?? "") ? searchAgain() : change({ q: typed }));
 
   return (
     <Page title="Events" lead="Find an event, and see whether it was delivered.">
@@ -55,7 +55,12 @@ export function EventsPage() {
       </search>
       <div className="card">
         {text ? (
-          <SearchResults key={JSON.stringify([filters, repeats])} text={text} filter={filter} />
+          <SearchResults
+            key={JSON.stringify([filters, startedAt])}
+            text={text}
+            filter={filter}
+            startedAt={startedAt}
+          />
         ) : (
           <Paged
             name={["events", filter]}

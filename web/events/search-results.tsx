@@ -1,21 +1,30 @@
-import { useState } from "react";
 import { Link } from "wouter";
 import type { EventFilter } from "../../src/model/event.ts";
+import { errorText } from "../ui/error-text.ts";
 import { pluralize } from "../ui/format.ts";
 import { Empty, ErrorNotice, Loading } from "../ui/states.tsx";
 import { ExactTime, Time } from "../ui/time.tsx";
 import { EventTable } from "./event-table.tsx";
 import { useEventSearch } from "./use-event-search.ts";
 
-export function SearchResults({ text, filter }: { text: string; filter: EventFilter }) {
-  const { query, events, searchedUntil, isRunning, stop, resume } = useEventSearch(text, filter);
-  const [startedAt] = useState(() => new Date().toISOString());
+interface Props {
+  text: string;
+  filter: EventFilter;
+  startedAt: string;
+}
+
+export function SearchResults({ text, filter, startedAt }: Props) {
+  const { query, events, searchedUntil, isRunning, stop, resume } = useEventSearch(
+    text,
+    filter,
+    startedAt,
+  );
   const hasFilters = Object.values(filter).some(Boolean);
 
   if (query.isPending) return <Loading />;
   return (
     <div>
-      <ErrorNotice message={query.error?.message} />
+      <ErrorNotice message={errorText(query.error)} />
       {/^dlv_\w+$/.test(text) && (
         <p className="notice plain">
           That is the id of a delivery. <Link to={`/deliveries/${text}`}>Open it</Link>

@@ -1,5 +1,5 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
-import { useEffect, useId, useState } from "react";
+import { useEffect, useState } from "react";
 import type { EventFilter } from "../../src/model/event.ts";
 import { useSession } from "../app/session.ts";
 
@@ -10,18 +10,18 @@ const CALLS_ONCE_FOUND = 4;
 
 /**
  * Follows a search's cursors until it has found a page of events, has read all payloads, or is
- * stopped. Each mounting searches afresh, and nothing refreshes it: a search can be a minute's work.
+ * stopped. A search can be a minute's work, so only a new `startedAt` makes it again, and what it
+ * found is still there when the user comes back from an event.
  */
-export function useEventSearch(text: string, filter: EventFilter) {
+export function useEventSearch(text: string, filter: EventFilter, startedAt: string) {
   const { api } = useSession();
   const query = useInfiniteQuery({
-    queryKey: ["event search", useId(), text, filter],
+    queryKey: ["event search", startedAt, text, filter],
     queryFn: ({ pageParam }) =>
       api.events.list({ ...filter, q: text, limit: PAGE_SIZE, cursor: pageParam || undefined }),
     initialPageParam: "",
     getNextPageParam: ({ nextCursor }) => nextCursor,
     staleTime: "static",
-    gcTime: 0,
   });
   /** The index of the call with which the search began or was resumed. Null while it is stopped. */
   const [firstCall, setFirstCall] = useState<number | null>(0);
