@@ -72,7 +72,7 @@ test("a payload is shown faithfully, whatever is odd about it", async () => {
     [gzipSync('{"a":1}'), gzip, "shown decompressed", '{\n  "a": 1\n}'],
     ["[]", gzip, "could not be decompressed", "[]"],
     [Buffer.from('"Müller"', "latin1"), json, "shown as Latin-1", '"Müller"'],
-    ['"pay\u202Egpj.exe"', json, "16B", '"payU+202Egpj.exe"'],
+    ['"pay\u202Egpj.exe"', json, "15B", '"payU+202Egpj.exe"'],
     [Buffer.from([0, 65, 255]), json, "binary", `0000  ${"00 41 ff".padEnd(48)} .A.`],
   ]) {
     await post(source.url, body, headers);
