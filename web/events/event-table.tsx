@@ -48,16 +48,18 @@ function Summary({ event, searched }: { event: ListedEvent; searched?: string })
       <Link to={`/events/${event.id}`} className="clipped name">
         {event.type}
       </Link>
-      {key && searched && <Preview text={`${key.label}: ${searched}`} searched={searched} />}
+      {key && searched && <Preview label={key.label} text={searched} searched={searched} />}
       {event.preview && <Preview text={event.preview} searched={searched} />}
     </>
   );
 }
 
-function Preview({ text, searched = "" }: { text: string; searched?: string }) {
+function Preview(props: { label?: string; text: string; searched?: string }) {
+  const { label, text, searched = "" } = props;
   const start = searched ? text.indexOf(searched) : -1;
   return (
     <code className="event-preview">
+      {label && `${label}: `}
       <Verbatim text={start === -1 ? text : text.slice(0, start)} />
       {start !== -1 && (
         <>
