@@ -38,6 +38,8 @@ test("a released database gives the same responses after the upgrade, which is l
   for (const [path, response] of Object.entries(fixture.responses)) {
     expect(await gateway.get(path), path).toMatchObject(response);
   }
+  const [delivered] = await gateway.deliveries({ status: "succeeded" });
+  expect((await gateway.get(`/v1/deliveries/${delivered.id}`)).attempts[0].request).toBeNull();
   const [unrouted] = (await gateway.get("/v1/events?unrouted=true")).data;
   const payload = await gateway.request("GET", `/v1/events/${unrouted.id}/payload`);
   expect([...payload.bytes]).toEqual([0, 255, 1]);
