@@ -63,7 +63,7 @@ test("every screen passes axe in light and in dark, and fits a phone", {
     findings.push(
       ...(await seriousFindings(page, ["color-contrast", "scrollable-region-focusable"])),
     );
-    if (route !== "/reference") findings.push(...(await smallControls(page)));
+    findings.push(...(await smallControls(page)));
     expect(findings, route).toEqual([]);
 
     await page.setViewportSize(desktop);
