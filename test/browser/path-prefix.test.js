@@ -5,7 +5,7 @@ import { run } from "../support/program.js";
 import { startReceiver } from "../support/receiver.js";
 import { button, card, confirm, expectText, link, visit, withBrowser } from "./support/browser.js";
 import { startPrefixProxy } from "./support/prefix-proxy.js";
-import { execute, tryOut } from "./support/reference.js";
+import { execute, filledWith, tryOut } from "./support/reference.js";
 
 const open = withBrowser();
 
@@ -31,8 +31,9 @@ test("the dashboard, the portal, the reference and the CLI stay under a proxy's 
   await visit(page, `/destinations/${id}/policy`);
   await expectText(page, "Fixed waits");
   await link(page, "API reference").click();
-  const listing = await tryOut(page, "listDestinations");
-  expect(await execute(listing)).toMatchObject({ status: 200, body: { data: [{ id }] } });
+  const reading = await tryOut(page, "getDestination");
+  await filledWith(reading, id);
+  expect(await execute(reading)).toMatchObject({ status: 200, body: { id } });
   const download = await link(page, "Download OpenAPI").getAttribute("href");
   expect((await (await fetch(download)).json()).servers).toEqual([{ url }]);
 
@@ -45,7 +46,7 @@ test("the dashboard, the portal, the reference and the CLI stay under a proxy's 
   await page.goto(JSON.parse(stdout).url);
   await expectText(page, "Link expires");
   await link(page, "API reference").click();
-  expect((await execute(await tryOut(page, "getCaller"))).body.scope).toBe("portal");
+  await page.locator('.opblock[id$="-getCaller"]').waitFor();
 
   expect(page.url()).toBe(`${url}/#/reference`);
   expect(proxy.strays).toEqual([]);

@@ -23,6 +23,7 @@ export function showReference(
   const spec = { ...structuredClone(document), servers: [{ url: GATEWAY_URL }] };
   const idFields = takeIdFields(spec);
   const openOperations = new Set<string>();
+  const filledIds = new Map<string, string | undefined>();
 
   async function fillId(operationId: string): Promise<void> {
     const field = idFields.get(operationId);
@@ -30,6 +31,9 @@ export function showReference(
 
     // If the gateway is down, the field stays empty, and "Execute" reports that.
     const id = await findExampleId(GATEWAY_URL, token, field.lookup).catch(() => undefined);
+    // Each change makes Swagger UI draw the page again.
+    if (id === filledIds.get(operationId)) return;
+    filledIds.set(operationId, id);
     ui.specActions.changeParam(field.route, field.name, "path", id ?? "");
   }
 
