@@ -10,7 +10,7 @@ const { TENANT: tenant, EVENT_TYPE: eventType, DESTINATION_ID: destinationId } =
 
 const createdAt = "2026-03-02T09:30:00.000Z";
 const finishedAt = "2026-03-02T09:30:00.084Z";
-const eventId = "evt_1jimu4ee0007c1d9e52b08a4f63d1e7";
+const eventId = "evt_1jimu4ee07c8aaf2es7";
 const secret = "whsec_YW4gZXhhbXBsZSwgYW5kIG5vdCBhIHNlY3JldA==";
 const url = "https://example.com/hooks";
 
@@ -56,7 +56,7 @@ const event: Answers["Event"] = {
 };
 
 const delivery: Answers["Delivery"] = {
-  id: "dlv_1jimu4ee00194b07e3a6c52d81f0b3c",
+  id: "dlv_1jimu4ee07dk3w9q1zx",
   eventId,
   eventType,
   destinationId,
