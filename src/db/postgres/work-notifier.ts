@@ -9,6 +9,8 @@ const CHANNEL = "reknock_work";
 /** Keeps a NOTIFY payload under its limit of 8,000 bytes. */
 const MAX_LANES_PER_MESSAGE = 500;
 const MIN_GAP_MS = 10;
+/** A process with a worker of its own needs the others only to share the load, which can wait. */
+const MIN_GAP_WITH_WORKER_MS = 100;
 const RECONNECT_MS = 1000;
 const QUERY_TIMEOUT_MS = 5000;
 
@@ -90,7 +92,7 @@ export class WorkNotifier {
       await this.#sender
         .query("select pg_notify($1, $2)", [CHANNEL, [this.#origin, ...laneIds].join(" ")])
         .catch(() => this.#unsent.clear());
-      await sleep(MIN_GAP_MS);
+      await sleep(this.#listener && !this.#isClosed ? MIN_GAP_WITH_WORKER_MS : MIN_GAP_MS);
     }
     this.#sending = null;
   }
