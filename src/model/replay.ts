@@ -80,7 +80,6 @@ export const replaySchema = z.object({
 export type ReplayInput = z.input<typeof replayInput>;
 export type ReplayFilter = z.output<typeof replayFilter>;
 export type Replay = z.output<typeof replaySchema>;
-export type SkipReason = keyof Replay["skippedBy"];
 export type BackfillInput = z.input<typeof backfillInput>;
 
 export interface BackfillFilter {

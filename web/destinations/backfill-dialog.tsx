@@ -45,8 +45,8 @@ export function BackfillDialog({ id, onClose }: Closable & { id: string }) {
       onClose={onClose}
     >
       <p>
-        Sends <DestinationName id={id} /> the stored events that it matches today and has never been
-        sent, oldest first. Those that failed are dead letters: replay them instead.
+        <DestinationName id={id} /> gets the stored events that it matches today and never had,
+        oldest first. Events that it was sent and failed are dead letters: replay those instead.
       </p>
       <TimeFilter label="From" {...bind("since")} />
       <TimeFilter label="To" isEnd {...bind("until")} />

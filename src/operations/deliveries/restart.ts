@@ -44,21 +44,6 @@ export async function replayDelivery(tx: Transaction, id: string): Promise<Deliv
   return readDelivery(tx, id);
 }
 
-/** Each delivery, in order of id, with its destination's lane, or null if that was deleted. */
-export async function findLanesOfDeliveries({ db, dialect }: Transaction, ids: string[]) {
-  const rows = await db
-    .selectFrom("deliveries")
-    .leftJoin("destinations", (join) =>
-      join
-        .onRef("destinations.id", "=", "deliveries.destinationId")
-        .onRef("destinations.tenant", "=", "deliveries.tenant"),
-    )
-    .select(["deliveries.id", "laneId"])
-    .where(dialect.inList("deliveries.id", ids))
-    .execute();
-  return rows.sort((a, b) => (a.id < b.id ? -1 : 1));
-}
-
 /** Queues the deliveries that meet the conditions, and returns how many. Lock their lanes first. */
 export async function restart(
   tx: Transaction,
