@@ -79,6 +79,11 @@ test("concurrent backfills send each event once, in order of key, across a resta
   expect(one.replayed + two.replayed).toBe(520);
   expect(lane.texts().sort()).toEqual(bodies(520).sort());
   expect(lane.texts().filter(isKeyed)).toEqual(bodies(520).filter(isKeyed));
+
+  // These are more deliveries than a replay lists in one step.
+  await api.post(`${lane.path}/pause`);
+  const again = await api.post("/v1/replays", { filter: { status: "succeeded" }, perSecond: 1e5 });
+  expect(await ended(api, again)).toMatchObject({ replayed: 520, pendingBy: { paused: 520 } });
 });
 
 test("a portal backfills only the events that it can see", async () => {

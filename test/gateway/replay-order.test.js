@@ -19,16 +19,16 @@ async function finish(gateway, ...replays) {
 
 test("newer events of a key wait for its replay, whether queued before it or during it", async () => {
   const [gateway] = await startWorkers(2);
-  const lane = await addKeyedDeadLetters(gateway, 25);
+  const lane = await addKeyedDeadLetters(gateway, 12);
   await gateway.post(`${lane.path}/pause`);
-  await gateway.send("25", KEY);
+  await gateway.send("12", KEY);
 
-  const started = await replay(gateway);
+  const started = await replay(gateway, {}, 30);
   await gateway.post(`${lane.path}/resume`);
-  await gateway.send("26", KEY);
+  await gateway.send("13", KEY);
   await finish(gateway, started);
 
-  expect(lane.texts()).toEqual(bodies(27));
+  expect(lane.texts()).toEqual(bodies(14));
   expect(lane.receiver.mostOpen).toBe(1);
 });
 
