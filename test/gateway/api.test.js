@@ -71,14 +71,9 @@ test("an unknown id is 404 on every route that reads or acts on one", async () =
     ({ template, method }) => template.includes("{id}") && method !== "PUT",
   );
 
-  const bodies = {
-    deliverEvent: { destinationId: "none" },
-    rotateSourceSecret: { secret: "a new one" },
-  };
-
   for (const { method, path, operation } of routes) {
-    const body = bodies[operation.operationId] ?? {};
-    const answer = await gateway.request(method, path, method === "GET" ? undefined : body);
+    const examples = operation.requestBody?.content["application/json"].examples ?? {};
+    const answer = await gateway.request(method, path, Object.values(examples)[0]?.value);
     expect(answer.body).toMatchObject({ status: 404, detail: expect.stringContaining('"none"') });
   }
 });
