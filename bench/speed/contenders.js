@@ -10,22 +10,23 @@ import { startServer } from "./workload.js";
 
 /**
  * The systems to compare. Each function starts one with an empty store, sending to `receiver`, and
- * returns the `{ url }` to post events to. The PostgreSQL queues run on `node`, since they need 22.18.
+ * returns the `{ url }` to post events to. The PostgreSQL queues run on `peerNode`, since they need
+ * 22.18. `flags` are for Reknock.
  */
 export const CONTENDERS = {
   "Relay, no storage": (scope, receiver) => startPeer(scope, "relay", receiver, ""),
-  "Reknock, SQLite": async (scope, receiver) =>
-    startReknock(scope, await newDatabase(scope, "sqlite"), receiver),
-  "Reknock, PostgreSQL": async (scope, receiver) =>
-    startReknock(scope, await newDatabase(scope, "postgres"), receiver),
+  "Reknock, SQLite": async (scope, receiver, { flags }) =>
+    startReknock(scope, await newDatabase(scope, "sqlite"), receiver, { flags }),
+  "Reknock, PostgreSQL": async (scope, receiver, { flags }) =>
+    startReknock(scope, await newDatabase(scope, "postgres"), receiver, { flags }),
   "BullMQ, appendfsync always": async (scope, receiver) =>
     startPeer(scope, "bullmq", receiver, await startRedis(scope, "always")),
   "BullMQ, appendfsync everysec": async (scope, receiver) =>
     startPeer(scope, "bullmq", receiver, await startRedis(scope, "everysec")),
-  "pg-boss": async (scope, receiver, node) =>
-    startPeer(scope, "pg-boss", receiver, await newDatabase(scope, "postgres"), node),
-  "Graphile Worker": async (scope, receiver, node) =>
-    startPeer(scope, "graphile-worker", receiver, await newDatabase(scope, "postgres"), node),
+  "pg-boss": async (scope, receiver, { peerNode }) =>
+    startPeer(scope, "pg-boss", receiver, await newDatabase(scope, "postgres"), peerNode),
+  "Graphile Worker": async (scope, receiver, { peerNode }) =>
+    startPeer(scope, "graphile-worker", receiver, await newDatabase(scope, "postgres"), peerNode),
 };
 
 /** Starts Reknock with default settings and one destination for each tenant: t0, t1 and so on. */

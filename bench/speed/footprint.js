@@ -1,8 +1,7 @@
-import { readFileSync, statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import pg from "pg";
 import { newDatabase } from "../support/database.js";
 import { startGateway } from "../support/gateway.js";
+import { processSeconds } from "../support/machine.js";
 import { residentMegabytes } from "../support/memory.js";
 import { formatCount, formatShare } from "../support/report.js";
 import { sendBacklog } from "../support/traffic.js";
@@ -15,16 +14,11 @@ const IDLE_MS = 15_000;
 
 const peakMemoryOf = ({ program }) => `${formatCount(residentMegabytes(program.child.pid))} MB`;
 
-/** Measures peak memory, and disk space for each event, at the maximum event rate. */
 export async function atFullRate(scope, engine) {
   const database = await newDatabase(scope, engine);
   const gateway = await startReknock(scope, database, await startCountingReceiver(scope));
   await measureRate(gateway, FULL_RATE_EVENTS);
-  const peak = peakMemoryOf(gateway);
-
-  await gateway.program.stop("SIGTERM");
-  const bytes = (await sizeOf(database)) / FULL_RATE_EVENTS;
-  return { "Peak memory at full rate": peak, "Disk for each event": `${formatCount(bytes)} bytes` };
+  return { "Peak memory at full rate": peakMemoryOf(gateway) };
 }
 
 export async function withBacklog(scope, engine) {
@@ -33,10 +27,12 @@ export async function withBacklog(scope, engine) {
   const { id } = await gateway.addDestination(receiver);
   await gateway.post(`/v1/destinations/${id}/pause`);
 
-  await sendBacklog(gateway, 100_000);
-  const early = peakMemoryOf(gateway);
-  await sendBacklog(gateway, 900_000);
-  return { "Peak memory with 100,000 waiting, and 1M": `${early}, ${peakMemoryOf(gateway)}` };
+  const peaks = [];
+  for (const count of [100_000, 400_000, 500_000]) {
+    await sendBacklog(gateway, count);
+    peaks.push(peakMemoryOf(gateway));
+  }
+  return { "Peak memory with 100,000 waiting, 500,000 and 1M": peaks.join(", ") };
 }
 
 export async function withLargePayloads(scope, engine) {
@@ -68,27 +64,10 @@ export async function idle(scope, engine) {
   const startMs = performance.now() - startedAt;
 
   await sleep(IDLE_MS);
-  const before = cpuMs(pid);
+  const before = processSeconds(pid);
   await sleep(IDLE_MS);
-  const share = formatShare((cpuMs(pid) - before) / IDLE_MS);
+  const share = formatShare(((processSeconds(pid) - before) * 1000) / IDLE_MS);
   return {
     "10,000 destinations: start, idle share of a core": `${formatCount(startMs)} ms, ${share}`,
   };
-}
-
-/** Linux counts a process's user and system time in hundredths of a second. */
-function cpuMs(pid) {
-  const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ");
-  return 10 * (Number(fields[11]) + Number(fields[12]));
-}
-
-export async function sizeOf(database, table = "%") {
-  if (!database.startsWith("postgres")) return statSync(database).size;
-
-  const client = new pg.Client(database);
-  await client.connect();
-  const query = `select sum(pg_total_relation_size(relid)) as bytes
-    from pg_stat_user_tables where relname like $1`;
-  const { rows } = await client.query(query, [table]).finally(() => client.end());
-  return Number(rows[0].bytes);
 }

@@ -3,11 +3,13 @@ import { ENGINES } from "../support/database.js";
 import { describeMachine, watchCpuSteal } from "../support/machine.js";
 import { markdownTable } from "../support/report.js";
 import { runBenchmark } from "../support/scope.js";
+import { diskForEachEvent } from "./disk.js";
 import { atFullRate, idle, withBacklog, withLargePayloads } from "./footprint.js";
 import { latency } from "./latency.js";
-import { race } from "./race.js";
-import { manyDestinations, slowDisk, slowReceivers } from "./rates.js";
+import { MEASURED_SECONDS, race } from "./race.js";
+import { backlogRate, manyDestinations, slowDisk, slowReceivers } from "./rates.js";
 import { soak } from "./soak.js";
+import { upgrade } from "./upgrade.js";
 
 const HOUR_MS = 60 * 60_000;
 
@@ -16,6 +18,7 @@ const HOUR_MS = 60 * 60_000;
  */
 const MEASUREMENTS = {
   destinations: manyDestinations,
+  drain: backlogRate,
   "slow-receivers": slowReceivers,
   "slow-disk": slowDisk,
   latency,
@@ -23,6 +26,8 @@ const MEASUREMENTS = {
   backlog: withBacklog,
   large: withLargePayloads,
   idle,
+  disk: diskForEachEvent,
+  upgrade,
 };
 
 const command = new Command("npm run bench --")
@@ -36,6 +41,9 @@ const command = new Command("npm run bench --")
   )
   .addOption(new Option("--engine <name>", "only this one, outside the race").choices(ENGINES))
   .option("--rounds <count>", "of the race", Number, 7)
+  .option("--seconds <count>", "about how long each turn in the race is", Number, MEASURED_SECONDS)
+  .option("--retention <duration>", "Reknock's, in the race")
+  .option("--without <pattern>", "leave these contenders out", (text) => new RegExp(text, "i"))
   .option("--payload <bytes>", "the size of an event in the race", Number, 1024)
   .option("--peer-node <path>", "Node 22.18 or later for the PostgreSQL queues, if this is older")
   .option("--minutes <count>", "of the soak", Number, 10)

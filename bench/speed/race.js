@@ -5,45 +5,48 @@ import { CONTENDERS } from "./contenders.js";
 import { orderPayloads } from "./orders.js";
 import { measureRate, startCountingReceiver } from "./workload.js";
 
-const WARM_UP_EVENTS = 8000;
-const MEASURED_SECONDS = 6;
+const WARM_UP_EVENTS = 6000;
+export const MEASURED_SECONDS = 4;
 
 /**
  * Measures the rate after a warm-up. The event count is scaled to the contender's speed, so that
  * every measurement takes about the same time.
  */
 export async function steadyRate(contender) {
-  return measureRate(contender, await warmUp(contender));
+  return measureRate(contender, await warmUp(contender, MEASURED_SECONDS));
 }
 
 /** Measures each contender once in every round, in a new order and from an empty store. */
-export async function race(scope, { rounds, payload, peerNode }) {
+export async function race(scope, { rounds, seconds, payload, peerNode, retention, without }) {
+  const names = Object.keys(CONTENDERS).filter((name) => !without?.test(name));
+  const options = { peerNode, flags: retention ? ["--retention", retention] : [] };
   const payloads = orderPayloads(payload);
   const results = [];
 
   for (let round = 1; round <= rounds; round += 1) {
     const result = {};
-    for (const name of shuffled(Object.keys(CONTENDERS))) {
+    for (const name of shuffled(names)) {
       const steal = watchCpuSteal();
-      result[name] = await scope.within(300_000, async (childScope) => {
+      result[name] = await scope.within(300_000 + 5000 * seconds, async (childScope) => {
         const receiver = await startCountingReceiver(childScope);
-        return measure({ ...(await CONTENDERS[name](childScope, receiver, peerNode)), payloads });
+        const contender = await CONTENDERS[name](childScope, receiver, options);
+        return measure({ ...contender, payloads }, seconds);
       });
       console.error(`Round ${round}, ${name}: ${formatCount(result[name].rate)}/s (${steal()})`);
     }
     results.push(result);
   }
-  return toTable(results);
+  return toTable(names, results);
 }
 
 /** Returns how many events to measure with. */
-async function warmUp(contender) {
-  return Math.round((await measureRate(contender, WARM_UP_EVENTS)) * MEASURED_SECONDS * 1.25);
+async function warmUp(contender, seconds) {
+  return Math.round((await measureRate(contender, WARM_UP_EVENTS)) * seconds * 1.25);
 }
 
 /** Processor time is the whole machine's, without that of the load and the receiver. */
-async function measure(contender) {
-  const count = await warmUp(contender);
+async function measure(contender, seconds) {
+  const count = await warmUp(contender, seconds);
   const usedSeconds = () =>
     readBusySeconds() - processSeconds(process.pid) - processSeconds(contender.receiver.pid);
 
@@ -58,19 +61,20 @@ function shuffled(items) {
 }
 
 /** A ratio is taken within each round, so that a slow minute of the machine affects both sides. */
-function toTable(rounds) {
+function toTable(names, rounds) {
+  const present = (some) => some.filter((name) => names.includes(name));
   const ratesOf = (name) => rounds.map((round) => round[name].rate);
   const median = (values) => percentile(values, 0.5);
-  const [bestPostgresPeer] = ["pg-boss", "Graphile Worker"].sort(
+  const [bestPostgresPeer] = present(["pg-boss", "Graphile Worker"]).sort(
     (a, b) => median(ratesOf(b)) - median(ratesOf(a)),
   );
-  const bases = ["BullMQ, appendfsync always", bestPostgresPeer, "Relay, no storage"];
+  const bases = present(["BullMQ, appendfsync always", bestPostgresPeer, "Relay, no storage"]);
 
   const withRange = (values, format) =>
     `${format(median(values))} (${format(Math.min(...values))} to ${format(Math.max(...values))})`;
   const ratiosOf = (name, base) => rounds.map((round) => round[name].rate / round[base].rate);
 
-  const rows = Object.keys(CONTENDERS).map((name) => [
+  const rows = names.map((name) => [
     name,
     withRange(ratesOf(name), formatCount),
     formatCount(median(rounds.map((round) => round[name].microseconds))),

@@ -2,11 +2,13 @@ import { newDatabase } from "../support/database.js";
 import { startGateway } from "../support/gateway.js";
 import { writeHistory } from "../support/history.js";
 import { formatCount } from "../support/report.js";
+import { sendBacklog } from "../support/traffic.js";
 import { startReknock } from "./contenders.js";
 import { steadyRate } from "./race.js";
-import { startCountingReceiver } from "./workload.js";
+import { ORDERS, startCountingReceiver } from "./workload.js";
 
 const DESTINATION_COUNT = 1000;
+const BACKLOG = 40_000;
 const HISTORY_DELIVERIES = 1_000_000;
 
 /** An strace command that delays every fsync by 5 ms, and intercepts no other system call. */
@@ -51,6 +53,20 @@ export async function manyDestinations(scope, engine) {
     "1,000 destinations": compared(many),
     "The same with 1M deliveries of history": compared(await steadyRate(withHistory)),
   };
+}
+
+/** Sending alone: the time from resuming a paused destination until its backlog has arrived. */
+export async function backlogRate(scope, engine) {
+  const receiver = await startCountingReceiver(scope);
+  const gateway = await startGateway(scope, await newDatabase(scope, engine));
+  const { id } = await gateway.addDestination(receiver);
+  await gateway.post(`/v1/destinations/${id}/pause`);
+  await sendBacklog(gateway, BACKLOG, (index) => ({ body: String(ORDERS[index % ORDERS.length]) }));
+
+  const startedAt = performance.now();
+  await Promise.all([receiver.reached(BACKLOG), gateway.post(`/v1/destinations/${id}/resume`)]);
+  const rate = (BACKLOG * 1000) / (performance.now() - startedAt);
+  return { "Draining one destination's backlog": perSecond(rate) };
 }
 
 export async function slowReceivers(scope, engine) {

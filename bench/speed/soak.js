@@ -3,7 +3,7 @@ import { watchCpuSteal } from "../support/machine.js";
 import { residentMegabytes } from "../support/memory.js";
 import { formatCount, markdownTable } from "../support/report.js";
 import { startReknock } from "./contenders.js";
-import { sizeOf } from "./footprint.js";
+import { sizeOf } from "./disk.js";
 import { measureRate, startCountingReceiver } from "./workload.js";
 
 const EVENTS_AT_A_TIME = 10_000;

@@ -2,7 +2,9 @@ import { fork } from "node:child_process";
 import { once } from "node:events";
 import { Client } from "undici";
 import { KEY } from "../../test/support/client.js";
-import { PAYLOAD } from "../support/payload.js";
+import { orderPayloads } from "./orders.js";
+
+export const ORDERS = orderPayloads(1024);
 
 const CONNECTIONS = 64;
 const HEADERS = { authorization: `Bearer ${KEY}`, "content-type": "application/json" };
@@ -36,7 +38,7 @@ export async function measureRate({ url, receiver, tenants = 1, payloads }, coun
   return (count * 1000) / (performance.now() - startedAt);
 }
 
-export async function post(url, count, tenants = 1, payloads = [PAYLOAD]) {
+export async function post(url, count, tenants = 1, payloads = ORDERS) {
   let sent = 0;
 
   async function keepPosting() {

@@ -30,7 +30,8 @@ const textBody = z
   .refine((text) => text.isWellFormed(), "has half a surrogate pair, which UTF-8 cannot hold");
 
 export const eventInput = sendQuery.extend({
-  body: z.union([textBody, bytesBody], {
+  // Bytes come first because every HTTP request has them, and a failed branch is slow.
+  body: z.union([bytesBody, textBody], {
     error: "must be text or bytes; serialise JSON first, with JSON.stringify",
   }),
   contentType: contentHeader.nullable().default("application/json"),

@@ -83,7 +83,7 @@ export function classify(
   }
 
   const status = result.statusCode;
-  if (status >= 200 && status < 300) return { kind: "succeeded" };
+  if (isSuccess(result)) return { kind: "succeeded" };
   if (status === 410) return { kind: "dead", reason: "gone" };
   if (isRejection(status) && !alsoRetry.includes(status)) {
     return { kind: "dead", reason: "rejected" };
@@ -93,6 +93,10 @@ export function classify(
   const holdsLane = status === 429 || status === 503;
   const holdMs = holdsLane ? Math.min(retryAfterMs ?? 0, MAX_HOLD_MS) : 0;
   return { kind: "retry", cause: causeOfStatus(status), retryAfterMs, holdMs };
+}
+
+export function isSuccess(result: HttpResult | null): boolean {
+  return result?.kind === "response" && result.statusCode >= 200 && result.statusCode < 300;
 }
 
 function isRejection(status: number): boolean {

@@ -9,6 +9,7 @@ import { lanesOf } from "../operations/dispatch/record-and-claim.ts";
 import { NO_TENANT } from "../operations/queue/lanes.ts";
 import type { Store } from "../operations/store.ts";
 import type { Sender } from "../outbound/sender.ts";
+import { isSuccess } from "../policy/classification.ts";
 import { BackgroundLoop, ErrorBackoff, InterruptibleSleep } from "./background-loop.ts";
 import { InFlightRequests } from "./in-flight-requests.ts";
 import { LaneScheduler } from "./lane-scheduler.ts";
@@ -192,10 +193,14 @@ export class Dispatcher {
     const completions = this.#completions.take(this.#scheduler.cycleSize(now), now);
 
     // A lease that is given back prompts no claim: the same delivery would be given back again.
-    const withResults = completions.flatMap(({ lease, result }) => (result ? [lease.laneId] : []));
-    this.#scheduler.wakeStarved(withResults.length, now);
+    const sent = completions.filter(({ result }) => result);
+    this.#scheduler.wakeStarved(sent.length, now);
 
-    const laneIds = this.#scheduler.takeDue(now, withResults);
+    // Nor does a success with nothing waiting behind it, which halves the claims from quiet lanes.
+    const toClaim = sent.flatMap(({ lease: { laneId, isOrdered }, result }) =>
+      isSuccess(result) && !isOrdered && this.#scheduler.isDrained(laneId) ? [] : [laneId],
+    );
+    const laneIds = this.#scheduler.takeDue(now, toClaim);
     return this.#quarantine.toCycles({ completions, laneIds }, now);
   }
 

@@ -35,7 +35,7 @@ const MAX_UNPROVEN_ALONE = 16;
  * in a heap, and then for its tenant's turn in a queue.
  */
 export class LaneScheduler {
-  readonly #lanes = new Map<number, { tenant: string; proven: boolean }>();
+  readonly #lanes = new Map<number, { tenant: string; proven: boolean; isDrained?: boolean }>();
   /** Lanes that were scheduled before their tenant was known. They are due once it is. */
   readonly #unidentified = new Set<number>();
   /** The lanes whose last claim found nothing to wait for, longest idle first. */
@@ -55,6 +55,11 @@ export class LaneScheduler {
 
   tenantOf(laneId: number): string {
     return this.#lanes.get(laneId)?.tenant ?? NO_TENANT;
+  }
+
+  /** Whether the lane's last claim left nothing waiting. New work schedules it in any case. */
+  isDrained(laneId: number): boolean {
+    return this.#lanes.get(laneId)?.isDrained ?? false;
   }
 
   /** The next lanes to pass to `identify`. */
@@ -101,9 +106,9 @@ export class LaneScheduler {
     for (const laneId of this.#postponed.take(MAX_LANES_PER_CYCLE)) this.schedule(laneId, now);
   }
 
-  onClaim({ laneId, dueInMs, starved, proven }: LaneWakeup, now: number): void {
+  onClaim({ laneId, dueInMs, starved, proven, isDrained }: LaneWakeup, now: number): void {
     const lane = this.#lanes.get(laneId);
-    if (lane) lane.proven = proven;
+    if (lane) Object.assign(lane, { proven, isDrained });
     this.schedule(laneId, now + dueInMs);
 
     if (starved) this.#starved.add(laneId, this.tenantOf(laneId));

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import type { ClaimedDelivery, Completion } from "../operations/dispatch/leases.ts";
-import type { HttpResult } from "../policy/classification.ts";
+import { type HttpResult, isSuccess } from "../policy/classification.ts";
 import { LEASE_AHEAD_MS, leasesEarnedBy } from "../policy/lease-ahead.ts";
 
 /** A lane is not leased ahead for this long after a failure. By then the failure is on record. */
@@ -70,7 +70,7 @@ export class WaitingLeases {
     if (!lane) return;
 
     lane.started -= 1;
-    if (result?.kind === "response" && result.statusCode < 300) this.#advance(laneId, lane);
+    if (isSuccess(result)) this.#advance(laneId, lane);
     else this.#pause(laneId);
   }
 

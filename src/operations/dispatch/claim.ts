@@ -189,8 +189,16 @@ function toWakeup(request: ClaimRequest, inFlight: InFlightLoad, now: number): L
   // its lane when it commits.
   const wakeAt = Math.min(starved ? Infinity : sendAt, needsSweep ? Infinity : sweepAt);
   const dueInMs = Math.max(0, wakeAt - now);
-  const keepsLeasesAhead = mayKeepLeasesAhead(lane, now);
-  return { laneId: lane.id, dueInMs, needsSweep, starved, proven: state.proven, keepsLeasesAhead };
+  const hasOnlyNew = summary.firstRetry === null && summary.firstReplay === null;
+  return {
+    laneId: lane.id,
+    dueInMs,
+    needsSweep,
+    isDrained: hasOnlyNew && !hasMoreDue && !needsSweep,
+    starved,
+    proven: state.proven,
+    keepsLeasesAhead: mayKeepLeasesAhead(lane, now),
+  };
 }
 
 function mayHaveMoreDue({ summary, limit, due, taken }: ClaimRequest, now: number): boolean {

@@ -25,6 +25,8 @@ export interface Lease {
   eventType: string;
   /** Whether the delivery was the lane's oldest untried one. */
   isOldest: boolean;
+  /** Whether the delivery has an ordering key, so that its end may unblock another. */
+  isOrdered: boolean;
   settings: SettingsHashes;
 }
 
@@ -105,6 +107,7 @@ export async function grantLeases(
         epoch: lane.state.epoch,
         eventType: event.type,
         isOldest,
+        isOrdered: row.orderingGroup !== null,
         settings: settingsHashesOf(lane),
       },
       attempt: row.attempts + 1,

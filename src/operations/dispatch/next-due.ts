@@ -43,6 +43,8 @@ export interface DueLane {
 /** What a claim tells the worker about a lane. */
 export interface LaneWakeup extends DueLane {
   needsSweep: boolean;
+  /** The claim left nothing waiting, except behind a request with the same ordering key. */
+  isDrained: boolean;
   /** The lane could have sent more, but the worker had no free sockets or memory for it. */
   starved: boolean;
   proven: boolean;

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash as digest } from "node:crypto";
 import type { HttpResult } from "../../policy/classification.ts";
 import type { LoadedLane } from "../queue/lanes.ts";
 
@@ -38,5 +38,5 @@ export function isOutdated(
 }
 
 function hash(values: unknown[]): string {
-  return createHash("sha256").update(JSON.stringify(values)).digest("base64");
+  return digest("sha256", JSON.stringify(values), "base64");
 }

@@ -17,6 +17,8 @@ export async function recallLeasesAhead(tx: Transaction, laneIds: number[]): Pro
 
   const { dialect, effects, now } = tx;
   const lanes = await dialect.select<{ leasedAheadUntil: number }>(RECALL, [laneIds, now]);
+  if (lanes.length > 0) effects.laneIds.push(...laneIds);
+
   for (const { leasedAheadUntil } of lanes) {
     const remainingMs = Math.min(leasedAheadUntil - now, LEASE_AHEAD_MS);
     effects.answerDelayMs = Math.max(effects.answerDelayMs, remainingMs);

@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { expect, test } from "vitest";
 import { eventually } from "../../support/client.js";
 import { connectTo, insertInOutbox } from "../../support/databases.js";
@@ -30,7 +31,10 @@ test("below --min-free-disk new events get 503 and outbox rows wait, while deliv
 test("when the file cannot grow, every 202 is on disk and the rest get 503", async () => {
   const wrapper = ["sh", "-c", 'ulimit -f 4096 && exec "$@"', "sh"];
   const cramped = await startProcess({ wrapper, flags: API_ONLY });
-  const send = () => cramped.request("POST", "/v1/events?type=a", `"${"x".repeat(100_000)}"`);
+  const send = () =>
+    cramped.request("POST", "/v1/events?type=a", randomBytes(100_000), {
+      "content-type": "application/octet-stream",
+    });
 
   const answers = [];
   while (answers.length < 100) answers.push(...(await Promise.all([send(), send()])));

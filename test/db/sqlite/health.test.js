@@ -1,4 +1,5 @@
 import { execFileSync } from "node:child_process";
+import { randomBytes } from "node:crypto";
 import { statSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 import { eventually } from "../../support/client.js";
@@ -11,7 +12,9 @@ const MEGABYTE = 1024 * 1024;
 const statusOf = async (gateway, path) => (await gateway.request("GET", path)).status;
 
 const sendBytes = (gateway, bytes) =>
-  gateway.request("POST", "/v1/events?type=a", `"${"x".repeat(bytes)}"`);
+  gateway.request("POST", "/v1/events?type=a", randomBytes(bytes), {
+    "content-type": "application/octet-stream",
+  });
 
 function limitFileSize({ program }, bytes) {
   execFileSync("prlimit", ["--pid", String(program.child.pid), `--fsize=${bytes}:`]);

@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { statSync } from "node:fs";
 import { expect, test } from "vitest";
 import { eventually } from "../../support/client.js";
@@ -8,7 +9,9 @@ import { addLane } from "../../support/lanes.js";
 const MEGABYTE = 1024 * 1024;
 
 const sendTwoMegabytes = (gateway) =>
-  gateway.sendMany(20, () => ({ body: `"${"x".repeat(MEGABYTE / 10)}"` }));
+  gateway.sendMany(20, () => ({
+    body: `"${randomBytes(Math.round(MEGABYTE / 10)).toString("base64")}"`,
+  }));
 
 test("under steady load the file stays the size of what is retained", async () => {
   const gateway = await startGateway({ retention: "0ms" });
