@@ -17,7 +17,7 @@ const projects = [
   project("unit", {
     include: [
       "test/{policy,model,signing,outbound,worker,telemetry,http,simulator,cli}/**/*.test.js",
-      "test/{client,openapi,receiver}/*.test.js",
+      "test/{client,db,openapi,receiver}/*.test.js",
       "test/browser/parts/*.test.js",
     ],
   }),
