@@ -7,7 +7,7 @@ import { seededRandom } from "../policy/random.ts";
 import type { Rules } from "../policy/rules.ts";
 import { RecentEvents } from "./recent-events.ts";
 import { SecretCipher } from "./secret-cipher.ts";
-import type { CommitEffects, DatabaseAccess, Transaction } from "./transaction.ts";
+import type { CommitEffects, DatabaseAccess, Dialect, Transaction } from "./transaction.ts";
 
 export interface EngineOptions {
   /** A file path, or a `postgres://` URL. */
@@ -60,7 +60,21 @@ export interface Committed {
   effects: CommitEffects;
 }
 
-/** Returns the function that runs a call inside a transaction that the engine has begun. */
+const READING_FIRST = new WeakSet<object>();
+
+/**
+ * Marks an operation that awaits a `dialect.select` before it writes or reads `tx.now`. On
+ * PostgreSQL, its first statements then share a round trip with the start of its transaction.
+ */
+export function readsFirst<Operation extends object>(operation: Operation): Operation {
+  READING_FIRST.add(operation);
+  return operation;
+}
+
+/**
+ * Returns the function that runs a call inside a transaction. `begun` resolves with the database's
+ * time once the engine has begun it, and has checked the format.
+ */
 export function operationRunner(operations: OperationTable, options: EngineOptions) {
   const cipher = new SecretCipher(options.encryptionKey);
   const random = options.randomSeed === undefined ? Math.random : seededRandom(options.randomSeed);
@@ -71,16 +85,16 @@ export function operationRunner(operations: OperationTable, options: EngineOptio
   const rulesOf = (config: string) => rules.memo(config);
   const recentEvents = new RecentEvents();
 
-  return async (access: DatabaseAccess, call: Call, databaseNow: number): Promise<Committed> => {
+  return async (access: DatabaseAccess, call: Call, begun: Promise<number>): Promise<Committed> => {
     const { db, dialect } = access;
-    const { mode, name, args, principal, now = databaseNow } = call;
-    const effects = noEffects(now);
+    const { mode, name, args, principal } = call;
+    const effects = noEffects();
     // The type `Store` has already matched the arguments to the operation's name.
     const operation = operations[mode][name] as (...all: unknown[]) => Promise<unknown>;
     const tx: Transaction = {
       db,
       dialect,
-      now,
+      now: Number.NaN,
       random,
       rulesOf,
       cipher,
@@ -88,8 +102,27 @@ export function operationRunner(operations: OperationTable, options: EngineOptio
       principal,
       effects,
     };
-    return { value: await operation(tx, ...args), effects };
+    const ready = begun.then((databaseNow) => {
+      tx.now = call.now ?? databaseNow;
+      effects.at = tx.now;
+    });
+
+    if (READING_FIRST.has(operation)) tx.dialect = answeringAfter(ready, dialect);
+    else await ready;
+    const [, value] = await Promise.all([ready, operation(tx, ...args)]);
+    return { value, effects };
   };
+}
+
+/** A dialect whose reads are sent at once, and answered only after `ready`. */
+function answeringAfter(ready: Promise<void>, dialect: Dialect): Dialect {
+  async function select<Row>(text: string, values: unknown[]): Promise<Row[]> {
+    const rows = dialect.select<Row>(text, values);
+    await Promise.allSettled([rows]);
+    await ready;
+    return rows;
+  }
+  return { ...dialect, select };
 }
 
 export function noEffects(at = 0): CommitEffects {

@@ -82,9 +82,9 @@ export async function startRuntime(
   const logLimiter = new LogLimiter(logger);
   store.onCommit((effects) => logEffects(logger, logLimiter, effects));
   const counters = countOutcomes(store, logger);
-  const batcher = new EventBatcher(store);
   const workerOptions = { ...configuration, logger: logLimiter.asLogger() };
   const worker = role === "api" ? null : startWorker(store, workerOptions, dependencies);
+  const batcher = new EventBatcher({ ...store, acceptEvents: (worker ?? store).acceptEvents });
   const bulkWork = startBulkWork(store, logger, dependencies.pollIntervalMs);
   const health = new Health(store, worker, role !== "worker");
   const metrics = new Metrics(store, health, dependencies.clock);

@@ -1,4 +1,4 @@
-import type { OperationTable } from "../db/engine.ts";
+import { type OperationTable, readsFirst } from "../db/engine.ts";
 import type { Transaction } from "../db/transaction.ts";
 import {
   beginEncryption,
@@ -43,6 +43,7 @@ import {
 } from "./destinations/destinations.ts";
 import { countBacklogOf } from "./destinations/health.ts";
 import { findLanesWithoutHealth, seedHealth } from "./destinations/seed-health.ts";
+import { acceptAndDispatch } from "./dispatch/accept-and-dispatch.ts";
 import { findLaneTenants } from "./dispatch/lane-tenants.ts";
 import { pollDueLanes } from "./dispatch/next-due.ts";
 import { recordAndClaim } from "./dispatch/record-and-claim.ts";
@@ -79,12 +80,13 @@ import { findPurgeable, previewPurge, purgeEvents } from "./retention/purge.ts";
 export const OPERATIONS = {
   /** Transactions that write. They are synced to disk before they return. */
   write: {
-    acceptEvents,
+    acceptEvents: readsFirst(acceptEvents),
     writePayloadPart,
     discardPayload,
     drainOutbox,
     routeEvent,
-    recordAndClaim,
+    recordAndClaim: readsFirst(recordAndClaim),
+    acceptAndDispatch: readsFirst(acceptAndDispatch),
     sweepLane,
 
     createDestination,

@@ -2,26 +2,31 @@ import { randomInt } from "node:crypto";
 import { setImmediate as nextTick, setTimeout as sleep } from "node:timers/promises";
 import { isTemporary } from "../model/errors.ts";
 import type { Logger } from "../model/logger.ts";
-import type { ClaimedDelivery, Completion } from "../operations/dispatch/leases.ts";
-import { LEASE_GRACE_MS } from "../operations/dispatch/leases.ts";
+import { mayShareCycle } from "../operations/dispatch/accept-and-dispatch.ts";
+import type { ClaimLimits } from "../operations/dispatch/claim.ts";
+import type { InFlightLoad } from "../operations/dispatch/in-flight-load.ts";
+import type { Completion } from "../operations/dispatch/leases.ts";
 import type { CycleWork, DispatchResponse } from "../operations/dispatch/record-and-claim.ts";
 import { lanesOf } from "../operations/dispatch/record-and-claim.ts";
+import type { Acceptance, Submission } from "../operations/ingest/accept-events.ts";
 import { NO_TENANT } from "../operations/queue/lanes.ts";
 import type { Store } from "../operations/store.ts";
 import type { Sender } from "../outbound/sender.ts";
 import { isSuccess } from "../policy/classification.ts";
 import { BackgroundLoop, ErrorBackoff, InterruptibleSleep } from "./background-loop.ts";
-import { InFlightRequests } from "./in-flight-requests.ts";
 import { LaneScheduler } from "./lane-scheduler.ts";
 import { PayloadLoader } from "./payload-loader.ts";
 import { PendingCompletions } from "./pending-completions.ts";
 import { Quarantine, type StuckLane } from "./quarantine.ts";
+import { RequestRunner } from "./request-runner.ts";
 import { Sweeper } from "./sweeper.ts";
-import { type HeldLease, WaitingLeases } from "./waiting-leases.ts";
+import { UnsentPeriod } from "./unsent-period.ts";
 
 export interface DispatcherOptions {
   store: Pick<
     Store,
+    | "acceptEvents"
+    | "acceptAndDispatch"
     | "recordAndClaim"
     | "sweepLane"
     | "pollDueLanes"
@@ -41,13 +46,16 @@ const POLL_INTERVAL_MS = 500;
 /** A poll's cost grows with the number of lanes that have work, so its interval grows too. */
 const POLL_INTERVAL_MS_PER_LANE = 0.25;
 
-/** A request that started later than this after its claim could outlive its lease. */
-const MAX_START_DELAY_MS = LEASE_GRACE_MS - 1000;
-
 /** How long a shutdown keeps trying to record results while the database is down or locked. */
 const SHUTDOWN_TIMEOUT_MS = 5000;
 
 const STUCK_AFTER_MS = 30_000;
+
+/** How long a result that holds nothing up may wait to be recorded by a cycle that runs anyway. */
+const QUIET_RESULT_WAIT_MS = 25;
+
+/** With more leases than this, a worker is too busy to share a cycle with accepting. */
+const MAX_LEASES_TO_SHARE = 64;
 
 /**
  * A worker's main loop. Each cycle records the results that have arrived and claims from the lanes
@@ -58,39 +66,37 @@ export class Dispatcher {
   readonly #store: DispatcherOptions["store"];
   readonly #sender: Sender;
   readonly #clock: () => number;
-  readonly #payloads: PayloadLoader;
   readonly #sweeper: Sweeper;
   readonly #poller: BackgroundLoop;
   readonly #backoff: ErrorBackoff;
   readonly #quarantine: Quarantine;
-  readonly #inFlight: InFlightRequests;
+  readonly #requests: RequestRunner;
   readonly #running: Promise<unknown>;
 
   readonly #scheduler = new LaneScheduler();
   readonly #completions = new PendingCompletions((laneId) => this.#scheduler.tenantOf(laneId));
   readonly #idle = new InterruptibleSleep();
+  readonly #unsent = new UnsentPeriod(STUCK_AFTER_MS);
   readonly #workerId = randomInt(1, 2 ** 48);
-  readonly #waiting = new WaitingLeases(
-    (lease) => void this.#send(lease),
-    (delivery) => this.#complete(delivery, null),
-  );
 
   #lastCompletionAt = 0;
   #queryStartedAt = Infinity;
   #isPollFailing = false;
-  /** The period in which every lease was handed back unsent. Null once a request has been made. */
-  #unsent: { from: number; to: number } | null = null;
+  #isCycleRunning = false;
+  /** The cycle that `acceptEvents` is running. It never rejects. */
+  #sharedCycle: Promise<unknown> | null = null;
   #isStopping = false;
 
   constructor({ store, sender, logger, clock, pollIntervalMs }: DispatcherOptions) {
     this.#store = store;
     this.#sender = sender;
     this.#clock = clock ?? (() => performance.now());
-    this.#payloads = new PayloadLoader(store, logger);
     this.#sweeper = new Sweeper(store, logger, (laneId) => this.#scheduler.tenantOf(laneId));
     this.#backoff = new ErrorBackoff(logger, "Delivering");
     this.#quarantine = new Quarantine(logger);
-    this.#inFlight = new InFlightRequests(sender.maxSockets);
+    this.#requests = new RequestRunner(sender, new PayloadLoader(store, logger), (...ended) =>
+      this.#complete(...ended),
+    );
 
     // Notifications only reduce latency. Polling alone finds every delivery.
     store.onWork((laneIds) => {
@@ -107,7 +113,7 @@ export class Dispatcher {
     if (this.#backoff.isFailing || this.#isPollFailing || isStuck) {
       return "Deliveries cannot be claimed or recorded. The log names the cause.";
     }
-    return this.#isUnableToSend()
+    return this.#unsent.isTooLong(this.#clock())
       ? "No request to a destination can be started. The log names the cause."
       : null;
   }
@@ -117,9 +123,22 @@ export class Dispatcher {
     return [...new Map(all.map((lane) => [lane.laneId, lane])).values()];
   }
 
+  /** Stores events. While the worker is idle, that transaction is also its next cycle. */
+  acceptEvents(submissions: Submission[]): Promise<Acceptance[]> {
+    if (!this.#isIdle() || !mayShareCycle(submissions))
+      return this.#store.acceptEvents(submissions);
+
+    const cycle = this.#runSharedCycle(submissions);
+    this.#sharedCycle = Promise.allSettled([cycle]).then(() => {
+      this.#sharedCycle = null;
+      this.#idle.interrupt();
+    });
+    return cycle;
+  }
+
   stopClaiming(): void {
     this.#isStopping = true;
-    this.#waiting.giveBackAll();
+    this.#requests.stopStarting();
     this.#idle.interrupt();
   }
 
@@ -128,13 +147,6 @@ export class Dispatcher {
     this.stopClaiming();
     await Promise.all([this.#running, this.#poller.stop(), this.#sweeper.stop()]);
     await this.#sender.close();
-  }
-
-  #isUnableToSend(): boolean {
-    if (!this.#unsent) return false;
-
-    const { from, to } = this.#unsent;
-    return to - from >= STUCK_AFTER_MS && this.#clock() - to < STUCK_AFTER_MS;
   }
 
   async #poll(intervalMs = POLL_INTERVAL_MS): Promise<number> {
@@ -151,22 +163,38 @@ export class Dispatcher {
 
   async #run(): Promise<void> {
     while (!this.#isFinished()) {
-      const nextClaimAt = this.#isStopping ? Infinity : this.#scheduler.nextAt();
-      const waitMs = Math.min(nextClaimAt, this.#quarantine.nextAt()) - this.#clock();
-      if (this.#completions.count === 0 && waitMs > 0) {
-        await this.#idle.sleep(waitMs);
-        continue;
-      }
-
-      // Yield once, so that other responses that have already arrived join this cycle.
-      await nextTick();
-      await this.#identifyLanes();
-      for (const work of this.#takeWork()) await this.#runCycleOrRecover(work);
+      const waitMs = this.#nextCycleAt() - this.#clock();
+      if (this.#sharedCycle) await this.#sharedCycle;
+      else if (waitMs > 0) await this.#idle.sleep(waitMs);
+      else await this.#runDueCycles();
     }
   }
 
+  async #runDueCycles(): Promise<void> {
+    this.#isCycleRunning = true;
+    // Yield once, so that other responses that have already arrived join this cycle.
+    await nextTick();
+    await this.#identifyLanes();
+    for (const work of this.#takeWork()) await this.#runCycleOrRecover(work);
+    this.#isCycleRunning = false;
+  }
+
+  #nextCycleAt(): number {
+    const nextClaimAt = this.#isStopping ? Infinity : this.#scheduler.nextAt();
+    return Math.min(nextClaimAt, this.#quarantine.nextAt(), this.#completions.dueAt);
+  }
+
+  /** Whether no cycle is running or due, and nothing is failing. */
+  #isIdle(): boolean {
+    if (this.#isCycleRunning || this.#sharedCycle || this.#isStopping) return false;
+    if (this.#backoff.isFailing || this.#unsent.hasBegun || !this.#quarantine.isEmpty) return false;
+
+    const leases = this.#requests.inFlight.count + this.#completions.count;
+    return leases <= MAX_LEASES_TO_SHARE && this.#nextCycleAt() > this.#clock();
+  }
+
   #isFinished(): boolean {
-    if (!this.#isStopping || this.#inFlight.count > 0) return false;
+    if (!this.#isStopping || this.#requests.inFlight.count > 0 || this.#sharedCycle) return false;
 
     const hasTimedOut = performance.now() - this.#lastCompletionAt > SHUTDOWN_TIMEOUT_MS;
     if (this.#completions.count > 0) return this.#backoff.isFailing && hasTimedOut;
@@ -196,12 +224,14 @@ export class Dispatcher {
     const sent = completions.filter(({ result }) => result);
     this.#scheduler.wakeStarved(sent.length, now);
 
-    // Nor does a success with nothing waiting behind it, which halves the claims from quiet lanes.
-    const toClaim = sent.flatMap(({ lease: { laneId, isOrdered }, result }) =>
-      isSuccess(result) && !isOrdered && this.#scheduler.isDrained(laneId) ? [] : [laneId],
-    );
+    const toClaim = sent.flatMap((one) => (this.#isQuiet(one) ? [] : [one.lease.laneId]));
     const laneIds = this.#scheduler.takeDue(now, toClaim);
     return this.#quarantine.toCycles({ completions, laneIds }, now);
+  }
+
+  /** A success with nothing waiting behind it. Its lane needs no claim. */
+  #isQuiet({ lease, result }: Completion): boolean {
+    return isSuccess(result) && !lease.isOrdered && this.#scheduler.isDrained(lease.laneId);
   }
 
   /** A database outage is retried. Any other error is narrowed down to the lane that causes it. */
@@ -214,8 +244,7 @@ export class Dispatcher {
       this.#backoff.succeeded();
     } catch (error) {
       if (isTemporary(error)) {
-        this.#completions.putBack(work.completions);
-        for (const laneId of laneIds) this.#scheduler.schedule(laneId, this.#clock());
+        this.#putBack(work);
         await sleep(this.#backoff.failed(error));
       } else if (laneIds.length > 1) {
         const rest = laneIds.splice(laneIds.length / 2);
@@ -235,31 +264,52 @@ export class Dispatcher {
     if (completions.length > 0) this.#sweeper.add(laneId);
   }
 
-  async #runCycle(work: CycleWork): Promise<void> {
+  #putBack(work: CycleWork): void {
+    this.#completions.putBack(work.completions);
+    for (const laneId of lanesOf(work)) this.#scheduler.schedule(laneId, this.#clock());
+  }
+
+  async #runCycle({ completions, laneIds: dueIds }: CycleWork): Promise<void> {
     const claimedAt = performance.now();
-    const laneIds = this.#isStopping ? [] : work.laneIds;
+    const laneIds = this.#isStopping ? [] : dueIds;
     const tenants = laneIds.map((laneId) => this.#scheduler.tenantOf(laneId));
-    const response = await this.#watch(
-      this.#store.recordAndClaim({
-        completions: work.completions,
-        laneIds,
-        inFlight: this.#inFlight.loadFor(laneIds, tenants),
-        cycleSize: this.#scheduler.cycleSize(this.#clock()),
-        workerId: this.#workerId,
-        leasesAhead: this.#waiting.wantedAfter(work.completions),
-      }),
+    const request = this.#toRequest(
+      { completions, laneIds },
+      this.#requests.inFlight.loadFor(laneIds, tenants),
     );
 
-    for (const delivery of response.claimed) {
-      this.#inFlight.start(delivery);
-      if (performance.now() > claimedAt + MAX_START_DELAY_MS || this.#isStopping) {
-        this.#noteUnsent(delivery);
-        this.#complete(delivery, null);
-      } else {
-        this.#waiting.add({ delivery, claimedAt, receivedAt: performance.now() });
-      }
-    }
+    const response = await this.#watch(this.#store.recordAndClaim(request));
+    this.#requests.start(response.claimed, claimedAt);
+    this.#scheduleNext({ completions, laneIds: dueIds }, response);
+  }
+
+  async #runSharedCycle(submissions: Submission[]): Promise<Acceptance[]> {
+    const claimedAt = performance.now();
+    const [work = { completions: [], laneIds: [] }] = this.#takeWork();
+    const request = this.#toRequest(work, this.#requests.inFlight.wholeLoad());
+
+    const cycle = this.#store.acceptAndDispatch(submissions, request);
+    const response = await this.#watch(cycle).catch((error) => {
+      this.#putBack(work);
+      if (isTemporary(error)) throw error;
+    });
+    // The fault may be a lane's, which must not keep an event from being stored.
+    if (!response) return this.#store.acceptEvents(submissions);
+
+    this.#requests.start(response.claimed, claimedAt);
     this.#scheduleNext(work, response);
+    for (const wakeup of response.wakeups) this.#scheduler.noteServed(wakeup, this.#clock());
+    return response.acceptances;
+  }
+
+  #toRequest(work: CycleWork, inFlight: InFlightLoad): CycleWork & ClaimLimits {
+    return {
+      ...work,
+      inFlight,
+      cycleSize: this.#scheduler.cycleSize(this.#clock()),
+      workerId: this.#workerId,
+      leasesAhead: this.#requests.waiting.wantedAfter(work.completions),
+    };
   }
 
   /** Times a query, so that `problem` can tell when the database does not answer. */
@@ -270,38 +320,18 @@ export class Dispatcher {
     });
   }
 
-  async #send({ delivery, claimedAt, receivedAt }: HeldLease): Promise<void> {
-    const waitedMs = delivery.waitsBehind ? Math.floor(performance.now() - receivedAt) : 0;
-    delivery.leasedAt += waitedMs;
-    const isStoredInParts = delivery.event.payload.length < delivery.event.size;
-    const result = await (isStoredInParts
-      ? this.#loadAndSend(delivery, claimedAt + MAX_START_DELAY_MS)
-      : this.#sender.send(delivery));
+  #complete(completion: Completion, isShortage: boolean): void {
+    const now = this.#clock();
+    if (completion.result) this.#unsent.end();
+    if (isShortage) {
+      this.#unsent.extend(now);
+      this.#scheduler.postpone(completion.lease.laneId);
+    }
 
-    if (result) this.#unsent = null;
-    else this.#noteUnsent(delivery);
-    this.#complete(delivery, result, waitedMs);
-    this.#waiting.finish(delivery.lease.laneId, result);
-  }
-
-  /** A payload that is not loaded in time costs its delivery no attempt. */
-  async #loadAndSend(delivery: ClaimedDelivery, startBy: number): Promise<Completion["result"]> {
-    const payload = await this.#payloads.load(delivery.event, startBy);
-    return payload && this.#sender.send({ ...delivery, event: { ...delivery.event, payload } });
-  }
-
-  #complete(delivery: ClaimedDelivery, result: Completion["result"], waitedMs = 0): void {
-    this.#inFlight.finish(delivery);
-    this.#completions.add({ lease: delivery.lease, result, waitedMs }, this.#clock());
+    const mayWait = this.#isQuiet(completion) && !this.#scheduler.hasStarved && !this.#isStopping;
+    this.#completions.add(completion, now, mayWait ? QUIET_RESULT_WAIT_MS : 0);
     this.#lastCompletionAt = performance.now();
     this.#idle.interrupt();
-  }
-
-  /** After a long gap a new period starts, because nothing is known to have failed in the gap. */
-  #noteUnsent({ lease }: ClaimedDelivery): void {
-    const [last, now] = [this.#unsent, this.#clock()];
-    this.#scheduler.postpone(lease.laneId);
-    this.#unsent = { from: last && now - last.to < STUCK_AFTER_MS ? last.from : now, to: now };
   }
 
   #scheduleNext(work: CycleWork, { wakeups, lockedIds, missingIds }: DispatchResponse): void {
@@ -309,7 +339,7 @@ export class Dispatcher {
     for (const wakeup of wakeups) {
       this.#scheduler.onClaim(wakeup, now);
       if (wakeup.needsSweep) this.#sweeper.add(wakeup.laneId);
-      if (!wakeup.keepsLeasesAhead) this.#waiting.giveBack(wakeup.laneId);
+      if (!wakeup.keepsLeasesAhead) this.#requests.waiting.giveBack(wakeup.laneId);
     }
     for (const laneId of missingIds) this.#scheduler.forget(laneId);
 

@@ -1,5 +1,5 @@
 import type { InFlightLoad } from "../operations/dispatch/in-flight-load.ts";
-import { addLoad } from "../operations/dispatch/in-flight-load.ts";
+import { addLoad, copyLoad } from "../operations/dispatch/in-flight-load.ts";
 import type { ClaimedDelivery } from "../operations/dispatch/leases.ts";
 import { capacityOf, loadOf, NO_USAGE, negate } from "../policy/fairness.ts";
 
@@ -14,6 +14,11 @@ export class InFlightRequests {
 
   get count(): number {
     return this.#load.worker.all.sockets;
+  }
+
+  /** A copy, for a claim whose lanes are not known yet. */
+  wholeLoad(): InFlightLoad {
+    return copyLoad(this.#load);
   }
 
   /** A copy with only the entries that a claim from these lanes needs. */

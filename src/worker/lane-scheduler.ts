@@ -62,6 +62,10 @@ export class LaneScheduler {
     return this.#lanes.get(laneId)?.isDrained ?? false;
   }
 
+  get hasStarved(): boolean {
+    return this.#starved.tenantCount > 0;
+  }
+
   /** The next lanes to pass to `identify`. */
   unidentified(): number[] {
     return this.#unidentified.size > 0
@@ -115,6 +119,12 @@ export class LaneScheduler {
     else this.#starved.delete(laneId);
 
     if (!starved && !this.#wakeups.has(laneId)) this.#noteIdle(laneId);
+  }
+
+  /** A lane that was claimed from outside its turn counts as active like any other. */
+  noteServed({ laneId, proven }: LaneWakeup, now: number): void {
+    this.#noteActive(this.tenantOf(laneId), now);
+    if (proven) this.#lastProvenAt = now;
   }
 
   wakeStarved(count: number, now: number): void {

@@ -10,6 +10,7 @@ const MAX_WAIT_MS = 1000;
 export class PendingCompletions {
   readonly #tenantOf: (laneId: number) => string;
   #pending: { completion: Completion; at: number }[] = [];
+  #dueAt = Infinity;
 
   constructor(tenantOf: (laneId: number) => string) {
     this.#tenantOf = tenantOf;
@@ -19,13 +20,20 @@ export class PendingCompletions {
     return this.#pending.length;
   }
 
-  add(completion: Completion, now: number): void {
+  /** When a cycle must run for these, if none has run for another reason. */
+  get dueAt(): number {
+    return this.#dueAt;
+  }
+
+  add(completion: Completion, now: number, mayWaitMs = 0): void {
     this.#pending.push({ completion, at: now });
+    this.#dueAt = Math.min(this.#dueAt, mayWaitMs > 0 ? now + mayWaitMs : -Infinity);
   }
 
   /** For the completions of a cycle that failed. They all go first in the next. */
   putBack(completions: Completion[]): void {
     this.#pending.unshift(...completions.map((completion) => ({ completion, at: -Infinity })));
+    if (completions.length > 0) this.#dueAt = -Infinity;
   }
 
   /**
@@ -45,6 +53,7 @@ export class PendingCompletions {
       taken.push(completion);
       return false;
     });
+    this.#dueAt = this.#pending.length > 0 ? -Infinity : Infinity;
     return taken;
   }
 }

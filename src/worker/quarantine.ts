@@ -47,6 +47,10 @@ export class Quarantine {
     this.#logger = logger;
   }
 
+  get isEmpty(): boolean {
+    return this.#lanes.size === 0;
+  }
+
   /** Whether results are waiting only for a lock, and so are worth delaying a shutdown for. */
   get hasLockedResults(): boolean {
     return [...this.#lanes.values()].some(

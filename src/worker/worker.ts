@@ -18,6 +18,8 @@ export interface Worker {
   /** Why no deliveries can be made, or null. */
   problem(): string | null;
   stuckLanes(): StuckLane[];
+  /** Stores events. An idle worker leases their deliveries in the same transaction. */
+  acceptEvents: Store["acceptEvents"];
   stopClaiming(): void;
   /** Resolves when the requests in flight have finished and been recorded. */
   stop(): Promise<void>;
@@ -59,6 +61,7 @@ export function startWorker(
   return {
     problem: () => dispatcher.problem,
     stuckLanes: () => dispatcher.stuckLanes(),
+    acceptEvents: (submissions) => dispatcher.acceptEvents(submissions),
     stopClaiming: () => dispatcher.stopClaiming(),
     async stop() {
       await Promise.all([dispatcher.stop(), ...loops.map((loop) => loop.stop())]);

@@ -43,7 +43,7 @@ export async function openPostgres(
     return pools[call.mode].transact(async (connection) => {
       const access = accesses.get(connection) ?? accessFor(connection, bulk);
       accesses.set(connection, access);
-      return runOperation(access, call, await begin(connection, call.mode));
+      return runOperation(access, call, begin(connection, call.mode));
     });
   }
 

@@ -92,7 +92,7 @@ class OperationServer {
     connection.exec(call.mode === "write" ? "begin immediate" : "begin");
     try {
       assertCurrentFormat(this.#readFormat());
-      const committed = await this.#runOperation(this.#access, call, Date.now());
+      const committed = await this.#runOperation(this.#access, call, Promise.resolve(Date.now()));
       connection.exec("commit");
       return committed;
     } finally {

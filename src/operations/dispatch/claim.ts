@@ -9,7 +9,7 @@ import type { LoadedLane } from "../queue/lanes.ts";
 import { setLaneState } from "../queue/lanes.ts";
 import { runOf } from "../queue/queue.ts";
 import type { DueRowsRequest } from "./due-rows.ts";
-import { addReplayRows, readDueRows } from "./due-rows.ts";
+import { addReplayRows, readDueRows, readEarlyRows } from "./due-rows.ts";
 import type { InFlightLoad, LoadOwner } from "./in-flight-load.ts";
 import { addLoad, copyLoad, roomOf } from "./in-flight-load.ts";
 import type { AheadRequest } from "./lease-ahead.ts";
@@ -43,11 +43,14 @@ export async function claim(
   lanes: LoadedLane[],
   limits: ClaimLimits,
 ): Promise<{ claimed: ClaimedDelivery[]; wakeups: LaneWakeup[] }> {
+  if (lanes.length === 0) return { claimed: [], wakeups: [] };
+
   const { now } = tx;
   const laneIds = lanes.map((lane) => lane.id);
-  const [summaries, ahead] = await Promise.all([
+  const [summaries, ahead, earlyRows] = await Promise.all([
     readQueueSummaries(tx, laneIds),
     findLeasesAheadAllowed(tx, lanes, limits),
+    readEarlyRows(tx, laneIds, limits.cycleSize),
   ]);
   const requests = lanes.flatMap((lane) => {
     const summary = summaries.get(lane.id);
@@ -59,7 +62,7 @@ export async function claim(
   const tenants = groupByTenant(requests.filter((request) => canSend(request, inFlight, now)));
   for (const own of tenants) shareTurn(own, turnSize(limits.cycleSize, tenants.length), inFlight);
 
-  await readDueRows(tx, requests);
+  await readDueRows(tx, requests, earlyRows);
   if (requests.some(({ summary }) => summary.replayId)) await addReplayRows(tx, requests);
   for (const request of requests) dropExpiredRows(request, now);
   const chosen = takeRoundRobin(tenants, inFlight);

@@ -34,12 +34,35 @@ export interface DueRowsRequest {
   nextReplayAt: number;
 }
 
+/** The largest cycle whose untried rows are read before it is known how many may be sent. */
+export const MAX_EARLY_ROWS = 8;
+
+/** Reading a few rows too many costs less than a round trip. Null if the cycle is not small. */
+export async function readEarlyRows(
+  { dialect }: Transaction,
+  laneIds: number[],
+  cycleSize: number,
+): Promise<QueueRow[] | null> {
+  if (cycleSize > MAX_EARLY_ROWS) return null;
+
+  return dialect.readQueueRanges(
+    laneIds.map((laneId) => ({ laneId, stage: "new", dueBy: ANY_TIME, limit: MAX_EARLY_ROWS })),
+  );
+}
+
 /** Each lane is read separately, so a million rows behind one open breaker slow no other lane. */
-export async function readDueRows(tx: Transaction, all: DueRowsRequest[]): Promise<void> {
+export async function readDueRows(
+  tx: Transaction,
+  all: DueRowsRequest[],
+  early: QueueRow[] | null,
+): Promise<void> {
   const requests = all.filter(({ limit }) => limit > 0);
   const rowsByLane = new Map(requests.map(({ lane }): [number, QueueRow[]] => [lane.id, []]));
   const ranges = requests.flatMap((request) => longestDueRanges(request, tx.now));
-  for (const row of await tx.dialect.readQueueRanges(ranges)) rowsByLane.get(row.laneId)?.push(row);
+  const read = await tx.dialect.readQueueRanges(
+    early ? ranges.filter(({ stage }) => stage !== "new") : ranges,
+  );
+  for (const row of [...(early ?? []), ...read]) rowsByLane.get(row.laneId)?.push(row);
 
   await Promise.all(
     requests.map(async (request) => {
@@ -85,7 +108,7 @@ async function choose(
   longestDue: QueueRow[],
 ): Promise<Choice<QueueRow>[]> {
   const { lane, limit, backlogLimit: unreserved } = request;
-  const untried = longestDue.filter((row) => row.stage === "new");
+  const untried = longestDue.filter((row) => row.stage === "new").slice(0, limit);
   const retries = longestDue.filter((row) => row.stage === "retry");
 
   const isProbing = lane.state.breaker.state !== "closed";
