@@ -5,7 +5,7 @@ import { CommandError } from "./errors.ts";
 import { limitToNow, withTimeFlags } from "./filter.ts";
 import { toRate } from "./flag-parsers.ts";
 import { pluralize } from "./format.ts";
-import { describePace, followReplay } from "./replay-progress.ts";
+import { describePace, followReplay, type WaitFlags, withWaitFlag } from "./replay-progress.ts";
 
 const EXAMPLES = `
 It sends the stored events that the destination matches today and has no delivery of,
@@ -15,7 +15,7 @@ Examples:
   reknock backfill dst_… --since 7d --dry-run
   reknock backfill dst_… --since 2030-01-01 --until 2030-01-31 --per-second 20`;
 
-interface Flags extends ConfirmationFlags {
+interface Flags extends ConfirmationFlags, WaitFlags {
   since?: string;
   until?: string;
   perSecond: number;
@@ -24,7 +24,7 @@ interface Flags extends ConfirmationFlags {
 
 export function backfillCommand(): Command {
   const command = remoteCommand("backfill", "send a destination the events it missed", EXAMPLES);
-  return withConfirmationFlags(withTimeFlags(command))
+  return withWaitFlag(withConfirmationFlags(withTimeFlags(command)))
     .argument("<destination>", "its id")
     .option("--per-second <rate>", "the pace", toRate, 100)
     .option("--detach", "start it, and do not wait")

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { type Command, Option } from "commander";
 import type { Client, Replay } from "../../client/index.ts";
 import { formatDuration } from "../../model/duration.ts";
 import { describeOutcomes, explainShortfalls } from "../../model/replay-text.ts";
@@ -9,8 +10,17 @@ import { printNote, withInterruptMessage } from "./output.ts";
 import { POLL_MS, retryWhileUnavailable } from "./polling.ts";
 import { Progress } from "./progress.ts";
 
-/** Once all is queued, the command stops waiting for results if none comes for this long. */
+/** Once all is queued, `--wait` stops waiting for results if none comes for this long. */
 const RESULT_TIMEOUT_MS = 5000;
+
+export interface WaitFlags {
+  wait?: boolean;
+}
+
+export function withWaitFlag(command: Command): Command {
+  const summary = "also wait for the results, and exit with 6 unless all were delivered";
+  return command.addOption(new Option("--wait", summary).conflicts("detach"));
+}
 
 export function describePace(total: number, perSecond: number): string {
   const duration = formatDuration(Math.ceil(total / perSecond) * 1000);
@@ -19,7 +29,7 @@ export function describePace(total: number, perSecond: number): string {
 
 /** Shows a replay's progress until it ends, and then how it ended. */
 export async function followReplay(
-  { client, printResult }: CommandContext,
+  { client, flags, printResult }: CommandContext<WaitFlags>,
   replay: Replay,
   heading: string,
 ) {
@@ -30,15 +40,17 @@ export async function followReplay(
 
   const ended = await withInterruptMessage(
     () => stillRunningMessage,
-    () => watch(client, replay, heading),
+    () => watch(client, replay, heading, flags),
   ).catch((error) => {
     const { message, exitCode } = toCommandError(error);
     throw new CommandError(`${message} ${stillRunningMessage}`, exitCode);
   });
 
   await printResult(ended, describeEnd(ended));
-  const notDelivered = ended.skipped + ended.outcomes.dead + countHeldUp(ended);
-  if (ended.status === "cancelled" || notDelivered > 0) process.exitCode = EXIT.incomplete;
+  const undelivered = flags.wait ? ended.replayed - ended.outcomes.succeeded : 0;
+  if (ended.status === "cancelled" || ended.skipped + undelivered > 0) {
+    process.exitCode = EXIT.incomplete;
+  }
 }
 
 export function describeEnd(replay: Replay): string[] {
@@ -55,12 +67,17 @@ function countHeldUp({ pendingBy }: Replay): number {
   return Object.values(pendingBy).reduce((sum, count) => sum + count, 0);
 }
 
-function isSending(replay: Replay, idleMs: number): boolean {
-  if (replay.status !== "done") return replay.status === "running";
+function isSending(replay: Replay, idleMs: number, { wait }: WaitFlags): boolean {
+  if (!wait || replay.status !== "done") return replay.status === "running";
   return replay.outcomes.pending > countHeldUp(replay) && idleMs < RESULT_TIMEOUT_MS;
 }
 
-async function watch(client: Client, first: Replay, heading: string): Promise<Replay> {
+async function watch(
+  client: Client,
+  first: Replay,
+  heading: string,
+  flags: WaitFlags,
+): Promise<Replay> {
   const progress = new Progress();
   let replay = first;
   let shownError: string | null = null;
@@ -68,7 +85,7 @@ async function watch(client: Client, first: Replay, heading: string): Promise<Re
   let progressedAt = performance.now();
   printNote(heading);
 
-  while (isSending(replay, performance.now() - progressedAt)) {
+  while (isSending(replay, performance.now() - progressedAt, flags)) {
     const { total, replayed, skipped, outcomes, pendingBy, error } = replay;
     const reasons = Object.keys(pendingBy).filter((reason) => reason !== "retrying");
     if (reasons.length > 0 && String(reasons) !== shownReasons) {

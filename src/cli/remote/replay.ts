@@ -8,7 +8,7 @@ import { type FilterFlags, limitToNow, statusFlag, toFilter, withFilterFlags } f
 import { toRate } from "./flag-parsers.ts";
 import { formatCount, pluralize } from "./format.ts";
 import { printNote } from "./output.ts";
-import { describePace, followReplay } from "./replay-progress.ts";
+import { describePace, followReplay, type WaitFlags, withWaitFlag } from "./replay-progress.ts";
 
 const EXAMPLES = `
 The gateway does the work, so the replay goes on if this command ends.
@@ -19,7 +19,7 @@ Examples:
   reknock replay --destination dst_… --reason expired --per-second 20
   reknock replay --destination dst_… --status succeeded --since 2030-01-31 --yes`;
 
-interface Flags extends FilterFlags, ConfirmationFlags {
+interface Flags extends FilterFlags, ConfirmationFlags, WaitFlags {
   status: ReplayFilter["status"];
   perSecond: number;
   detach?: boolean;
@@ -27,7 +27,7 @@ interface Flags extends FilterFlags, ConfirmationFlags {
 
 export function replayCommand(): Command {
   const command = remoteCommand("replay", "send the dead letters that match again", EXAMPLES);
-  return withConfirmationFlags(withFilterFlags(command))
+  return withWaitFlag(withConfirmationFlags(withFilterFlags(command)))
     .addOption(statusFlag(["dead", "succeeded", "cancelled"]).default("dead"))
     .option("--per-second <rate>", "the pace, over all its destinations", toRate, 100)
     .option("--detach", "start it, and do not wait")

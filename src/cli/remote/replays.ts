@@ -4,7 +4,7 @@ import { type CommandContext, remoteAction, remoteCommand } from "./command.ts";
 import { statusFlag } from "./filter.ts";
 import { type Columns, formatPairs, formatTimestamp } from "./format.ts";
 import { type ListFlags, limitFlag, printList } from "./listing.ts";
-import { describeEnd, followReplay } from "./replay-progress.ts";
+import { describeEnd, followReplay, type WaitFlags, withWaitFlag } from "./replay-progress.ts";
 
 const EXAMPLES = `
 Examples:
@@ -15,7 +15,6 @@ Examples:
 const COLUMNS: Columns<Replay> = {
   Id: ({ id }) => id,
   Started: ({ createdAt }) => formatTimestamp(createdAt),
-  Kind: ({ kind }) => kind,
   Status: ({ status, error }) => (error ? "failing" : status),
   Total: ({ total }) => total,
   Replayed: ({ replayed }) => replayed,
@@ -23,6 +22,7 @@ const COLUMNS: Columns<Replay> = {
   Delivered: ({ outcomes }) => outcomes.succeeded,
   Pending: ({ outcomes }) => outcomes.pending,
   Dead: ({ outcomes }) => outcomes.dead,
+  Kind: ({ kind }) => kind,
   Filter: ({ filter }) => formatPairs(filter),
 };
 
@@ -34,7 +34,9 @@ export function replaysCommand(): Command {
     .addOption(statusFlag(["running", "done", "cancelled"]))
     .addOption(limitFlag())
     .action(remoteAction(list));
-  subcommand("follow <id>", "show its progress until it ends").action(remoteAction(follow));
+  withWaitFlag(subcommand("follow <id>", "show its progress until it ends")).action(
+    remoteAction(follow),
+  );
   subcommand("cancel <id>", "stop it; what it has restarted carries on").action(
     remoteAction(cancel),
   );
@@ -50,7 +52,7 @@ function list(context: CommandContext<ListFlags & { status?: Replay["status"] }>
   );
 }
 
-async function follow(context: CommandContext, id: string): Promise<void> {
+async function follow(context: CommandContext<WaitFlags>, id: string): Promise<void> {
   const replay = await context.client.replays.get(id);
   await followReplay(context, replay, `Following ${id}: ${formatPairs(replay.filter)}`);
 }

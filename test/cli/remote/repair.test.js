@@ -8,10 +8,16 @@ const { reknock, withDeadLetters } = gateway;
 test("dead letters that die again are reported, and then backfilled past a deletion", async () => {
   const { id, tenant, inState } = await withDeadLetters(2);
 
-  expect(await reknock(`replay --destination ${id} --yes`)).toMatchObject({
+  expect(await reknock(`replay --destination ${id} --yes --wait`)).toMatchObject({
     code: 6,
     stdout: "Replayed 2 of 2. 2 dead.\n",
   });
+
+  // Without --wait, a replay has done its job once all is queued.
+  const [replay] = (await gateway.get("/v1/replays")).data;
+  expect(await reknock(`replays follow ${replay.id}`)).toMatchObject({ code: 0 });
+  expect(await reknock(`replay --destination ${id} --yes`)).toMatchObject({ code: 0 });
+  await inState("dead", 2);
 
   const unconfirmed = await reknock(`destinations delete ${id}`);
   expect(unconfirmed.stderr).toContain("has 2 dead letters, which cannot be replayed");
@@ -21,7 +27,7 @@ test("dead letters that die again are reported, and then backfilled past a delet
 
   const receiver = await startReceiver();
   const successor = await gateway.addDestination(receiver, { tenant });
-  expect(await reknock(`backfill ${successor.id} --since 1h --yes`)).toMatchObject({
+  expect(await reknock(`backfill ${successor.id} --since 1h --yes --wait`)).toMatchObject({
     code: 0,
     stdout: "Queued 2 of 2. 2 delivered.\n",
   });
