@@ -10,16 +10,23 @@ const PROGRAM = `
 
   const [database, url] = process.argv.slice(1);
   const gateway = await createGateway({ database, allowNetwork: ["127.0.0.1"], minFreeDisk: "0B" });
-  await gateway.destinations.create({ url });
+  const missed = await gateway.events.send({ type: "thing.happened", body: "{}" });
+  const destination = await gateway.destinations.create({ url });
   const { id } = await gateway.events.send({ type: "thing.happened", body: '{"a": 1}' });
-  while ((await gateway.deliveries.list({ status: "pending" })).data.length > 0) await sleep(10);
+  const delivered = async () => (await gateway.deliveries.list({ status: "succeeded" })).data;
+  while ((await delivered()).length < 1) await sleep(10);
+
+  const backfill = await gateway.destinations.backfill(destination.id, { since: "2020-01-01" });
+  while ((await delivered()).length < 2) await sleep(10);
+  const backfilled = (await delivered()).find(({ eventId }) => eventId === missed.id);
+  const { actions } = await gateway.deliveries.get(backfilled.id);
   await gateway.close();
 
   const late = await gateway.events.send({ type: "late", body: "{}" }).catch((error) => error);
-  console.log(JSON.stringify({ id, late: late instanceof ReknockError && late.code }));
+  console.log(JSON.stringify({ id, backfill, actions, late: late instanceof ReknockError && late.code }));
 `;
 
-test("a program that embeds the built package delivers in silence, and ends after close", async () => {
+test("a program that embeds the built package delivers and backfills in silence, and ends after close", async () => {
   const receiver = await startReceiver();
 
   const { stdout, stderr } = await promisify(execFile)(
@@ -29,8 +36,14 @@ test("a program that embeds the built package delivers in silence, and ends afte
     { cwd: new URL("../..", import.meta.url), timeout: 50_000 },
   );
 
-  const { id, late } = JSON.parse(stdout);
-  expect(receiver.arrivals).toMatchObject([{ text: '{"a": 1}', headers: { "webhook-id": id } }]);
+  const { id, backfill, actions, late } = JSON.parse(stdout);
+  expect(receiver.arrivals).toMatchObject([
+    { text: '{"a": 1}', headers: { "webhook-id": id } },
+    { text: "{}" },
+  ]);
+  expect(actions).toMatchObject([
+    { type: "send", actor: "operator", scope: "bulk", replayId: backfill.id },
+  ]);
   expect(late).toBe("shutting_down");
   expect(stderr).toBe("");
 });
