@@ -5,7 +5,7 @@ import { isWrongState } from "../app/errors.ts";
 import { useSession } from "../app/session.ts";
 import { DestinationName } from "../destinations/destination-name.tsx";
 import { ActionButton } from "../ui/action-button.tsx";
-import { type Closable, Dialog, FormDialog, useDialog } from "../ui/dialog.tsx";
+import { type Closable, FormDialog, MessageDialog, useDialog } from "../ui/dialog.tsx";
 import { DescriptionList } from "../ui/page.tsx";
 import { Time } from "../ui/time.tsx";
 import { describeCause } from "./status.tsx";
@@ -69,7 +69,7 @@ function HeldUpDialog(props: Closable & { delivery: DeliveryDetail; wait: Waitin
   const { delivery, wait, onClose } = props;
 
   return (
-    <Dialog title="It cannot be sent yet" onClose={onClose}>
+    <MessageDialog title="It cannot be sent yet" onClose={onClose}>
       <p>
         {wait.kind === "breaker"
           ? "The destination has been failing, so it gets one trial request now and then. " +
@@ -88,12 +88,7 @@ function HeldUpDialog(props: Closable & { delivery: DeliveryDetail; wait: Waitin
           <Link to={`/destinations/${delivery.destinationId}`}>the destination's page</Link>.
         </p>
       )}
-      <footer className="row end">
-        <button type="button" onClick={onClose}>
-          Close
-        </button>
-      </footer>
-    </Dialog>
+    </MessageDialog>
   );
 }
 

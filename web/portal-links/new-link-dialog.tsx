@@ -3,7 +3,7 @@ import { useId, useState } from "react";
 import type { CreatedPortalLink } from "../../src/model/portal-link.ts";
 import { useSession } from "../app/session.ts";
 import { Copyable } from "../ui/copyable.tsx";
-import { type Closable, Dialog } from "../ui/dialog.tsx";
+import { type Closable, MessageDialog } from "../ui/dialog.tsx";
 import { EditDialog } from "../ui/edit-dialog.tsx";
 import { TextField } from "../ui/fields.tsx";
 import { useForm } from "../ui/use-form.ts";
@@ -23,16 +23,11 @@ export function NewLinkDialog({ onClose }: Closable) {
 
   if (link) {
     return (
-      <Dialog title="Portal link created" onClose={onClose}>
+      <MessageDialog title="Portal link created" onClose={onClose}>
         <p>It is shown only this once. Whoever has it can act for {link.tenant}.</p>
         {warning && <p className="notice warn">{warning}</p>}
         <Copyable text={link.url} />
-        <footer className="row end">
-          <button type="button" onClick={onClose}>
-            Close
-          </button>
-        </footer>
-      </Dialog>
+      </MessageDialog>
     );
   }
   return (

@@ -1,4 +1,11 @@
-import { type ReactNode, useId, useLayoutEffect, useRef, useState } from "react";
+import {
+  type ComponentProps,
+  type ReactNode,
+  useId,
+  useLayoutEffect,
+  useRef,
+  useState,
+} from "react";
 import { errorText } from "./error-text.ts";
 import { ErrorNotice } from "./states.tsx";
 import { useSingleAction } from "./use-single-action.ts";
@@ -41,6 +48,20 @@ export function Dialog({
         {children}
       </div>
     </dialog>
+  );
+}
+
+/** A dialog that only informs, and so has one button. */
+export function MessageDialog({ children, ...props }: ComponentProps<typeof Dialog>) {
+  return (
+    <Dialog {...props}>
+      {children}
+      <footer className="row end">
+        <button type="button" onClick={props.onClose}>
+          Close
+        </button>
+      </footer>
+    </Dialog>
   );
 }
 
