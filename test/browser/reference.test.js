@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import { resolveNothing } from "../openapi/operations.js";
 import { KEY } from "../support/client.js";
 import { startGateway } from "../support/gateway.js";
 import { startReceiver } from "../support/receiver.js";
@@ -11,7 +10,7 @@ const open = withBrowser();
 test("Try it out sends working examples with real ids, and offers to change only its own", {
   timeout: 120_000,
 }, async () => {
-  const gateway = await startGateway({ resolve: resolveNothing });
+  const gateway = await startGateway();
   await gateway.addDestination(await startReceiver());
   const page = await open(gateway, { route: "/reference" });
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { findExampleId } from "../../web/reference/example-ids.ts";
-import { operationsOf, resolveNothing } from "../openapi/operations.js";
+import { operationsOf } from "../openapi/operations.js";
 import { clientOf, eventually, KEY } from "../support/client.js";
 import { connectTo } from "../support/databases.js";
 import { addDeadLetters } from "../support/dead-letters.js";
@@ -73,7 +73,7 @@ test.each(["operator", "portal"])(
   "every example for the %s works, and leaves the rest of the gateway alone",
   async (audience) => {
     const destinationDefaults = { retry: SLOW };
-    const gateway = await startGateway({ resolve: resolveNothing, destinationDefaults });
+    const gateway = await startGateway({ destinationDefaults });
     const { id, receiver } = await addDeadLetters(gateway, "acme", 2, {
       fields: { eventTypes: ["thing.*"] },
     });
@@ -90,6 +90,8 @@ test.each(["operator", "portal"])(
     for (const operation of inOrder(operationsOf(document))) {
       await BEFORE[operation.operationId]?.(gateway);
       for (const request of await requestsOf(operation, gateway, token)) {
+        const url = request[2]?.url;
+        if (url) expect(new URL(url).hostname).toMatch(/\.invalid$/);
         const { status, bytes } = await caller.request(...request);
 
         const exchange = `${JSON.stringify(request)} got ${bytes}`;

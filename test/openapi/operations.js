@@ -9,8 +9,3 @@ export function operationsOf({ paths }) {
     })),
   );
 }
-
-/** A resolver that knows no name, so that no request to an example's URL is ever made. */
-export async function resolveNothing(hostname) {
-  throw Object.assign(new Error(`getaddrinfo ENOTFOUND ${hostname}`), { code: "ENOTFOUND" });
-}

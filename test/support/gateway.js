@@ -3,6 +3,7 @@ import { startRuntime } from "../../src/gateway/gateway.ts";
 import { configure } from "../../src/gateway/options.ts";
 import { buildServer } from "../../src/http/server.ts";
 import { parseDuration } from "../../src/model/duration.ts";
+import { systemResolve } from "../../src/outbound/dns.ts";
 import { clientOf, KEY } from "./client.js";
 import { newDatabase } from "./databases.js";
 import { launch, readyAt } from "./program.js";
@@ -27,6 +28,12 @@ export function testClock(startAt = Date.now()) {
   return clock;
 }
 
+/** Knows only localhost, so that no other name in a test's or an example's URL is ever looked up. */
+async function resolveLocalhost(hostname) {
+  if (hostname === "localhost") return systemResolve(hostname);
+  throw Object.assign(new Error(`getaddrinfo ENOTFOUND ${hostname}`), { code: "ENOTFOUND" });
+}
+
 /** A whole gateway in this process, behind its real HTTP server. */
 export async function startGateway({ clock = testClock(), resolve, randomSeed, ...options } = {}) {
   const database = options.database ?? (await newDatabase());
@@ -37,7 +44,7 @@ export async function startGateway({ clock = testClock(), resolve, randomSeed, .
   const all = { allowNetwork: ["127.0.0.1/32"], minFreeDisk: "0B", logger, ...options, database };
   const runtime = await startRuntime(configure(all), {
     clock,
-    resolve,
+    resolve: resolve ?? resolveLocalhost,
     randomSeed,
     pollIntervalMs: 25,
   });

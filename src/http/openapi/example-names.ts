@@ -7,6 +7,9 @@ export const EVENT_TYPE = "example.order.paid";
 /** A portal token cannot send events, so its examples use those of "Send a test event". */
 export const TEST_EVENT_TYPE = "reknock.test";
 
+/** `.invalid` is reserved and never has an address, so a tried example sends nothing to anyone. */
+export const RECEIVER = "https://receiver.invalid";
+
 export const DESTINATION_ID = "example-shop";
 export const PUT_DESTINATION_ID = "example-archive";
 export const SOURCE_ID = "example-github";

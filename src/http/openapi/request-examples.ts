@@ -12,7 +12,7 @@ const { TENANT: tenant, EVENT_TYPE: type } = names;
 const FIRST_PAGE = { query: { limit: 10 } };
 const ORDER = { order: 1042, total: "59.00", currency: "EUR" };
 const DESTINATION = {
-  url: "https://example.com/hooks",
+  url: `${names.RECEIVER}/hooks`,
   description: names.DESCRIPTION,
   eventTypes: ["example.order.*"],
 };
@@ -56,7 +56,7 @@ const FOR_OPERATORS: Record<string, RequestExample> = {
     bodies: {
       "An archive of refunds": {
         tenant,
-        url: "https://example.com/archive",
+        url: `${names.RECEIVER}/archive`,
         eventTypes: ["example.refund.*"],
       },
     },

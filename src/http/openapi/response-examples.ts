@@ -12,7 +12,7 @@ const createdAt = "2026-03-02T09:30:00.000Z";
 const finishedAt = "2026-03-02T09:30:00.084Z";
 const eventId = "evt_1jimu4ee07c8aaf2es7";
 const secret = "whsec_YW4gZXhhbXBsZSwgYW5kIG5vdCBhIHNlY3JldA==";
-const url = "https://example.com/hooks";
+const url = `${names.RECEIVER}/hooks`;
 
 const health: Answers["DestinationHealth"] = {
   state: "healthy",
