@@ -221,6 +221,10 @@ export class Dispatcher {
     const completions = this.#completions.take(this.#scheduler.cycleSize(now), now);
 
     // A lease that is given back prompts no claim: the same delivery would be given back again.
+    // The lane's next result does.
+    for (const { lease, result } of completions) {
+      if (!result) this.#scheduler.onGivenBack(lease.laneId);
+    }
     const sent = completions.filter(({ result }) => result);
     this.#scheduler.wakeStarved(sent.length, now);
 

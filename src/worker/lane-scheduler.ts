@@ -62,6 +62,12 @@ export class LaneScheduler {
     return this.#lanes.get(laneId)?.isDrained ?? false;
   }
 
+  /** A delivery whose lease is given back waits again, whatever the lane's last claim found. */
+  onGivenBack(laneId: number): void {
+    const lane = this.#lanes.get(laneId);
+    if (lane) lane.isDrained = false;
+  }
+
   get hasStarved(): boolean {
     return this.#starved.tenantCount > 0;
   }

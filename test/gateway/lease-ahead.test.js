@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { eventually } from "../support/client.js";
 import { connectTo } from "../support/databases.js";
+import { startDispatcher } from "../support/dispatcher.js";
 import { SLOW, startGateway } from "../support/gateway.js";
 import { addLane, startWorkers, waitForDispatch } from "../support/lanes.js";
 import { HANG, startReceiver } from "../support/receiver.js";
@@ -69,6 +70,23 @@ describe("deliveries that are leased ahead", () => {
 
     await expectEachSentOnce(gateway, receiver);
     expect(receiver.mostOpen).toBe(CONCURRENCY);
+  });
+
+  test("need no poll to be claimed again, when they were the last of their lane", async () => {
+    const gateway = await startGateway({ role: "api" });
+    const settings = { ...SETTINGS, limits: { concurrency: 1 } };
+    const hangLastButOne = (_arrival, index) => (index === 28 ? HANG : 200);
+    const { receiver } = await addLane(gateway, hangLastButOne, settings);
+    const query = await connectTo(gateway.database);
+    await gateway.sendMany(30);
+    await startDispatcher(gateway, { pollIntervalMs: 3_600_000 });
+
+    await receiver.received(29);
+    await eventually(async () => (await countLeases(query)) === 1);
+    receiver.arrivals[28].answer(200);
+
+    await expectEachSentOnce(gateway, receiver);
+    expect(receiver.arrivals).toHaveLength(30);
   });
 
   test("do not start after a Retry-After", async () => {

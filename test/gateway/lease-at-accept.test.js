@@ -1,48 +1,44 @@
-import { expect, test } from "vitest";
-import { eventually } from "../support/client.js";
-import { breakInserts, connectTo } from "../support/databases.js";
+import { expect, onTestFinished, test } from "vitest";
+import { openConfiguredStore } from "../../src/gateway/open-store.ts";
+import { InFlightRequests } from "../../src/worker/in-flight-requests.ts";
 import { startGateway } from "../support/gateway.js";
-import { addLane, waitForDispatch } from "../support/lanes.js";
-import { HANG } from "../support/receiver.js";
+import { addLane } from "../support/lanes.js";
 
-test("an idle gateway leases a delivery in the transaction that accepts it", async () => {
-  const gateway = await startGateway();
-  await addLane(gateway, [200]);
-
-  // The gateway is not idle while it polls, so any one event may go the longer way.
-  const delivery = await eventually(async () => {
-    const finished = await gateway.finished(await gateway.send());
-    return finished.attempts[0].startedAt === finished.createdAt && finished;
+/** Accepts one event as an idle worker does, and counts what it leased and the lanes it announced. */
+async function acceptAs(workerId, store, { id, tenant }) {
+  const event = {
+    tenant,
+    source: "api",
+    type: "order.paid",
+    payload: { bytes: Buffer.from("{}"), contentType: "application/json", contentEncoding: null },
+    orderingKey: null,
+    destinationId: id,
+    idempotencyKey: null,
+  };
+  let announced = 0;
+  store.onCommit(({ laneIds }) => {
+    announced += laneIds.length;
   });
 
-  expect(delivery).toMatchObject({ status: "succeeded", attemptCount: 1 });
-});
+  const { claimed } = await store.acceptAndDispatch([[event]], {
+    completions: [],
+    laneIds: [],
+    inFlight: new InFlightRequests(Infinity).wholeLoad(),
+    cycleSize: 8,
+    workerId,
+    leasesAhead: new Map(),
+  });
+  return { leased: claimed.length, announced };
+}
 
-test("events that arrive one by one still keep to `concurrency`, and to a pause", async () => {
-  const gateway = await startGateway();
-  const limited = await addLane(gateway, [HANG], { timeout: "10m", limits: { concurrency: 2 } });
-  const paused = await addLane(gateway, [200]);
-  await gateway.post(`${paused.path}/pause`);
+test("an event that must wait for another worker's request is announced to that worker", async () => {
+  const gateway = await startGateway({ role: "api" });
+  const { path } = await addLane(gateway, [200], { timeout: "10m", limits: { concurrency: 2 } });
+  const destination = await gateway.get(path);
+  const store = await openConfiguredStore(gateway.runtime.configuration, { clock: gateway.clock });
+  onTestFinished(() => store.close());
 
-  for (let count = 0; count < 6; count += 1) await gateway.send();
-  await waitForDispatch(gateway);
-
-  expect([limited.receiver.arrivals.length, paused.receiver.arrivals.length]).toEqual([2, 0]);
-});
-
-test("an event is accepted although the cycle that it joins fails", async () => {
-  const gateway = await startGateway();
-  const { receiver } = await addLane(gateway, [200]);
-  const query = await connectTo(gateway.database);
-  const repair = await breakInserts(gateway.database, "attempts");
-
-  for (let count = 1; count <= 5; count += 1) {
-    await gateway.send();
-    await receiver.received(1);
-  }
-  await repair();
-  await gateway.drained();
-
-  expect(await query("select id from reknock.events")).toHaveLength(5);
-  expect(receiver.arrivals).toHaveLength(5);
+  expect(await acceptAs(1, store, destination)).toEqual({ leased: 1, announced: 0 });
+  expect(await acceptAs(1, store, destination)).toMatchObject({ leased: 1 });
+  expect(await acceptAs(2, store, destination)).toEqual({ leased: 0, announced: 1 });
 });

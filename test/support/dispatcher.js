@@ -11,7 +11,7 @@ import { hangUp } from "./receiver.js";
  */
 export async function startDispatcher(
   { runtime, clock },
-  { maxSockets = Infinity, isShort = false } = {},
+  { maxSockets = Infinity, isShort = false, pollIntervalMs = 25 } = {},
 ) {
   const store = await openConfiguredStore(runtime.configuration, { clock });
   const real = new Sender(runtime.configuration.allowNetwork);
@@ -34,7 +34,7 @@ export async function startDispatcher(
       return store.pollDueLanes();
     },
   };
-  const options = { store: watched, sender, logger: SILENT, clock, pollIntervalMs: 25 };
+  const options = { store: watched, sender, logger: SILENT, clock, pollIntervalMs };
   worker.dispatcher = new Dispatcher(options);
 
   onTestFinished(async () => {

@@ -10,7 +10,7 @@ import { recordAndClaim } from "./record-and-claim.ts";
 const MAX_EVENTS = MAX_EARLY_ROWS;
 const MAX_LANES = 8;
 
-/** An ordering key is left out because its group would be locked before its lane. */
+/** An event with an ordering key may not: its group would be locked before its lane, and deadlock. */
 export function mayShareCycle(submissions: Submission[]): boolean {
   const events = submissions.flat();
   return (
@@ -32,8 +32,9 @@ export async function acceptAndDispatch(
   const laneIds = [...new Set([...request.laneIds, ...newWork])];
   const response = await recordAndClaim(tx, { ...request, laneIds, cycleSize: MAX_EVENTS });
 
-  // Workers hear only of the lanes that this one could not serve.
-  const served = response.wakeups.flatMap(({ laneId, starved }) => (starved ? [] : [laneId]));
-  effects.laneIds.push(...newWork.filter((laneId) => !served.includes(laneId)));
+  // A lane is announced only if a delivery still waits in it. The worker whose request holds the
+  // slot may believe the lane drained, and would record the result without claiming.
+  const drained = response.wakeups.flatMap(({ laneId, isDrained }) => (isDrained ? [laneId] : []));
+  effects.laneIds.push(...newWork.filter((laneId) => !drained.includes(laneId)));
   return { ...response, acceptances };
 }
