@@ -3,6 +3,16 @@ import { chromium, hasPostgres, hasServerPrograms, pgbouncer } from "./test/supp
 
 const ON_EVERY_ENGINE = "test/{gateway,process,upgrade,torture,receiver/engines}/**/*.test.js";
 
+/** What these test lies in front of the database or behind it, so one engine is enough. */
+const ON_SQLITE_ALONE = [
+  "test/gateway/{destination-urls,preset-edits,providers,receivers,retry-policy,uploads}.test.js",
+  "test/process/{portal-delivery,tls}.test.js",
+  "test/torture/checker.test.js",
+];
+
+// Node reads this file of certificates at each start, which triples the time to start a process.
+delete process.env.NODE_EXTRA_CA_CERTS;
+
 function project(name, test) {
   const common = {
     isolate: false,
@@ -27,6 +37,7 @@ const projects = [
     project("postgres", {
       include: [ON_EVERY_ENGINE, "test/{browser,db,receiver}/postgres/**/*.test.js"],
       exclude: [
+        ...ON_SQLITE_ALONE,
         !chromium && "test/browser/**",
         !hasServerPrograms && "test/{db/postgres/own-server,torture}/**",
         !pgbouncer && "test/db/postgres/pgbouncer.test.js",

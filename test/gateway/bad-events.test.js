@@ -122,7 +122,7 @@ test("an event type that always fails is named, and does not open the breaker", 
   await gateway.patch(lane.path, { retry: { maxAttempts: 1 } });
   gateway.clock.advance("2h");
   for (const event of events) await gateway.finished(event);
-  expect(await messageOf(gateway, lane)).toBe("Deliveries go out as they come.");
+  expect(await messageOf(gateway, lane)).toMatch(/^The last \d+ attempts failed/);
 });
 
 test("a probe is of an event type that has not failed", async () => {

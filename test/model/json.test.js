@@ -58,7 +58,11 @@ test("the scanner agrees with JSON.parse on every text of up to three pieces, ba
   });
   const triples = pairs.flatMap((pair) => PIECES.map((last) => Buffer.concat([pair, last])));
 
+  // Nearly every text makes JSON.parse throw, and a stack trace is most of the cost of that.
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
   const wrong = [...framed, ...triples].filter((bytes) => parses(bytes) !== !problemOf(bytes));
+  Error.stackTraceLimit = stackTraceLimit;
 
   expect(wrong.map(String)).toEqual([]);
 });

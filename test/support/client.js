@@ -4,9 +4,12 @@ export const KEY = "a-key-for-tests-only";
 
 /** Polls until `read` gives something truthy. The test's own timeout is the limit on the wait. */
 export async function eventually(read, timeoutMs = 45_000) {
-  for (const deadline = Date.now() + timeoutMs; Date.now() < deadline; await sleep(15)) {
+  const startedAt = Date.now();
+  for (let waitedMs = 0; waitedMs < timeoutMs; waitedMs = Date.now() - startedAt) {
     const value = await read();
     if (value) return value;
+    // Asking less often during a long wait leaves the processor to what is being waited for.
+    await sleep(Math.min(15 + waitedMs / 4, 100));
   }
   throw new Error(`Never became true: ${read}`);
 }

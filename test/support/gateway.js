@@ -46,7 +46,7 @@ export async function startGateway({ clock = testClock(), resolve, randomSeed, .
     clock,
     resolve: resolve ?? resolveLocalhost,
     randomSeed,
-    pollIntervalMs: 25,
+    pollIntervalMs: 50,
   });
   runtime.keys.addProcessKey(KEY);
   const server = await buildServer(runtime);

@@ -22,9 +22,16 @@ const USAGE = `
 
 test("with stale statistics, claiming reads a sliver of a backlog and keeps its limit", async () => {
   const api = await startGateway({ role: "api" });
-  const receiver = await startReceiver((_arrival, index) => (index < SENT ? 200 : HANG));
+  let onBacklogStored;
+  const backlogStored = new Promise((resolve) => {
+    onBacklogStored = resolve;
+  });
+  const receiver = await startReceiver((_arrival, index) => {
+    if (index < WARM_UP) return 200;
+    return index < SENT ? backlogStored.then(() => 200) : HANG;
+  });
   const limits = { concurrency: CONCURRENCY };
-  const { id } = await api.addDestination(receiver, { timeout: "10m", limits });
+  await api.addDestination(receiver, { timeout: "10m", limits });
 
   // The statistics say that every table is nearly empty, and nothing will update them.
   const query = await connectTo(api.database);
@@ -47,10 +54,10 @@ test("with stale statistics, claiming reads a sliver of a backlog and keeps its 
     await receiver.received(count);
   }
 
-  await api.post(`/v1/destinations/${id}/pause`);
+  // The receiver holds the backlog back, because the answer to a resume would count its rows.
   for (let count = 0; count < BACKLOG; count += 1000) await api.sendMany(1000);
   await api.stop();
-  await worker.destinations.resume(id);
+  onBacklogStored();
   await receiver.received(SENT + CONCURRENCY);
   worker.stopClaiming();
   hangUp();
