@@ -1,6 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import { ReknockError } from "../model/errors.ts";
-import { freeBytes } from "../model/free-bytes.ts";
+import { allocateBytes, freeBytes } from "../model/free-bytes.ts";
 import { MEGABYTE } from "../model/size.ts";
 
 export interface BodyLimits {
@@ -76,7 +76,7 @@ export class ChunkBuffer {
   add(chunk: Buffer): void {
     if (!this.#whole && this.#announcedBytes > 0 && this.size >= ALLOCATE_AFTER_BYTES) {
       const start = this.take();
-      this.#whole = Buffer.allocUnsafe(this.#announcedBytes);
+      this.#whole = allocateBytes(this.#announcedBytes);
       this.#whole.set(start);
     }
 

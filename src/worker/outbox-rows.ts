@@ -1,6 +1,7 @@
 import { snakeCase } from "../db/column-names.ts";
 import { codeOf, ReknockError } from "../model/errors.ts";
 import { eventInput, type NewEvent } from "../model/event.ts";
+import { allocateBytes } from "../model/free-bytes.ts";
 import { checkPayload, payloadTooLarge, toNewEvent } from "../model/new-event.ts";
 import { MEGABYTE } from "../model/size.ts";
 import { runInSteps } from "../model/steps.ts";
@@ -78,7 +79,7 @@ async function readInSlices(
   { id, size }: OutboxEntry,
 ): Promise<string | Uint8Array | null> {
   const count = Math.max(MIN_SLICE_CHARACTERS, Math.ceil(size / MAX_SLICES));
-  const payload = Buffer.allocUnsafe(size);
+  const payload = allocateBytes(size);
   let length = 0;
 
   for (let skipped = 0; skipped < size; skipped += count) {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
-import { freeBytes } from "../model/free-bytes.ts";
+import { allocateBytes, freeBytes } from "../model/free-bytes.ts";
 import type { Logger } from "../model/logger.ts";
 import { ErrorBackoff } from "./background-loop.ts";
 
@@ -17,7 +17,7 @@ export async function readParts(
   store: PartReader,
   { id, size }: { id: string; size: number },
 ): Promise<Uint8Array> {
-  const payload = Buffer.allocUnsafe(size);
+  const payload = allocateBytes(size);
   for (let position = 0; position < size; ) {
     const part = await store.readPayloadPart(id, position);
     payload.set(part, position);
