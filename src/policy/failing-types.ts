@@ -19,7 +19,9 @@ export function withFailure(
   now: number,
 ): FailingTypes {
   const before = types.find((it) => it.type === type);
-  const followsSuccess = before !== undefined && (lastSuccessAt ?? 0) >= before.lastFailedAt;
+  // The results of one cycle share their time. A success at the same time may have come before all
+  // of the failures, as at the start of an outage.
+  const followsSuccess = before !== undefined && (lastSuccessAt ?? 0) > before.lastFailedAt;
   const failuresAmongSuccesses = (before?.failuresAmongSuccesses ?? 0) + Number(followsSuccess);
 
   const failing = { type, lastFailedAt: now, failuresAmongSuccesses };
