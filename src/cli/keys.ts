@@ -5,9 +5,10 @@ import { engineOf } from "../db/engine.ts";
 import { Keys } from "../gateway/keys.ts";
 import { openConfiguredStore } from "../gateway/open-store.ts";
 import { type Configuration, configure } from "../gateway/options.ts";
-import { printable, ReknockError } from "../model/errors.ts";
+import { printable, quote, ReknockError } from "../model/errors.ts";
 import { type ApiKey, keyInput } from "../model/key.ts";
 import { SILENT } from "../model/logger.ts";
+import { OPERATOR } from "../model/principal.ts";
 import { parse } from "../model/validation.ts";
 import { databaseSetting, errorWordingOf } from "./environment.ts";
 import { formatTable } from "./table.ts";
@@ -17,6 +18,7 @@ These work on the database itself, whether or not a gateway is running.
 
 Examples:
   reknock keys create --scope send --name billing
+  reknock keys create --scope admin --tenant acme --expires-in 90d
   reknock keys list --database /var/lib/reknock/reknock.db`;
 
 export function keysCommand(): Command {
@@ -29,7 +31,13 @@ export function keysCommand(): Command {
       .option("--json", "print JSON");
 
   subcommand("create", "make a key, and print it this once")
-    .option("--scope <scope>", "admin, send (events only) or read (no secrets or changes)", "admin")
+    .option(
+      "--scope <scope>",
+      "admin, send (events only), read (no secrets or changes) or metrics",
+      "admin",
+    )
+    .option("--tenant <name>", "the only tenant that it may act for")
+    .option("--expires-in <duration>", "how long it works (default: until it is revoked)")
     .option("--name <name>", "what the key is for")
     .action((_flags, command: Command) => create(command));
   subcommand("list", "list keys").action((_flags, command: Command) => list(command));
@@ -40,27 +48,31 @@ export function keysCommand(): Command {
 }
 
 async function create(command: Command): Promise<void> {
-  const { name, scope, json } = command.opts();
-  const input = parse(keyInput, { name, scope }, errorWordingOf(command));
+  const { name, scope, tenant, expiresIn, json } = command.opts();
+  const input = parse(keyInput, { name, scope, tenant, expiresIn }, errorWordingOf(command));
   const isNew = isMissingFile(command);
   const created = await withKeys(command, false, (keys) => keys.create(input));
   if (json) return console.log(JSON.stringify(created));
 
   // Only the key goes to standard output, so that a script can capture it.
-  const what = `${created.id} with the scope ${created.scope}`;
+  const forTenant = created.tenant === null ? "" : ` for the tenant ${quote(created.tenant)}`;
+  const what = `${created.id} with the scope ${created.scope}${forTenant}`;
   const where = `${isNew ? "the new database " : ""}${describeDatabase(command)}`;
   console.error(`Created ${what} in ${where}. The key is shown only once:`);
   console.log(created.key);
 }
 
 async function list(command: Command): Promise<void> {
-  const all = await withKeys(command, true, (keys) => keys.list());
+  const all = await withKeys(command, true, listAll);
   if (command.opts().json) return console.log(JSON.stringify(all));
   if (all.length === 0)
     return console.log('There are no keys. Make one with "reknock keys create".');
 
   console.log(
-    formatTable(["Id", "Name", "Scope", "Ends in", "Created", "Revoked"], all.map(toRow)),
+    formatTable(
+      ["Id", "Name", "Scope", "Ends in", "Created", "Revoked", "Tenant", "Expires", "Last used"],
+      all.map(toRow),
+    ),
   );
 }
 
@@ -69,8 +81,15 @@ async function revoke(id: string, command: Command): Promise<void> {
   console.log(command.opts().json ? JSON.stringify(revoked) : `Revoked ${revoked.id}.`);
 }
 
-function toRow({ id, name, scope, hint, createdAt, revokedAt }: ApiKey): string[] {
-  return [id, name ?? "", scope, hint, createdAt, revokedAt ?? ""];
+async function listAll(keys: Keys, cursor?: string): Promise<ApiKey[]> {
+  const { data, nextCursor } = await keys.list({ limit: 1000, cursor });
+  return nextCursor ? [...data, ...(await listAll(keys, nextCursor))] : data;
+}
+
+function toRow(key: ApiKey): string[] {
+  const { id, name, scope, hint, createdAt, revokedAt, tenant, expiresAt, lastUsedAt } = key;
+  const cells = [id, name, scope, hint, createdAt, revokedAt, tenant, expiresAt, lastUsedAt];
+  return cells.map((cell) => printable(cell ?? ""));
 }
 
 /**
@@ -117,5 +136,6 @@ async function withKeys<Result>(
 ): Promise<Result> {
   assertNotMeantForUrl(command);
   const store = await openConfiguredStore(configurationOf(command), { mustExist });
-  return use(new Keys(store)).finally(() => store.close());
+  const actor = { kind: "cli", id: "cli", name: null } as const;
+  return use(new Keys(store.actingAs({ ...OPERATOR, actor }))).finally(() => store.close());
 }

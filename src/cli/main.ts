@@ -32,6 +32,9 @@ const REMOTE: Loaders = {
   replays: async () => (await import("./remote/replays.ts")).replaysCommand(),
   purge: async () => (await import("./remote/purge.ts")).purgeCommand(),
   jobs: async () => (await import("./remote/jobs.ts")).jobsCommand(),
+  tenants: async () => (await import("./remote/tenants.ts")).tenantsCommand(),
+  "event-types": async () => (await import("./remote/event-types.ts")).eventTypesCommand(),
+  "audit-log": async () => (await import("./remote/audit-log.ts")).auditLogCommand(),
   "portal-link": async () => (await import("./remote/portal-link.ts")).portalLinkCommand(),
 };
 

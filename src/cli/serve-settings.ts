@@ -28,6 +28,7 @@ export function addServeSettings(command: Command): Command {
       "for a first try: allow loopback destinations, and print a key and next steps",
     ),
     setting("--destination-defaults <json>", "default timeout, retry, breaker and limits"),
+    setting("--tenant-defaults <json>", "default limits and retention of a tenant"),
     setting("--role <role>", "all, api (sends nothing) or worker (no API)").default("all"),
     setting("--public-url <url>", "where clients reach this gateway (default: from host and port)"),
     setting("--frame-origins <origins>", "origins that may show the portal in a frame").argParser(
@@ -37,6 +38,7 @@ export function addServeSettings(command: Command): Command {
       "30d",
     ),
     setting("--dead-retention <duration>", "how long to keep dead letters").default("forever"),
+    setting("--audit-retention <duration>", "how long to keep the audit log").default("365d"),
     setting("--min-free-disk <size>", "SQLite: refuse new events below this").default("500MB"),
     setting("--max-payload <size>", "the largest payload to accept").default("25MB"),
     setting("--log-level <level>", `${LOG_LEVELS.join(", ")} (default: info; debug with --dev)`),
@@ -73,6 +75,7 @@ const serverSettings = z.looseObject({
   logLevel: z.enum(LOG_LEVELS).optional(),
   allowNetwork: z.array(z.string()).default([]),
   destinationDefaults: json.optional(),
+  tenantDefaults: json.optional(),
 });
 
 const apiKey = z

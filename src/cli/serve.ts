@@ -41,7 +41,7 @@ async function serve(command: Command): Promise<void> {
     publicUrl,
     frameOrigins,
   });
-  if (settings.apiKey) gateway.keys.addProcessKey(settings.apiKey);
+  if (settings.apiKey) gateway.authenticator.addProcessKey(settings.apiKey);
 
   try {
     await server.listen({ host, port }).catch((error) => explainListenError(error, host, port));
@@ -62,9 +62,9 @@ async function serve(command: Command): Promise<void> {
 /** Call this after listening: the first key is shown only once, so a failed start would lose it. */
 async function printWelcome(gateway: Runtime, settings: Settings, url: string): Promise<void> {
   if (settings.dev) {
-    console.log(devWelcome(url, gateway.keys.addProcessKey()));
+    console.log(devWelcome(url, gateway.authenticator.addProcessKey()));
   } else if (!settings.apiKey && gateway.configuration.role !== "worker") {
-    const key = await gateway.keys.createFirst();
+    const key = await gateway.authenticator.createFirstKey();
     if (key) console.log(firstKeyNotice(key));
   }
 }

@@ -1,5 +1,6 @@
 import { type JobMethods, type JobOf, jobMethods, runJob, type WaitOptions } from "./jobs.ts";
 import { type ClientOptions, readOptions } from "./options.ts";
+import { platformMethods } from "./platform.ts";
 import { listMethods, readMethods, resourcePath } from "./resources.ts";
 import { sendMethods } from "./sending.ts";
 import { Transport } from "./transport.ts";
@@ -11,7 +12,6 @@ import type {
   CountQuery,
   Counts,
   CreatedDestination,
-  CreatedPortalLink,
   Delivery,
   DeliveryDetail,
   DeliveryFilter,
@@ -28,9 +28,6 @@ import type {
   ListedEvent,
   Page,
   PageQuery,
-  PortalLink,
-  PortalLinkInput,
-  PortalLinkQuery,
   Purge,
   PurgeInput,
   Receipt,
@@ -47,6 +44,7 @@ import type {
   SourceQuery,
   SourceRotationInput,
   Status,
+  TestInput,
   Total,
   Transition,
 } from "./types.ts";
@@ -65,7 +63,7 @@ export function createClient(given: ClientOptions) {
     jobs,
     replays: replayMethods(api),
     sources: sourceMethods(api),
-    portalLinks: portalLinkMethods(api),
+    ...platformMethods(api),
     reports: {
       status: () => api.json<Status>("GET", "/status"),
       counts: (query?: CountQuery, destinationId?: string) => {
@@ -134,7 +132,9 @@ function destinationMethods(api: Transport) {
     resume: action("resume"),
     retry: action("retry"),
     backfill,
-    test: (id: string) => api.json<Receipt>("POST", resourcePath(path, id, "test")),
+    /** With `eventType`, it sends that type's example from the catalogue. */
+    test: (id: string, json?: TestInput) =>
+      api.json<Receipt>("POST", resourcePath(path, id, "test"), { json }),
     secret: (id: string) => api.json<Secret>("GET", resourcePath(path, id, "secret")),
     rotateSecret: (id: string, json: RotationInput = {}, options?: IdempotencyOptions) =>
       api.json<Secret>("POST", resourcePath(path, id, "rotate-secret"), withKey(json, options)),
@@ -217,13 +217,4 @@ function sourceMethods(api: Transport) {
 
 function withKey(json: object, options: IdempotencyOptions | undefined) {
   return { json, idempotencyKey: options?.idempotencyKey };
-}
-
-function portalLinkMethods(api: Transport) {
-  const path = "/portal-links";
-  return {
-    ...listMethods<PortalLink, PortalLinkQuery>(api, path),
-    create: (json: PortalLinkInput) => api.json<CreatedPortalLink>("POST", path, { json }),
-    revoke: (id: string) => api.json<void>("DELETE", resourcePath(path, id)),
-  };
 }

@@ -3,6 +3,7 @@ import { effectiveSettings, toRules } from "../model/effective-settings.ts";
 import { ReknockError } from "../model/errors.ts";
 import type { Principal } from "../model/principal.ts";
 import type { Settings } from "../model/settings.ts";
+import { type TenantDefaults, withBlanks } from "../model/tenant.ts";
 import { seededRandom } from "../policy/random.ts";
 import type { Rules } from "../policy/rules.ts";
 import { RecentEvents } from "./recent-events.ts";
@@ -13,6 +14,7 @@ export interface EngineOptions {
   /** A file path, or a `postgres://` URL. */
   database: string;
   defaults: Settings;
+  tenantDefaults: TenantDefaults;
   minFreeDiskBytes: number;
   /** 32 bytes, if secrets are to be encrypted. */
   encryptionKey?: Uint8Array;
@@ -83,6 +85,7 @@ export function operationRunner(operations: OperationTable, options: EngineOptio
     memoMethod: (config) => toRules(effectiveSettings(JSON.parse(config), options.defaults)),
   });
   const rulesOf = (config: string) => rules.memo(config);
+  const defaultLimits = withBlanks(options.tenantDefaults).limits;
   const recentEvents = new RecentEvents();
 
   return async (access: DatabaseAccess, call: Call, begun: Promise<number>): Promise<Committed> => {
@@ -97,6 +100,7 @@ export function operationRunner(operations: OperationTable, options: EngineOptio
       now: Number.NaN,
       random,
       rulesOf,
+      defaultLimits,
       cipher,
       recentEvents,
       principal,

@@ -8,7 +8,7 @@ import type { Transaction } from "./transaction.ts";
  * - `sealed`: exists once everything that was stored in plain text has been encrypted.
  * - `erasure`: locked to delete history, or to add a delivery to a stored event.
  * - `outbox-alert`: JSON of the outbox rows that were set aside since the last alert about them.
- * - `portal-quotas`: locked to count what a portal has, before it adds one more.
+ * - `portal-quotas`: locked to count a tenant's running replays, before it starts one more.
  */
 type Name = "encryption" | "sealed" | "erasure" | "outbox-alert" | "portal-quotas";
 

@@ -41,7 +41,7 @@ export function paged<Tables, Table extends keyof Tables, Row>(
 export function toPage<Row, Item>(
   rows: Row[],
   { limit }: PageQuery,
-  { column }: Order<NoInfer<Row>>,
+  { column }: Pick<Order<NoInfer<Row>>, "column">,
   toItem: (row: Row) => Item,
 ): Page<Item> {
   const last = rows.length > limit ? rows[limit - 1] : undefined;

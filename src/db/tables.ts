@@ -1,13 +1,13 @@
 import type { Generated } from "kysely";
 import type { Attempt, DeliveryAction, DeliveryStatus } from "../model/delivery.ts";
 import type { DestinationStatus, Transition } from "../model/destination.ts";
-import type { Scope } from "../model/key.ts";
 import type { Replay } from "../model/replay.ts";
 import type { OutcomeCounts } from "../model/status.ts";
 import type { AlertTrigger } from "../policy/alerts.ts";
 import type { Breaker } from "../policy/breaker.ts";
 import type { ErrorKind } from "../policy/classification.ts";
 import type { DeadReason } from "../policy/decision.ts";
+import type { AuditRow, KeyRow, PortalLinkRow, TenantRow } from "./access-tables.ts";
 
 // Columns are snake_case in the database. Every time is in integer milliseconds.
 
@@ -69,6 +69,15 @@ export interface Tables {
   alertStates: { laneId: number; state: string; dueAt: number | null };
   outcomeCounts: { subject: string; minute: number } & OutcomeCounts;
   metadata: { name: string; value: string };
+  tenants: WithDefaults<
+    TenantRow,
+    "position" | "displayName" | "metadata" | "ratePaidUntil" | "isErasing"
+  >;
+  tenantErasures: ErasureRow;
+  auditEntries: AuditRow;
+  eventTypes: EventTypeRow;
+  /** The processes that use the database. `defaults` is JSON of `ProcessDefaults`. */
+  processes: { id: string; label: string; defaults: string; seenAt: number };
 }
 
 export type LaneStatus = DestinationStatus | "deleted";
@@ -191,7 +200,7 @@ export interface DeliveryRow {
   eventType: string;
   destinationId: string;
   tenant: string;
-  /** 1 if the event came from the API, and the destination subscribed to no other source then. */
+  /** 1 if the portal showed both the event's source and the destination when it was made. */
   apiOnly: 0 | 1;
   status: DeliveryStatus;
   reason: DeadReason | null;
@@ -296,24 +305,6 @@ export interface OutboxRow {
   problem: string | null;
 }
 
-export interface KeyRow {
-  id: string;
-  hash: string;
-  hint: string;
-  name: string | null;
-  scope: Scope;
-  createdAt: number;
-  revokedAt: number | null;
-}
-
-export interface PortalLinkRow {
-  id: string;
-  hash: string;
-  tenant: string;
-  expiresAt: number;
-  createdAt: number;
-}
-
 /** The columns of work that any process may advance, one step at a time. */
 export interface SteppedRow {
   nextStepAt: number;
@@ -329,8 +320,10 @@ export interface ReplayRow extends SteppedRow {
   status: Replay["status"];
   /** It lists its matches as items, and then sends them. If cancelled, it releases the rest. */
   phase: "selecting" | "sending" | "releasing" | "ended";
-  /** Set if a portal token started it. */
+  /** Set if a portal token or a tenant's key started it. */
   tenant: string | null;
+  /** 1 if a tenant's key did. */
+  isByKey: 0 | 1;
   /** JSON of `ReplayFilter` or `BackfillFilter`. */
   filter: string;
   perSecond: number;
@@ -363,6 +356,8 @@ export interface ReplayItemRow {
 export interface JobRow extends SteppedRow {
   id: string;
   status: "running" | "done" | "cancelled";
+  /** Set if a tenant's key started it. */
+  tenant: string | null;
   /** JSON of `JobRequest`. */
   input: string;
   /** JSON of `JobResult`: the counts so far. */
@@ -371,4 +366,22 @@ export interface JobRow extends SteppedRow {
   cursor: string;
   createdAt: number;
   finishedAt: number | null;
+}
+
+/** The progress of erasing the tenant whose name is `id`. */
+export interface ErasureRow extends SteppedRow {
+  id: string;
+  stage: string;
+  cursor: string;
+  createdAt: number;
+}
+
+export interface EventTypeRow {
+  name: string;
+  description: string;
+  jsonSchema: string | null;
+  example: string | null;
+  archived: 0 | 1;
+  createdAt: number;
+  updatedAt: number;
 }

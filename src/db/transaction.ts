@@ -2,6 +2,7 @@ import type { Expression, Insertable, Kysely, Selectable, SqlBool } from "kysely
 import type { DeliveryStatus } from "../model/delivery.ts";
 import type { Transition } from "../model/destination.ts";
 import type { Principal } from "../model/principal.ts";
+import type { TenantLimits } from "../model/tenant.ts";
 import type { DeadReason } from "../policy/decision.ts";
 import type { Random, Rules } from "../policy/rules.ts";
 import type { RecentEvents } from "./recent-events.ts";
@@ -16,6 +17,8 @@ export interface Transaction extends DatabaseAccess {
   random: Random;
   /** Parses the `config` column of a destination into the rules that are in force. */
   rulesOf(config: string): Rules;
+  /** For each limit that a tenant does not set. */
+  defaultLimits: TenantLimits;
   cipher: SecretCipher;
   recentEvents: RecentEvents;
   /** Who the transaction acts for. `operations/access/confinement.ts` applies it. */
@@ -56,6 +59,8 @@ export interface Dialect {
   inList(column: string, values: readonly (string | number)[]): Expression<SqlBool>;
   /** Locks the `needed` lanes in order of id, and those of `wanted` that nobody else has locked. */
   lockLanes(needed: number[], wanted: number[]): Promise<number[]>;
+  /** Locks the right to start requests for those of the tenants that nobody else has locked. */
+  tryLockTenants(names: string[]): Promise<string[]>;
   /** Reads the first rows of each range by due time. The cost does not grow with the backlog. */
   readQueueRanges(ranges: QueueRange[]): Promise<QueueRow[]>;
   /** Throws `store_full` when the disk is too full to accept new events. */

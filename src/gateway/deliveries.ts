@@ -12,6 +12,7 @@ import {
 } from "../model/delivery.ts";
 import type { Page } from "../model/page.ts";
 import { parse, parseId } from "../model/validation.ts";
+import { assertOwnFilter } from "../operations/access/confinement.ts";
 import { CANCEL_BATCH } from "../operations/deliveries/cancel.ts";
 import type { Store } from "../operations/store.ts";
 import { forEachBatch } from "./for-each-batch.ts";
@@ -56,14 +57,19 @@ export class Deliveries {
   async cancelMany(input: BulkCancelInput): Promise<Total> {
     const store = this.#store;
     const { filter, dryRun } = parse(bulkCancelInput, input);
+    assertOwnFilter(store.principal, filter);
     if (dryRun) return { total: (await store.countMatches(filter)).total };
 
     const selection = { filter, startedAt: await store.currentTime() };
     let total = 0;
+    let isFirst = true;
     await forEachBatch(
       (before) => store.earlierMatches(selection, before, CANCEL_BATCH),
       async (ids) => {
-        total += await store.cancelDeliveries(ids, filter.status);
+        total += await (isFirst
+          ? store.startCancelling(ids, filter)
+          : store.cancelDeliveries(ids, filter.status));
+        isFirst = false;
       },
     );
     return { total };

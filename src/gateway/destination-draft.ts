@@ -52,7 +52,7 @@ export function toDraft(
     );
   }
 
-  const target = toTarget(input, before?.target, principal.role === "portal");
+  const target = toTarget(input, before?.target, principal.tenant !== null);
   const url = new URL(target.url);
   if (!isSameUrl(target, before?.target)) {
     const isCopied = isSameUrl(target, readFrom?.target);
@@ -94,15 +94,15 @@ export function toView(stored: StoredDestination, defaults: Settings): Destinati
   };
 }
 
-function toTarget(input: Input, before: Target | undefined, isByPortal: boolean): Target {
+function toTarget(input: Input, before: Target | undefined, isByTenant: boolean): Target {
   const { url, headers = {}, secret = before?.secret ?? newSecret() } = input;
   const credentials =
-    isByPortal && before
+    isByTenant && before
       ? unmaskForPortal({ url, headers }, before)
       : unmask({ url, headers }, before);
 
   // An unchanged URL keeps its address restriction, whoever sends it back.
-  const publicOnly = isSameUrl(credentials, before) ? before?.publicOnly : isByPortal;
+  const publicOnly = isSameUrl(credentials, before) ? before?.publicOnly : isByTenant;
   return { ...credentials, ...withSecret(before, secret), publicOnly };
 }
 

@@ -12,6 +12,7 @@ import {
   initialStatus,
   rotationInput,
   type Transition,
+  testInput,
 } from "../model/destination.ts";
 import { parseDuration } from "../model/duration.ts";
 import { effectiveSettings } from "../model/effective-settings.ts";
@@ -30,12 +31,12 @@ import type { SettingsLayers } from "../model/settings.ts";
 import { toSettings } from "../model/settings-edit.ts";
 import { isInbound } from "../model/source.ts";
 import type { LaneReport } from "../model/status.ts";
-import { TEST_EVENT_TYPE } from "../model/topics.ts";
 import { parse, parseId } from "../model/validation.ts";
 import { assertMaySet, tenantToWrite } from "../operations/access/confinement.ts";
 import type {
   DestinationDraft,
   StoredDestination,
+  UpdateAction,
 } from "../operations/destinations/destinations.ts";
 import type { Store } from "../operations/store.ts";
 import { newSecret } from "../signing/standard-webhooks.ts";
@@ -45,6 +46,7 @@ import type { Events } from "./events.ts";
 import type { Configuration } from "./options.ts";
 import { requestedId } from "./read-only-fields.ts";
 import { startReplay } from "./replays.ts";
+import { testEventOf } from "./test-event.ts";
 
 /**
  * A deletion cancels this many batches of deliveries itself, and leaves the rest to the workers.
@@ -178,7 +180,7 @@ export class Destinations {
   }
 
   async secret(id: string): Promise<{ secret: string }> {
-    return { secret: (await this.#find(id)).target.secret };
+    return { secret: await this.#store.readSecret(parseId(id)) };
   }
 
   async rotateSecret(
@@ -198,16 +200,19 @@ export class Destinations {
       const keyring = rotated(before.target, secret, parseDuration(overlap), now);
       return { ...before, target: { ...before.target, ...keyring } };
     }
-    const { target } = await this.#save(parseId(id), rotate, { requestKey });
+    const { target } = await this.#save(parseId(id), rotate, {
+      action: "destination.rotate-secret",
+      requestKey,
+    });
     return { secret: target.secret };
   }
 
-  /** Sends an event of type `reknock.test` to this destination alone. */
-  async test(id: string): Promise<Receipt> {
+  /** Sends to this destination alone a type's example, or else an event of type `reknock.test`. */
+  async test(id: string, input: z.input<typeof testInput> = {}): Promise<Receipt> {
+    const { eventType } = parse(testInput, input);
     const { tenant } = await this.#find(id);
-    const type = TEST_EVENT_TYPE;
-    const body = JSON.stringify({ type, timestamp: new Date(), data: { destinationId: id } });
-    return this.#events.send({ type, tenant, destinationId: id, body });
+    const event = await testEventOf(this.#store, id, eventType);
+    return this.#events.send({ ...event, tenant, destinationId: id });
   }
 
   /** The changes of the destination's status and breaker, newest first. */
@@ -250,16 +255,20 @@ export class Destinations {
   async #save(
     id: string,
     draftFrom: (before: StoredDestination | null) => DestinationDraft,
-    options: { status?: unknown; requestKey?: RequestKey | null } = {},
+    options: { status?: unknown; action?: UpdateAction; requestKey?: RequestKey | null } = {},
   ): Promise<StoredDestination> {
-    const { status, requestKey = null } = options;
+    const { status, action = "destination.update", requestKey = null } = options;
     const before = await this.#store.findDestination(id);
     const draft = draftFrom(before);
     await assertOwnSources(this.#store, draft, before);
     const saved = before
-      ? await this.#store.updateDestination(draft, before, requestKey)
+      ? await this.#store.updateDestination(draft, before, { action, requestKey })
       : await this.#store.createDestination(draft, parseStatus(status), requestKey);
-    return saved ?? this.#save(id, draftFrom, options);
+    if (saved) return saved;
+
+    const isAnothers = !before && !(await this.#store.findDestination(id));
+    if (isAnothers && this.#store.principal.tenant !== null) throw notFound("destination", id);
+    return this.#save(id, draftFrom, options);
   }
 
   async #find(id: string): Promise<StoredDestination> {
@@ -295,7 +304,7 @@ async function assertOwnSources(
   if (unknown === undefined) return;
 
   const message = `names ${quote(unknown)}, which is not a source of the tenant ${quote(tenant)}`;
-  const remedy = 'Use "api", "system", or the id of one of its sources.';
+  const remedy = 'Use "api", "system", "system:tenant", or the id of one of its sources.';
   throw invalidField(["sources"], message, `sources ${message}. ${remedy}`);
 }
 

@@ -1,5 +1,5 @@
 import { setImmediate as nextTick, setTimeout as sleep } from "node:timers/promises";
-import { isTemporary, ReknockError } from "../model/errors.ts";
+import { type ErrorData, isTemporary, ReknockError } from "../model/errors.ts";
 import type { NewEvent, Receipt } from "../model/event.ts";
 import { runInSteps, type Steps } from "../model/steps.ts";
 import { isDeferral, type Submission } from "../operations/ingest/accept-events.ts";
@@ -138,7 +138,7 @@ export class EventBatcher {
       for (const [index, pending] of batch.entries()) {
         const answer = answers[index] ?? [];
         if (Array.isArray(answer)) pending.resolve(answer);
-        else if (!isDeferral(answer)) pending.reject(new ReknockError(answer.code, answer.message));
+        else if (!isDeferral(answer)) pending.reject(toError(answer));
         else deferred.push({ ...pending, cost: costWith(pending.submission, answer.deliveries) });
       }
     } catch (error) {
@@ -151,6 +151,10 @@ export class EventBatcher {
     }
     return deferred;
   }
+}
+
+function toError({ code, message, retryAfterMs }: ErrorData): ReknockError {
+  return new ReknockError(code, message, { retryAfterMs });
 }
 
 function tenantOf(submission: Submission): string {

@@ -18,7 +18,11 @@ import type { Purge, PurgeInput } from "../model/purge.ts";
 import { purgeInput } from "../model/purge.ts";
 import type { Steps } from "../model/steps.ts";
 import { parse, parseId } from "../model/validation.ts";
-import { assertOperator, tenantToWrite } from "../operations/access/confinement.ts";
+import {
+  assertOperator,
+  assertOwnFilter,
+  tenantToWrite,
+} from "../operations/access/confinement.ts";
 import { notInTenant } from "../operations/ingest/routing.ts";
 import type { Store } from "../operations/store.ts";
 import { readParts } from "../worker/payload-loader.ts";
@@ -95,14 +99,22 @@ export class Events {
     const store = this.#store;
     assertOperator(store.principal, "Only the operator can purge events.");
     const { filter, includeUndelivered, dryRun } = parse(purgeInput, input);
+    assertOwnFilter(store.principal, filter);
     const startedAt = await store.currentTime();
-    const purgeBatch = dryRun ? store.previewPurge : store.purgeEvents;
+    let isFirst = true;
+    function purgeBatch(ids: string[]): Promise<Purge> {
+      if (dryRun) return store.previewPurge(ids, includeUndelivered);
+      return isFirst
+        ? store.startPurging(ids, includeUndelivered, filter)
+        : store.purgeEvents(ids, includeUndelivered);
+    }
     const total: Purge = { events: 0, deliveries: 0, bytes: 0, kept: 0 };
 
     await forEachBatch(
       (before) => store.findPurgeable(filter, startedAt, before),
       async (ids) => {
-        const { events, deliveries, bytes, kept } = await purgeBatch(ids, includeUndelivered);
+        const { events, deliveries, bytes, kept } = await purgeBatch(ids);
+        isFirst = false;
         total.events += events;
         total.deliveries += deliveries;
         total.bytes += bytes;

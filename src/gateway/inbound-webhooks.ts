@@ -14,14 +14,13 @@ import type { SourceSettings } from "../signing/providers/provider.ts";
 import { PROVIDERS } from "../signing/providers/providers.ts";
 import type { EventBatcher } from "./event-batcher.ts";
 import { fieldsOf, type InboundRequest, toInboundEvent } from "./inbound-event.ts";
+import { CACHE_TTL_MS } from "./keys.ts";
 import type { SourceOutcomeCounter } from "./source-outcomes.ts";
 
 export type Received =
   | { kind: "event"; receipt: Receipt; wantsEmptyAnswer: boolean }
   | { kind: "handshake"; answer: string };
 
-/** How long a process caches a source. */
-const CACHE_TTL_MS = 1000;
 const MAX_CACHED_SOURCES = 10_000;
 
 /** Handles providers' requests: verifies each one, stores it, and only then answers. */

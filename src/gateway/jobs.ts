@@ -3,6 +3,7 @@ import { type IdempotencyOptions, toRequestKey } from "../model/idempotency.ts";
 import { type Job, type JobInput, jobInput, jobQuery } from "../model/job.ts";
 import type { Page } from "../model/page.ts";
 import { parse, parseId } from "../model/validation.ts";
+import { assertOwnFilter } from "../operations/access/confinement.ts";
 import type { Store } from "../operations/store.ts";
 
 /** Purges and bulk cancels that run in the background, so that no connection has to stay open. */
@@ -17,7 +18,9 @@ export class Jobs {
 
   async create(input: JobInput, options: IdempotencyOptions = {}): Promise<Job> {
     const request = parse(jobInput, input);
-    const requestKey = toRequestKey(options, { action: "job", tenant: null }, request);
+    const { principal } = this.#store;
+    assertOwnFilter(principal, request.filter);
+    const requestKey = toRequestKey(options, { action: "job", tenant: principal.tenant }, request);
     const job = await this.#store.createJob(request, requestKey);
     this.#onCreated();
     return job;

@@ -1,6 +1,7 @@
 import { scryptSync } from "node:crypto";
 import { isTemporary } from "../model/errors.ts";
 import { type Logger, SILENT } from "../model/logger.ts";
+import { SECRET_TABLES } from "../operations/access/encryption.ts";
 import { openStore, type Store } from "../operations/store.ts";
 import { forEachBatch } from "./for-each-batch.ts";
 import type { Configuration } from "./options.ts";
@@ -12,12 +13,20 @@ export interface StoreDependencies {
 }
 
 export function openConfiguredStore(
-  { database, destinationDefaults, minFreeDisk, encryptionKey, logger = SILENT }: Configuration,
+  {
+    database,
+    destinationDefaults,
+    tenantDefaults,
+    minFreeDisk,
+    encryptionKey,
+    logger = SILENT,
+  }: Configuration,
   { clock, randomSeed, mustExist }: StoreDependencies,
 ): Promise<Store> {
   return openStore({
     database,
     defaults: destinationDefaults,
+    tenantDefaults,
     minFreeDiskBytes: minFreeDisk,
     // The key goes through scrypt, because it may be a passphrase.
     encryptionKey: encryptionKey ? scryptSync(encryptionKey, "reknock", 32) : undefined,
@@ -41,7 +50,7 @@ export async function prepareEncryption(store: Store, configuration: Configurati
 }
 
 async function encryptOldRows(store: Store, logger: Logger): Promise<void> {
-  for (const table of ["destinations", "destinationChanges", "inboundSources"] as const) {
+  for (const table of SECRET_TABLES) {
     await forEachBatch(
       (after) => store.findPlainSecrets(table, after),
       (ids) => store.encryptSecrets(table, ids),

@@ -1,10 +1,11 @@
 import { z } from "zod";
-import { parseDuration } from "../model/duration.ts";
+import { parseRetention } from "../model/duration.ts";
 import { assertCoherent, effectiveSettings } from "../model/effective-settings.ts";
-import { duration, size } from "../model/fields.ts";
+import { retention as retentionText, size } from "../model/fields.ts";
 import { type Logger, neverThrowing } from "../model/logger.ts";
 import { type Settings, settingsSchema } from "../model/settings.ts";
 import { parseSize } from "../model/size.ts";
+import { type TenantDefaults, tenantDefaultsSchema } from "../model/tenant.ts";
 import { parse, type Wording } from "../model/validation.ts";
 import { parseNetwork } from "../outbound/address-guard.ts";
 
@@ -15,6 +16,8 @@ export interface GatewayOptions {
   allowNetwork?: string[];
   /** What a destination gets for the settings that it leaves out. */
   destinationDefaults?: Settings;
+  /** What a tenant gets for the limits and the retention that it leaves out. */
+  tenantDefaults?: TenantDefaults;
   /** With `api`, events are stored for another process to send. Default: `all`. */
   role?: "all" | "api" | "worker";
   /** Default: `25MB`. */
@@ -25,6 +28,8 @@ export interface GatewayOptions {
   retention?: string;
   /** How long to keep dead letters. Default: `forever`. */
   deadRetention?: string;
+  /** How long to keep the audit log. Default: `365d`. */
+  auditRetention?: string;
   /** Encrypts secrets and header values in the database. Default: they are stored in plain. */
   encryptionKey?: string;
   /** Default: nothing is logged. */
@@ -40,11 +45,7 @@ const network = z.string().transform((text, context) => {
   return z.NEVER;
 });
 
-const retention = z
-  .union([z.literal("forever"), duration("0ms", "36500d")], {
-    error: 'must be a duration with a unit, such as "12h" or "30d", or "forever"',
-  })
-  .transform((text) => (text === "forever" ? Infinity : parseDuration(text)));
+const retention = retentionText.transform(parseRetention);
 
 const optionsSchema = z.strictObject({
   database: z.string().trim().min(1).default(DEFAULT_DATABASE),
@@ -53,11 +54,13 @@ const optionsSchema = z.strictObject({
     .default({})
     // Drops fields that are `undefined`, which would otherwise hide the built-in values.
     .transform((settings): Settings => JSON.parse(JSON.stringify(settings))),
+  tenantDefaults: tenantDefaultsSchema.default({}),
   role: z.enum(["all", "api", "worker"]).default("all"),
   maxPayload: size("1B", "200MB").default("25MB").transform(parseSize),
   minFreeDisk: size("0B", "1000TB").default("500MB").transform(parseSize),
   retention: retention.prefault("30d"),
   deadRetention: retention.prefault("forever"),
+  auditRetention: retention.prefault("365d"),
   encryptionKey: z
     .string()
     .trim()
@@ -76,5 +79,7 @@ export function configure(options: unknown, wording: Wording = {}): Configuratio
     ...wording,
   });
   assertCoherent(effectiveSettings(configuration.destinationDefaults));
-  return configuration;
+
+  const { retention: ofTenants } = configuration.tenantDefaults;
+  return ofTenants ? { ...configuration, retention: parseRetention(ofTenants) } : configuration;
 }

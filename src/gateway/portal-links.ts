@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import type { z } from "zod";
 import { parseDuration } from "../model/duration.ts";
-import { invalidField, quote } from "../model/errors.ts";
+import { invalidField } from "../model/errors.ts";
 import type { Page } from "../model/page.ts";
 import {
   type PortalLink,
@@ -11,6 +11,7 @@ import {
 } from "../model/portal-link.ts";
 import { PORTAL_TOKEN_PREFIX } from "../model/portal-token.ts";
 import { parse, parseId } from "../model/validation.ts";
+import { tenantToWrite } from "../operations/access/confinement.ts";
 import type { Store } from "../operations/store.ts";
 import { hashOf } from "./keys.ts";
 
@@ -29,8 +30,10 @@ export class PortalLinks {
 
   /** The token is returned this once. Only its hash is stored. */
   async create(input: PortalLinkInput): Promise<PortalLink & { token: string }> {
-    const { tenant, expiresIn } = parse(portalLinkInput, input);
-    await this.#assertNoStraySpace(tenant);
+    const { principal } = this.#store;
+    const { tenant: named = principal.tenant, expiresIn } = parse(portalLinkInput, input);
+    if (named === null) throw invalidField(["tenant"], "is required");
+    const tenant = tenantToWrite(principal, named);
 
     const token = PORTAL_TOKEN_PREFIX + randomBytes(24).toString("hex");
     const link = { hash: hashOf(token), tenant, lifeMs: parseDuration(expiresIn) };
@@ -44,21 +47,5 @@ export class PortalLinks {
 
   async revoke(id: string): Promise<void> {
     return this.#store.deletePortalLink(parseId(id));
-  }
-
-  /** Never cached, so that a revoked token stops working at once. */
-  find(token: string): Promise<PortalLink | null> {
-    return this.#store.findPortalLink(hashOf(token));
-  }
-
-  /** The name is not trimmed, because the link could then open another customer's portal. */
-  async #assertNoStraySpace(tenant: string): Promise<void> {
-    if (tenant === tenant.trim() || (await this.#store.isTenantInUse(tenant))) return;
-
-    throw invalidField(
-      ["tenant"],
-      `${quote(tenant)} starts or ends with a space, and has no destination or event. ` +
-        "Remove the space",
-    );
   }
 }

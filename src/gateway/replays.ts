@@ -4,6 +4,7 @@ import { type IdempotencyOptions, toRequestKey } from "../model/idempotency.ts";
 import type { Page } from "../model/page.ts";
 import { type Replay, type ReplayInput, replayInput, replayQuery } from "../model/replay.ts";
 import { parse, parseId } from "../model/validation.ts";
+import { assertOwnFilter } from "../operations/access/confinement.ts";
 import type { ReplayRequest } from "../operations/replays/selection.ts";
 import type { Store } from "../operations/store.ts";
 
@@ -35,6 +36,7 @@ export class Replays {
   create(input: ReplayInput, options?: IdempotencyOptions): Promise<Replay | Total>;
   async create(input: ReplayInput, options: IdempotencyOptions = {}): Promise<Replay | Total> {
     const { filter, ...settings } = parse(replayInput, input);
+    assertOwnFilter(this.#store.principal, filter);
     return startReplay(this.#store, { kind: "replay", filter }, settings, options);
   }
 

@@ -16,6 +16,7 @@ import {
   sourceRotationInput,
 } from "../model/source.ts";
 import { parse, parseId } from "../model/validation.ts";
+import { tenantToWrite } from "../operations/access/confinement.ts";
 import type { SourceDraft, StoredSource } from "../operations/ingest/sources.ts";
 import type { Store } from "../operations/store.ts";
 import type { InboundWebhooks } from "./inbound-webhooks.ts";
@@ -33,7 +34,7 @@ export class Sources {
 
   /** Takes the input's `id` if it is free, and otherwise generates one. */
   async create(input: SourceInput, options: IdempotencyOptions = {}): Promise<SourceView> {
-    const parsed = parse(sourceInput, input);
+    const parsed = this.#parse(input);
     const id = parse(ownSourceId, requestedId(parsed) ?? newId("src", Date.now()), {
       subject: "id",
     });
@@ -53,7 +54,7 @@ export class Sources {
   /** Creates or replaces under the caller's own id, keeping a secret that is left out. */
   async put(id: string, input: SourceInput): Promise<{ source: SourceView; isNew: boolean }> {
     parse(ownSourceId, id, { subject: "The id" });
-    const parsed = parse(sourceInput, input);
+    const parsed = this.#parse(input);
     const stored = await this.#save(id, (before) => toSourceDraft(id, parsed, before));
     return { source: await this.#view(stored), isNew: stored.version === 1 };
   }
@@ -61,6 +62,7 @@ export class Sources {
   /** Applies a JSON merge patch. */
   async update(id: string, input: SourcePatch): Promise<SourceView> {
     const patch = parse(sourcePatch, input);
+    tenantToWrite(this.#store.principal, patch.tenant);
     const stored = await this.#save(parseId(id), (before) => {
       if (!before) throw notFound("source", id);
       assertNotChanged(patch, "id", id, "Create a new source instead.");
@@ -81,13 +83,17 @@ export class Sources {
     const { secret: given, overlap } = parse(sourceRotationInput, input);
     const now = await this.#store.currentTime();
 
-    const stored = await this.#save(parseId(id), (before) => {
-      if (!before) throw notFound("source", id);
-      const secret = checkedSecret(before.config.provider, given);
-      const keyring =
-        before.keyring && rotated(before.keyring, secret, parseDuration(overlap), now);
-      return { ...before, keyring };
-    });
+    const stored = await this.#save(
+      parseId(id),
+      (before) => {
+        if (!before) throw notFound("source", id);
+        const secret = checkedSecret(before.config.provider, given);
+        const keyring =
+          before.keyring && rotated(before.keyring, secret, parseDuration(overlap), now);
+        return { ...before, keyring };
+      },
+      "source.rotate-secret",
+    );
     return this.#view(stored);
   }
 
@@ -111,6 +117,14 @@ export class Sources {
     this.#inboundWebhooks.forget(id);
   }
 
+  #parse(input: SourceInput): z.output<typeof sourceInput> {
+    const parsed = parse(sourceInput, input);
+    const { principal } = this.#store;
+    return principal.tenant === null
+      ? parsed
+      : { ...parsed, tenant: tenantToWrite(principal, parsed.tenant) };
+  }
+
   async #view(stored: StoredSource): Promise<SourceView> {
     return (await this.#viewerOf([stored]))(stored);
   }
@@ -125,13 +139,18 @@ export class Sources {
   async #save(
     id: string,
     draftFrom: (before: StoredSource | null) => SourceDraft,
+    action: "source.update" | "source.rotate-secret" = "source.update",
   ): Promise<StoredSource> {
     const [before = null] = await this.#store.findSources([id]);
     const draft = draftFrom(before);
     const saved = before
-      ? await this.#store.updateSource(draft, before)
+      ? await this.#store.updateSource(draft, before, action)
       : await this.#store.createSource(draft);
     this.#inboundWebhooks.forget(id);
-    return saved ?? this.#save(id, draftFrom);
+    if (saved) return saved;
+
+    // The id is taken by a source of another tenant, or of one that is being erased.
+    if (!before && (await this.#store.findSources([id])).length === 0) throw notFound("source", id);
+    return this.#save(id, draftFrom, action);
   }
 }

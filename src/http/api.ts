@@ -7,7 +7,7 @@ import type {
 } from "fastify";
 import type { ZodTypeProvider } from "fastify-type-provider-zod";
 import { z } from "zod";
-import type { UseCases } from "../gateway/gateway.ts";
+import type { AllUseCases } from "../gateway/use-cases.ts";
 import { anyId } from "../model/fields.ts";
 import type { Outline } from "../model/json/outline.ts";
 import type { Scope } from "../model/key.ts";
@@ -24,8 +24,10 @@ export type Api = FastifyInstance<
 
 declare module "fastify" {
   interface FastifyContextConfig {
-    /** The scope that may use the route, besides `admin`. */
-    scope?: Scope;
+    /** The scopes that may use the route, besides `admin`. */
+    scope?: Scope | Scope[];
+    /** A tenant's key may not use the route. Any other handler must work through `request.gateway`. */
+    refusesTenantKeys?: boolean;
     /** The body is an event's payload, so the handler gets its bytes. */
     rawBody?: boolean;
     /** The body is JSON that may be too large to build whole, so only this much of it is. */
@@ -37,7 +39,7 @@ declare module "fastify" {
   interface FastifyRequest {
     caller: Caller;
     /** The use cases, acting as the caller's principal. */
-    gateway: UseCases;
+    gateway: AllUseCases;
   }
 }
 

@@ -1,9 +1,9 @@
 import type { FastifyRequest } from "fastify";
+import type { Identity } from "../gateway/authenticator.ts";
 import type { Runtime } from "../gateway/gateway.ts";
 import { isPortalToken } from "../gateway/portal-links.ts";
 import { ReknockError } from "../model/errors.ts";
 import { PORTAL_TOKEN_PREFIX } from "../model/portal-token.ts";
-import type { Caller } from "../model/principal.ts";
 import type { Api } from "./api.ts";
 
 /**
@@ -15,48 +15,58 @@ export function requireKey(api: Api, gateway: Runtime): void {
   api.decorateRequest("gateway");
 
   api.addHook("onRequest", async (request) => {
-    const caller = await authenticate(request, gateway);
+    const { scope, tenant, expiresAt, actor } = await authenticate(request, gateway);
 
-    request.caller = caller;
-    request.gateway = gateway.actingAs({ role: caller.scope, tenant: caller.tenant });
+    request.caller = { scope, tenant, expiresAt };
+    request.gateway = gateway.actingAs({ role: scope, tenant, actor });
   });
 }
 
 /** Returns who is calling, or throws if the route is not for them. */
-export async function authenticate(request: FastifyRequest, gateway: Runtime): Promise<Caller> {
+export async function authenticate(request: FastifyRequest, gateway: Runtime): Promise<Identity> {
   const caller = await identify(request, gateway);
   if (!request.is404) assertAllowed(caller, request);
   return caller;
 }
 
-async function identify({ headers }: FastifyRequest, gateway: Runtime): Promise<Caller> {
+async function identify(
+  { headers }: FastifyRequest,
+  { authenticator }: Runtime,
+): Promise<Identity> {
   const key = /^Bearer +(\S+)$/i.exec(headers.authorization ?? "")?.[1];
   if (!key) throw unauthorized("Send an API key as `Authorization: Bearer KEY`.");
 
   if (isPortalToken(key)) {
-    const link = await gateway.portalLinks.find(key);
-    if (!link)
-      throw unauthorized("This portal link has expired or was revoked. Ask for a new one.");
-    return { scope: "portal", tenant: link.tenant, expiresAt: link.expiresAt };
+    const link = await authenticator.identifyToken(key);
+    if (link) return link;
+    throw unauthorized("This portal link has expired or was revoked. Ask for a new one.");
   }
 
-  const scope = await gateway.keys.scopeOf(key);
-  if (scope) return { scope, tenant: null, expiresAt: null };
+  const identity = await authenticator.identifyKey(key);
+  if (identity) return identity;
   if (key.startsWith(PORTAL_TOKEN_PREFIX)) {
     throw unauthorized("This portal link is incomplete. Copy all of it, or ask for a new one.");
   }
   throw unauthorized(
-    "This API key is unknown or revoked. Check it, or make one with `reknock keys create`.",
+    "This API key is unknown or revoked, or has expired. Check it, or make one with `reknock keys create`.",
   );
 }
 
-function assertAllowed({ scope }: Caller, { routeOptions: { config } }: FastifyRequest): void {
-  if (scope === "admin" || scope === config.scope || (scope === "portal" && config.portal)) return;
+function assertAllowed(
+  { scope, tenant }: Identity,
+  { routeOptions: { config } }: FastifyRequest,
+): void {
   if (scope === "portal") {
+    if (config.portal) return;
     throw new ReknockError("forbidden", "A portal link cannot do this. Ask the operator.");
   }
+  if (tenant !== null && config.refusesTenantKeys) {
+    throw new ReknockError("forbidden", "A tenant's key cannot do this. Use a key with no tenant.");
+  }
 
-  const needed = config.scope ? `"${config.scope}" or "admin"` : '"admin"';
+  const scopes = [config.scope ?? [], "admin"].flat();
+  if (scopes.includes(scope)) return;
+  const needed = scopes.map((name) => `"${name}"`).join(" or ");
   throw new ReknockError("forbidden", `This key's scope is "${scope}". Use one with ${needed}.`);
 }
 

@@ -46,7 +46,7 @@ export function metricsRoute(api: Api, gateway: Runtime): void {
   api.get(
     "/metrics",
     {
-      config: { scope: "read" },
+      config: { scope: ["metrics", "read"], refusesTenantKeys: true },
       onRequest: requireScraperKey(gateway),
       schema: {
         tags,

@@ -5,7 +5,7 @@ import { z } from "zod";
 import { codeOf, invalidRequest, quote, ReknockError, STATUS_OF_CODE } from "../model/errors.ts";
 import { PORTAL_TOKEN_PREFIX } from "../model/portal-token.ts";
 import { formatSize } from "../model/size.ts";
-import { inTenantWords } from "./tenant-wording.ts";
+import { inTenantWords } from "../model/tenant-wording.ts";
 
 export const PROBLEM_TYPE = "application/problem+json";
 
@@ -28,6 +28,7 @@ export function sendProblem(thrown: unknown, request: FastifyRequest, reply: Fas
 
   if (status === 500) request.log.error({ err: thrown }, "A request failed unexpectedly");
   if (status === 503) reply.header("retry-after", error.code === "store_full" ? 30 : 1);
+  if (error.retryAfterMs) reply.header("retry-after", Math.ceil(error.retryAfterMs / 1000));
   if (status === 408) reply.header("connection", "close");
   if (status === 401) reply.header("www-authenticate", "Bearer");
   // Keep the connection open. A client that is still uploading would otherwise miss this answer.

@@ -11,17 +11,21 @@ import { describeApi } from "./openapi/serve.ts";
 import { urlOf } from "./own-url.ts";
 import { noSuchRoute, notOnWorker, sendParserProblem, sendProblem } from "./problems.ts";
 import { rewordForTenants } from "./tenant-wording.ts";
+import { auditLogRoute } from "./v1/audit-log.ts";
 import { deliveryRoutes } from "./v1/deliveries.ts";
 import { destinationActionRoutes } from "./v1/destination-actions.ts";
 import { destinationReportRoutes } from "./v1/destination-reports.ts";
 import { destinationRoutes } from "./v1/destinations.ts";
+import { eventTypeRoutes } from "./v1/event-types.ts";
 import { eventRoutes } from "./v1/events.ts";
 import { jobRoutes } from "./v1/jobs.ts";
+import { keyRoutes } from "./v1/keys.ts";
 import { portalLinkRoutes } from "./v1/portal-links.ts";
 import { replayRoutes } from "./v1/replays.ts";
 import { reportRoutes } from "./v1/reports.ts";
 import { sendingRoutes } from "./v1/send-events.ts";
 import { sourceRoutes } from "./v1/sources.ts";
+import { tenantRoutes } from "./v1/tenants.ts";
 
 export interface ServerOptions {
   logger?: FastifyBaseLogger;
@@ -81,9 +85,13 @@ function addVersion1(v1: Api, gateway: Runtime, publicUrl: () => string): void {
   destinationReportRoutes(v1);
   deliveryRoutes(v1);
   replayRoutes(v1);
-  jobRoutes(v1, gateway);
-  sourceRoutes(v1, gateway, publicUrl);
-  portalLinkRoutes(v1, gateway, publicUrl);
+  jobRoutes(v1);
+  sourceRoutes(v1, publicUrl);
+  eventTypeRoutes(v1);
+  tenantRoutes(v1);
+  portalLinkRoutes(v1, publicUrl);
+  keyRoutes(v1);
+  auditLogRoute(v1);
   reportRoutes(v1);
 }
 

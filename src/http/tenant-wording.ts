@@ -1,32 +1,11 @@
+import { inTenantWords } from "../model/tenant-wording.ts";
 import type { Api } from "./api.ts";
-
-// The sentences in a history are stored in the operator's words, also by earlier releases. They name
-// flags, settings, routes and private addresses that a tenant can neither use nor should see, so
-// they are reworded on their way to a portal token.
-
-const REWORDINGS: [RegExp, string][] = [
-  [/ \([\da-f.:]+\)(?= is not a public address)/, ""],
-  [/ If destinations should reach it.*/, ""],
-  [/ \(maxAttempts is \d+\)/, ""],
-  [/after maxAge/, "after the time limit"],
-  [/ unless retry\.alsoRetry lists it/, ""],
-  [/within disableAfter \((.*?)\)/, "within $1"],
-  [/the workers are busy or none is running/, "the sender is running behind"],
-  [/\b(The worker|This process)\b/, "The sender"],
-  [/The lease ran out with no result/, "The sender recorded no result"],
-  [/, or cancel it first/, ""],
-  [/ Send the event to another with POST .*/, ""],
-];
 
 /** The fields of an answer that hold the gateway's sentences. */
 const SENTENCE_FIELDS = ["message", "decision", "trouble"];
 
 /** The fields whose keys and values someone else chose. */
 const VERBATIM_FIELDS = ["headers", "responseHeaders"];
-
-export function inTenantWords(sentence: string): string {
-  return REWORDINGS.reduce((text, [pattern, words]) => text.replace(pattern, words), sentence);
-}
 
 /** Rewords what the routes that are open to portal tokens answer to one. */
 export function rewordForTenants(api: Api): void {

@@ -3,10 +3,11 @@ import {
   anyId,
   booleanOrText,
   duration,
+  eventType,
   line,
-  ownId,
   readOnly,
   tenant,
+  text,
   timestamp,
   wantedId,
 } from "./fields.ts";
@@ -31,18 +32,25 @@ const typePattern = z
     'must be an exact type ("invoice.paid"), a prefix ("invoice.*") or "*"',
   );
 
+const sourceName = z
+  .string()
+  .regex(
+    /^([\w-]{1,64}|system:tenant)$/,
+    'must be "api", "system", "system:tenant" or a source\'s id',
+  );
+
 const fields = {
   url,
   tenant,
-  description: z
-    .string()
-    .max(1000)
-    .refine((text) => !/[\0\p{Cs}]/u.test(text), "must be well-formed text with no NUL"),
+  description: text(1000),
   sources: z
-    .array(ownId)
+    .array(sourceName)
     .min(1)
     .max(100)
-    .describe("`api`, `system` for alerts, or ids of the tenant's sources."),
+    .describe(
+      "`api`, ids of the tenant's sources, `system:tenant` for the tenant's own alerts, or " +
+        "`system` for the alerts of every tenant.",
+    ),
   eventTypes: z.array(typePattern).min(1).max(500),
   headers,
 };
@@ -94,6 +102,10 @@ export const rotationInput = z.strictObject({
   secret: secret.optional().describe("The new secret. Generated when left out."),
 });
 
+export const testInput = z.strictObject({
+  eventType: eventType.optional().describe("Send this type's example from the catalogue."),
+});
+
 export const destinationQuery = z.strictObject({
   tenant: tenant.optional(),
   status: status.optional(),
@@ -102,7 +114,7 @@ export const destinationQuery = z.strictObject({
   search: line(2048)
     .optional()
     .describe("Part of its id, tenant, description, event types, or URL without credentials."),
-  source: ownId.optional().describe("One of its `sources`."),
+  source: sourceName.optional().describe("One of its `sources`."),
   ...pageFields,
 });
 
@@ -158,6 +170,6 @@ export interface DestinationConfig extends Settings, OwnRetry {
 export interface Target extends Keyring {
   url: string;
   headers: Record<string, string>;
-  /** A portal token set the URL, so `--allow-network` does not apply to it. */
+  /** A portal token or a tenant's key set the URL, so `--allow-network` does not apply to it. */
   publicOnly?: boolean;
 }

@@ -46,3 +46,8 @@ export function formatRange(minMs: number, maxMs: number): string {
   const [min, max] = [minMs, maxMs].map((ms) => (ms === 0 ? "0s" : formatDuration(ms)));
   return min === max ? `${min}` : `${min} to ${max}`;
 }
+
+/** In milliseconds, and Infinity for "forever". */
+export function parseRetention(text: string): number {
+  return text === "forever" ? Infinity : parseDuration(text);
+}

@@ -8,8 +8,10 @@ export const STATUS_OF_CODE = {
   not_found: 404,
   too_slow: 408,
   wrong_state: 409,
+  limit_reached: 409,
   too_large: 413,
   idempotency_mismatch: 422,
+  rate_limited: 429,
   invalid_configuration: 500,
   internal: 500,
   store_unavailable: 503,
@@ -24,6 +26,8 @@ export type ErrorCode = keyof typeof STATUS_OF_CODE;
 export interface ErrorData {
   code: ErrorCode;
   message: string;
+  /** For `rate_limited`: how long until the same request would be taken. */
+  retryAfterMs?: number | undefined;
 }
 
 /** What is wrong with one field of a request, for a form to show beside that field. */
@@ -39,15 +43,17 @@ export class ReknockError extends Error implements ErrorData {
   override readonly name = "ReknockError";
   readonly code: ErrorCode;
   readonly fieldErrors: FieldError[] | undefined;
+  readonly retryAfterMs: number | undefined;
 
   constructor(
     code: ErrorCode,
     message: string,
-    options?: ErrorOptions & { fieldErrors?: FieldError[] },
+    options?: ErrorOptions & { fieldErrors?: FieldError[]; retryAfterMs?: number },
   ) {
     super(message, options);
     this.code = code;
     this.fieldErrors = options?.fieldErrors;
+    this.retryAfterMs = options?.retryAfterMs;
   }
 }
 

@@ -58,7 +58,7 @@ export const instant = z.preprocess<unknown, z.ZodType<string>, string>(
 
 export const timestamp = z.string().meta({ format: "date-time" });
 
-export const tenant = line(200).describe("One of your customers. Only a name.");
+export const tenant = line(200).describe("One of your customers. It exists from its first use.");
 
 export const anyId = line(200);
 
@@ -81,3 +81,36 @@ export const wantedId = z.unknown().meta({
 });
 
 export const dryRun = z.boolean().default(false).describe("Only count, and change nothing.");
+
+/** Any number of lines, with no character that a database would refuse or alter. */
+export function text(maxLength: number) {
+  return z
+    .string()
+    .max(maxLength)
+    .refine((value) => !/[\0\p{Cs}]/u.test(value), "must be well-formed text with no NUL");
+}
+
+export const retention = z.union([z.literal("forever"), duration("0ms", "36500d")], {
+  error: 'must be a duration with a unit, such as "12h" or "30d", or "forever"',
+});
+
+const MAX_JSON_DEPTH = 50;
+
+/** A JSON object of the caller's own. Its depth is bounded, because serialising it recurses. */
+export function jsonObject(maxSize: string) {
+  return z
+    .record(z.string(), z.unknown())
+    .refine((value) => !isDeeperThan(value, MAX_JSON_DEPTH), {
+      error: `must be nested at most ${MAX_JSON_DEPTH} deep`,
+      abort: true,
+    })
+    .refine(
+      (value) => new TextEncoder().encode(JSON.stringify(value)).length <= parseSize(maxSize),
+      `must be at most ${maxSize} as JSON`,
+    );
+}
+
+function isDeeperThan(value: unknown, depth: number): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return depth === 0 || Object.values(value).some((inner) => isDeeperThan(inner, depth - 1));
+}

@@ -1,7 +1,7 @@
 import { randomFillSync, randomInt } from "node:crypto";
 
 export type IdPrefix =
-  "evt" | "dst" | "dlv" | "src" | "rpl" | "job" | "lnk" | "key" | "trn" | "chg";
+  "evt" | "dst" | "dlv" | "src" | "rpl" | "job" | "lnk" | "key" | "trn" | "chg" | "aud";
 
 const STAMPS_PER_MS = 1024;
 const STAMP_LENGTH = 11;

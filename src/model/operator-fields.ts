@@ -1,2 +1,2 @@
 /** The fields of a destination that a portal token may not set. */
-export const OPERATOR_FIELDS = ["sources", "timeout", "retry", "breaker", "limits"] as const;
+export const OPERATOR_FIELDS = ["timeout", "retry", "breaker", "limits"] as const;

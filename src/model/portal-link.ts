@@ -3,7 +3,7 @@ import { anyId, duration, tenant, timestamp } from "./fields.ts";
 import { pageFields } from "./page.ts";
 
 export const portalLinkInput = z.strictObject({
-  tenant,
+  tenant: tenant.optional().describe("Required, unless the key has a tenant."),
   expiresIn: duration("1ms", "365d").default("1h"),
 });
 

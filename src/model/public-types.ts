@@ -1,11 +1,12 @@
 // The types that the use cases take and return. `reknock` and `reknock/client` both export them.
 import type { z } from "zod";
 import type { deliveryQuery } from "./delivery.ts";
-import type { destinationQuery, rotationInput, secretSchema } from "./destination.ts";
+import type { destinationQuery, rotationInput, secretSchema, testInput } from "./destination.ts";
 import type { eventQuery } from "./event.ts";
 import type { pageQuery } from "./page.ts";
 import type { replayQuery } from "./replay.ts";
 
+export type { Actor, AuditEntry, AuditQuery } from "./audit.ts";
 export type {
   Attempt,
   BulkCancelInput,
@@ -28,14 +29,17 @@ export type {
 } from "./destination.ts";
 export type { FieldError } from "./errors.ts";
 export type { Event, EventInput, EventPage, ListedEvent, Receipt } from "./event.ts";
+export type { EventType, EventTypeInput, EventTypeQuery } from "./event-type.ts";
 export type { DestinationHealth } from "./health.ts";
 export type { IdempotencyOptions } from "./idempotency.ts";
+export type { ApiKey, CreatedKey, KeyInput, KeyQuery } from "./key.ts";
 export type { Page } from "./page.ts";
 export type { Purge, PurgeInput } from "./purge.ts";
 export type { BackfillInput, Replay, ReplayInput } from "./replay.ts";
 export type { RetryPolicy } from "./retry-policy.ts";
 export type { SettingsLayers } from "./settings.ts";
 export type { CountQuery, Counts, LaneReport, Status } from "./status.ts";
+export type { Tenant, TenantInput, TenantPatch, TenantQuery } from "./tenant.ts";
 
 export type DeliveryQuery = z.input<typeof deliveryQuery>;
 export type DestinationQuery = z.input<typeof destinationQuery>;
@@ -44,3 +48,4 @@ export type PageQuery = z.input<typeof pageQuery>;
 export type ReplayQuery = z.input<typeof replayQuery>;
 export type RotationInput = z.input<typeof rotationInput>;
 export type Secret = z.output<typeof secretSchema>;
+export type TestInput = z.input<typeof testInput>;

@@ -14,6 +14,7 @@ import { sourceHealthSchema } from "./health.ts";
 import { pageFields } from "./page.ts";
 import { patchOf } from "./settings.ts";
 import { anyHeaderName } from "./target-fields.ts";
+import { isAlertSource } from "./topics.ts";
 
 export const PROVIDER_NAMES = [
   "github",
@@ -26,7 +27,7 @@ export const PROVIDER_NAMES = [
 ] as const;
 
 export function isInbound(source: string): boolean {
-  return source !== "api" && source !== "system";
+  return source !== "api" && !isAlertSource(source);
 }
 
 export const ownSourceId = ownId.refine(isInbound, "names a built-in source; choose another");

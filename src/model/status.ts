@@ -23,7 +23,15 @@ export const statusSchema = z.object({
     .describe("How many are in each `health.state`. Always 0 for a portal."),
   outbox: z
     .object({ setAside: z.int(), lastProblem: z.string().nullable() })
-    .describe("The rows that could not become events. Always 0 for a portal."),
+    .describe("The rows that could not become events. Always 0 for a tenant."),
+  mismatchedDefaults: z
+    .array(
+      z.object({
+        flag: z.enum(["--destination-defaults", "--tenant-defaults"]),
+        variants: z.array(z.object({ value: z.string(), processes: z.array(z.string()) })),
+      }),
+    )
+    .describe("The defaults on which running processes disagree. Always empty for a tenant."),
   time: timestamp.describe("By the database's clock."),
 });
 

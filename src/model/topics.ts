@@ -7,6 +7,18 @@ import type { NewEvent } from "./event.ts";
 export const DEFAULT_TENANT = "default";
 export const TEST_EVENT_TYPE = "reknock.test";
 
+/** The source of the alerts that a tenant gets about itself. */
+export const TENANT_ALERTS = "system:tenant";
+
+export function isAlertSource(source: string): boolean {
+  return source === "system" || source === TENANT_ALERTS;
+}
+
+/** Whether a tenant's portal shows the source's events, and may subscribe to it. */
+export function isPortalSource(source: string): boolean {
+  return source === "api" || source === TENANT_ALERTS;
+}
+
 export function subscriptionOf(config: DestinationConfig) {
   return { sources: config.sources ?? ["api"], eventTypes: config.eventTypes ?? ["*"] };
 }
@@ -33,7 +45,7 @@ export function topicsOfEvent({ tenant, source, type }: NewEvent): string[] {
 
 /** Whether a tenant's portal shows the destination. */
 export function isApiOnly(config: DestinationConfig): boolean {
-  return subscriptionOf(config).sources.every((source) => source === "api");
+  return subscriptionOf(config).sources.every(isPortalSource);
 }
 
 /**

@@ -1,5 +1,6 @@
 import { type OperationTable, readsFirst } from "../db/engine.ts";
 import type { Transaction } from "../db/transaction.ts";
+import { listAuditEntries } from "./access/audit-log.ts";
 import {
   beginEncryption,
   checkEncryptionKey,
@@ -9,17 +10,23 @@ import {
   findPlainSecrets,
   markEncryptionComplete,
 } from "./access/encryption.ts";
-import { createFirstKey, createKey, findKeyScope, listKeys, revokeKey } from "./access/keys.ts";
+import {
+  createFirstKey,
+  createKey,
+  findUsableKey,
+  listKeys,
+  noteKeyUse,
+  revokeKey,
+} from "./access/keys.ts";
 import {
   createPortalLink,
   deletePortalLink,
   findPortalLink,
-  isTenantInUse,
   listPortalLinks,
 } from "./access/portal-links.ts";
 import { hasAlertsDue, raiseAlerts } from "./alerts/raise-alerts.ts";
 import { recordSourceOutcomes } from "./alerts/source-health.ts";
-import { cancelDeliveries, cancelDelivery } from "./deliveries/cancel.ts";
+import { cancelDeliveries, cancelDelivery, startCancelling } from "./deliveries/cancel.ts";
 import { getDelivery, listDeliveries } from "./deliveries/deliveries.ts";
 import { previewPayloads, readEventsWithOutcomes } from "./deliveries/event-previews.ts";
 import { findEventsByKey, scanPayloads } from "./deliveries/event-search.ts";
@@ -39,8 +46,15 @@ import {
   findDestination,
   listDestinations,
   listTransitions,
+  readSecret,
   updateDestination,
 } from "./destinations/destinations.ts";
+import {
+  deleteEventType,
+  getEventType,
+  listEventTypes,
+  putEventType,
+} from "./destinations/event-types.ts";
 import { countBacklogOf } from "./destinations/health.ts";
 import { findLanesWithoutHealth, seedHealth } from "./destinations/seed-health.ts";
 import { acceptAndDispatch } from "./dispatch/accept-and-dispatch.ts";
@@ -70,11 +84,16 @@ import { countReplay, planReplay } from "./replays/selection.ts";
 import { planReplayStep, runReplayStep } from "./replays/steps.ts";
 import { addCounts, readCounts } from "./reports/counts.ts";
 import { readLaneReport } from "./reports/lane-report.ts";
+import { announceProcess, removeProcess } from "./reports/processes.ts";
 import { hasMoreDestinationsThan, readStatus } from "./reports/status.ts";
 import { probeWrite } from "./reports/write-probe.ts";
 import { deleteLanes, findUnusedLanes } from "./retention/deleted-lanes.ts";
-import { deleteExpired, deleteOldRecords, findExpired, hasOldRecords } from "./retention/expire.ts";
-import { findPurgeable, previewPurge, purgeEvents } from "./retention/purge.ts";
+import { deleteExpired, findExpired } from "./retention/expire.ts";
+import { deleteOldRecords, hasOldRecords } from "./retention/old-records.ts";
+import { findPurgeable, previewPurge, purgeEvents, startPurging } from "./retention/purge.ts";
+import { findTenantsToExpire, postponeExpiry } from "./retention/tenant-retention.ts";
+import { beginErasure, planErasureStep, runErasureStep } from "./tenants/erasure.ts";
+import { findTenantFields, getTenant, listTenants, saveTenant } from "./tenants/tenants.ts";
 
 /** Every operation, grouped by the kind of connection it needs. `Store` has a method for each. */
 export const OPERATIONS = {
@@ -95,11 +114,15 @@ export const OPERATIONS = {
     pauseDestination,
     resumeDestination,
     retryDestination,
+    readSecret,
     continueBacklogUpdate,
+    putEventType,
+    deleteEventType,
 
     replayDelivery,
     retryDelivery,
     cancelDelivery,
+    startCancelling,
     cancelDeliveries,
 
     createReplay,
@@ -123,11 +146,18 @@ export const OPERATIONS = {
     deleteExpired,
     deleteOldRecords,
     deleteLanes,
+    startPurging,
     purgeEvents,
+
+    saveTenant,
+    beginErasure,
+    runErasureStep,
+    postponeExpiry,
 
     createKey,
     createFirstKey,
     revokeKey,
+    noteKeyUse,
     createPortalLink,
     deletePortalLink,
     beginEncryption,
@@ -136,11 +166,13 @@ export const OPERATIONS = {
     markEncryptionComplete,
 
     probeWrite,
+    announceProcess,
+    removeProcess,
   },
 
   /** Reads that any stranger can cause. They have connections of their own. */
   lookup: {
-    findKeyScope,
+    findUsableKey,
     findPortalLink,
     findSources,
     hasMoreDestinationsThan,
@@ -207,6 +239,14 @@ export const OPERATIONS = {
     readSourceStates,
     listKeys,
     listPortalLinks,
-    isTenantInUse,
+    listAuditEntries,
+
+    getTenant,
+    findTenantFields,
+    listTenants,
+    planErasureStep,
+    findTenantsToExpire,
+    getEventType,
+    listEventTypes,
   },
 } satisfies OperationTable;

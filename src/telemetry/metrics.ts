@@ -122,6 +122,9 @@ function gaugesOf(status: Status | null, isReady: boolean, stuckLanes: number): 
   if (!status) return registry;
 
   const { backlog, oldestDueAt, destinations, deadLetters, sources, outbox, time } = status;
+  gauge("mismatched_defaults", "Default flags on which processes disagree.").set(
+    status.mismatchedDefaults.length,
+  );
   const oldestDueMs = Date.parse(time) - Date.parse(oldestDueAt ?? time);
   gauge("backlog", "Pending deliveries.").set(backlog);
   gauge("oldest_due_age_seconds", "How long a delivery has been due.").set(oldestDueMs / 1000);

@@ -4,28 +4,36 @@ import { BackgroundLoop, type LoopStep } from "./background-loop.ts";
 import { runDueStep, type SteppedWork } from "./stepped-work.ts";
 
 export interface BulkWork {
-  /** Looks for a job at once. */
-  wakeJobs(): void;
+  /** Looks for a job or an erasure at once. */
+  wake(): void;
   stop(): Promise<void>;
 }
 
 const POLL_MS = 1000;
 
 /**
- * Starts the loops that finish what a request or an upgrade began: jobs, updates of a lane's
+ * Starts the loops that finish what a request or an upgrade began: jobs, erasures, updates of a lane's
  * backlog, and the health of old lanes. They send nothing and run in every role, so they need no
  * worker.
  */
 export function startBulkWork(store: Store, logger: Logger, pollIntervalMs?: number): BulkWork {
   const pollMs = pollIntervalMs ? 4 * pollIntervalMs : POLL_MS;
   const jobs = new BackgroundLoop("Running jobs", logger, runJobsStep(store, logger, pollMs));
+  const erasures = new BackgroundLoop(
+    "Erasing tenants",
+    logger,
+    runErasuresStep(store, logger, pollMs),
+  );
   const updates = new BackgroundLoop("Updating backlogs", logger, updateBacklogs(store, pollMs));
   const health = new BackgroundLoop("Reading health from the history", logger, seedHealth(store));
 
   return {
-    wakeJobs: () => jobs.wake(),
+    wake() {
+      jobs.wake();
+      erasures.wake();
+    },
     async stop() {
-      await Promise.all([jobs.stop(), updates.stop(), health.stop()]);
+      await Promise.all([jobs.stop(), erasures.stop(), updates.stop(), health.stop()]);
     },
   };
 }
@@ -40,6 +48,17 @@ function runJobsStep(store: Store, logger: Logger, pollMs: number): LoopStep {
 
   const jobs: SteppedWork = { table: "bulkJobs", noun: "job", runStep, restShare: 0.5 };
   return runDueStep(store, logger, jobs, pollMs);
+}
+
+function runErasuresStep(store: Store, logger: Logger, pollMs: number): LoopStep {
+  async function runStep(tenant: string): Promise<void> {
+    const step = await store.planErasureStep(tenant);
+    if (step?.isLast) await store.shrink(0);
+    if (step) await store.runErasureStep(step);
+  }
+
+  const erasures: SteppedWork = { table: "tenantErasures", noun: "removal", runStep, restShare: 1 };
+  return runDueStep(store, logger, erasures, pollMs);
 }
 
 /** Only an upgrade leaves lanes without health, so this stops for good once it finds none. */

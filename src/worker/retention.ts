@@ -8,11 +8,23 @@ const MAX_PASS_INTERVAL_MS = 10_000;
 /** Free pages that SQLite keeps for reuse, since under steady load it will need them again. */
 const KEPT_FREE_SHARE = 0.1;
 
-/** How long finished deliveries are kept, in milliseconds. */
+/** How long each kind of history is kept, in milliseconds. */
 export interface RetentionOptions {
   retention: number;
   deadRetention: number;
+  auditRetention: number;
 }
+
+/**
+ * A pass reads past the rows of tenants that keep theirs for longer. The next passes start behind
+ * those rows, and from the beginning only this often.
+ */
+const RESCAN_INTERVAL_MS = 60 * 60_000;
+
+type ScanStarts = Map<Expiry["kind"], { after: string; rescanAt: number }>;
+
+/** The kinds that `--retention` or a tenant's own retention applies to. */
+const FINISHED_KINDS = ["succeeded", "cancelled", "unrouted"] as const;
 
 /** Deletes expired history, one small batch at each step. */
 export function retentionStep(store: Store, options: RetentionOptions): LoopStep {
@@ -21,45 +33,78 @@ export function retentionStep(store: Store, options: RetentionOptions): LoopStep
     MIN_PASS_INTERVAL_MS,
     Math.min(shortestMs / 10, MAX_PASS_INTERVAL_MS),
   );
-  let pass = batches(store, options);
+  const starts: ScanStarts = new Map();
+  let pass = batches(store, options, starts);
 
   return async () => {
     const startedAt = performance.now();
     const { done } = await pass.next().catch((error) => {
       // Start a new pass. A generator that has thrown reports `done`, which would look like
       // success.
-      pass = batches(store, options);
+      pass = batches(store, options, starts);
       throw error;
     });
     if (!done) return (performance.now() - startedAt) / 2;
 
-    pass = batches(store, options);
+    pass = batches(store, options, starts);
     return betweenPassesMs;
   };
 }
 
-async function* batches(store: Store, { retention, deadRetention }: RetentionOptions) {
+async function* batches(store: Store, options: RetentionOptions, starts: ScanStarts) {
+  const { retention, deadRetention, auditRetention } = options;
   const now = await store.currentTime();
   const expiries: Expiry[] = [
-    { kind: "succeeded", before: now - retention },
-    { kind: "cancelled", before: now - retention },
-    { kind: "unrouted", before: now - retention },
+    ...FINISHED_KINDS.map((kind) => ({ kind, before: now - retention })),
     { kind: "dead", before: now - deadRetention },
   ];
 
   let hasDeleted = false;
-  for (const expiry of expiries.filter(({ before }) => before > 0)) {
-    let ids = await store.findExpired(expiry, "");
-    while (ids.length > 0) {
-      yield await store.deleteExpired(expiry, ids);
-      hasDeleted = true;
-      ids = await store.findExpired(expiry, ids.at(-1) ?? "");
-    }
+  for (const expiry of expiries) {
+    const known = starts.get(expiry.kind);
+    const start =
+      known && now < known.rescanAt ? known : { after: "", rescanAt: now + RESCAN_INTERVAL_MS };
+    const scan = yield* expire(store, expiry, start.after);
+    if (scan.skippedUntil !== null) starts.set(expiry.kind, { ...start, after: scan.skippedUntil });
+    hasDeleted ||= scan.hasDeleted;
   }
+  if (yield* expireTenants(store, now)) hasDeleted = true;
 
-  while (await store.hasOldRecords()) yield await store.deleteOldRecords();
+  while (await store.hasOldRecords(auditRetention))
+    yield await store.deleteOldRecords(auditRetention);
   yield* deleteUnusedLanes(store);
   if (hasDeleted) await store.shrink(KEPT_FREE_SHARE);
+}
+
+async function* expire(store: Store, expiry: Expiry, start: string) {
+  let hasDeleted = false;
+  let skippedUntil: string | null = null;
+
+  for (let after = expiry.before > 0 ? start : null; after !== null; ) {
+    const { ids, cursor, hasSkipped } = await store.findExpired(expiry, after);
+    if (cursor !== null) yield ids.length > 0 && (await store.deleteExpired(expiry, ids));
+    hasDeleted ||= ids.length > 0;
+    if (hasSkipped) skippedUntil = cursor;
+    after = cursor;
+  }
+  return { hasDeleted, skippedUntil };
+}
+
+/** Returns whether it deleted anything. */
+async function* expireTenants(store: Store, now: number) {
+  let hasDeleted = false;
+  let due = await store.findTenantsToExpire(now);
+  while (due.length > 0) {
+    for (const { name: tenant, retentionMs } of due) {
+      for (const kind of FINISHED_KINDS) {
+        const scan = yield* expire(store, { kind, before: now - retentionMs, tenant }, "");
+        hasDeleted ||= scan.hasDeleted;
+      }
+    }
+    yield await store.postponeExpiry(due, now);
+    due = await store.findTenantsToExpire(now);
+  }
+  return hasDeleted;
 }
 
 async function* deleteUnusedLanes(store: Store) {

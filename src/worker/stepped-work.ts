@@ -17,7 +17,7 @@ export interface SteppedWork {
 const POLL_MS = 1000;
 
 /**
- * Runs the next step of whichever replay or job is due. One that fails is postponed with its cause,
+ * Runs the next step of whichever of them is due. One that fails is postponed with its cause,
  * so the others go on. Every process does this; there is no leader.
  */
 export function runDueStep(

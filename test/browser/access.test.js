@@ -27,6 +27,8 @@ test("every screen passes axe in light and in dark, and fits a phone", {
   await gateway.addDestination(await startReceiver([400]), { description: "Shop" });
   await gateway.post("/v1/sources", { name: "Repository", provider: "none" });
   await gateway.post("/v1/portal-links", { tenant: "shop" });
+  await gateway.post("/v1/keys", { name: "Billing", scope: "send" });
+  await gateway.put("/v1/event-types/invoice.paid", { description: "Paid in full", example: "{}" });
   const { id, eventId, destinationId } = await gateway.finished(await gateway.send('{"a":1}'));
   const page = await open(gateway);
 
@@ -41,7 +43,12 @@ test("every screen passes axe in light and in dark, and fits a phone", {
     [`/events/${eventId}`]: "As sent",
     "/events": "7B",
     "/sources": "Repository",
+    "/event-types": "Paid in full",
+    "/tenants": "shop",
+    "/tenants/detail?name=default": "Requests at once",
     "/portal-links": "Revoke",
+    "/keys": "Billing",
+    "/audit-log": "REKNOCK_API_KEY",
     "/reference": "Send an event",
   };
   for (const [route, text] of Object.entries(screens)) {

@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import { clientOf } from "../support/client.js";
 import { startGateway } from "../support/gateway.js";
 import { startReceiver } from "../support/receiver.js";
 
@@ -34,25 +33,6 @@ test("nothing under /v1 is open", async () => {
       expect(headers.get("www-authenticate")).toBe("Bearer");
     }
   }
-});
-
-test("a send key only sends, and a read key sees no secret and changes nothing", async () => {
-  const gateway = await startGateway();
-  const routes = await versioned(gateway);
-  async function reachableWith(scope) {
-    const client = clientOf(gateway.url, (await gateway.runtime.keys.create({ scope })).key);
-    const answers = await Promise.all(
-      routes.map(({ method, path }) => client.request(method, path)),
-    );
-    return routes.filter((_, index) => answers[index].status !== 403);
-  }
-
-  const sendable = (await reachableWith("send")).map(({ method, path }) => `${method} ${path}`);
-  expect(sendable).toEqual(["POST /v1/events", "POST /v1/events/batch"]);
-  expect(await reachableWith("read")).toEqual(
-    routes.filter(({ method, path }) => method === "GET" && !path.endsWith("/secret")),
-  );
-  expect(await reachableWith("admin")).toEqual(routes);
 });
 
 test("every route refuses an unknown query parameter by name", async () => {

@@ -9,7 +9,7 @@ import { openPortal } from "../support/portal.js";
 
 /** Sent first and in this order, because each needs what an earlier one made or changed. */
 const FIRST = `
-  createDestination putDestination createSource putSource createPortalLink
+  putTenant putEventType createKey createDestination putDestination createSource putSource createPortalLink
   sendEvent deliverEvent testDestination retryDelivery cancelDelivery replayDelivery
   createReplay cancelReplay createJob cancelJob`
   .trim()
@@ -19,7 +19,7 @@ function inOrder(operations) {
   const rank = ({ operationId, method }) =>
     FIRST.includes(operationId)
       ? FIRST.indexOf(operationId)
-      : FIRST.length + Number(method === "DELETE");
+      : FIRST.length + Number(method === "DELETE") + Number(operationId === "deleteTenant");
   return operations.toSorted((a, b) => rank(a) - rank(b));
 }
 
@@ -82,6 +82,7 @@ test.each(["operator", "portal"])(
       const secret = await gateway.get(`/v1/destinations/${id}/secret`);
       return [destination, secret, await gateway.deliveries({ destinationId: id })];
     };
+    if (audience === "portal") await gateway.put("/v1/event-types/example.order.paid");
     const before = await inUse();
     const token = audience === "portal" ? (await openPortal(gateway, "acme")).link.token : KEY;
     const caller = clientOf(gateway.url, token);

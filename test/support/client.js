@@ -41,6 +41,8 @@ export function clientOf(url, key = KEY) {
     request,
     get: (path) => succeed("GET", path),
     post: (path, body) => succeed("POST", path, body),
+    put: (path, body) => succeed("PUT", path, body),
+    delete: (path) => succeed("DELETE", path),
     patch: (path, body) => succeed("PATCH", path, body),
 
     addDestination: (receiver, fields = {}) =>

@@ -48,7 +48,7 @@ export async function startGateway({ clock = testClock(), resolve, randomSeed, .
     randomSeed,
     pollIntervalMs: 50,
   });
-  runtime.keys.addProcessKey(KEY);
+  runtime.authenticator.addProcessKey(KEY);
   const server = await buildServer(runtime);
   const url = await server.listen({ port: 0, host: "127.0.0.1" });
 

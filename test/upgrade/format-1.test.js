@@ -60,6 +60,19 @@ test("its destinations are found by the paths of their URLs", async () => {
   expect(data.map((found) => found.id)).toContain(id);
 });
 
+test("its tenants are listed", async () => {
+  const gateway = await open(await restoreFixture(), "api");
+  const lists = ["destinations", "events?limit=1000", "sources"].map((path) =>
+    gateway.get(`/v1/${path}`),
+  );
+  const used = (await Promise.all(lists)).flatMap(({ data }) => data.map(({ tenant }) => tenant));
+
+  const { data } = await gateway.get("/v1/tenants");
+  expect(new Set(data.map(({ name }) => name))).toEqual(new Set(used));
+  expect(data.length).toBeGreaterThan(1);
+  expect(data.every(({ createdAt }) => Date.parse(createdAt) <= fixture.writtenAt)).toBe(true);
+});
+
 test("its destinations get their health from their history", async () => {
   const gateway = await open(await restoreFixture(), "api");
   const healthOf = async (id) => (await gateway.get(`/v1/destinations/${id}`)).health;

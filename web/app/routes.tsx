@@ -1,15 +1,20 @@
 import { lazy } from "react";
 import { Link, Route, Switch } from "wouter";
+import { AuditLogPage } from "../audit-log/audit-log-page.tsx";
 import { DeadLettersPage } from "../dead-letters/dead-letters-page.tsx";
 import { DeliveriesPage } from "../deliveries/deliveries-page.tsx";
 import { DeliveryPage } from "../deliveries/delivery-page.tsx";
 import { DestinationPage } from "../destinations/destination-page.tsx";
 import { DestinationsPage } from "../destinations/destinations-page.tsx";
+import { EventTypesPage } from "../event-types/event-types-page.tsx";
 import { EventPage } from "../events/event-page.tsx";
 import { EventsPage } from "../events/events-page.tsx";
+import { KeysPage } from "../keys/keys-page.tsx";
 import { OverviewPage } from "../overview/overview-page.tsx";
 import { PortalLinksPage } from "../portal-links/portal-links-page.tsx";
 import { SourcesPage } from "../sources/sources-page.tsx";
+import { TenantPage } from "../tenants/tenant-page.tsx";
+import { TenantsPage } from "../tenants/tenants-page.tsx";
 import { Page } from "../ui/page.tsx";
 import { useSession } from "./session.ts";
 
@@ -17,7 +22,7 @@ const PolicyPage = lazy(() => import("../policy/policy-page.tsx"));
 const ReferencePage = lazy(() => import("../reference/reference-page.tsx"));
 
 export function Routes() {
-  const { isOperator, isAdmin } = useSession();
+  const { isOperator, isAdmin, managesAllTenants } = useSession();
 
   return (
     <Switch>
@@ -34,6 +39,11 @@ export function Routes() {
       <Route path="/events/:id">{({ id }) => <EventPage id={id} />}</Route>
       {isOperator && <Route path="/sources" component={SourcesPage} />}
       {isAdmin && <Route path="/portal-links" component={PortalLinksPage} />}
+      <Route path="/event-types" component={EventTypesPage} />
+      {isOperator && <Route path="/tenants" component={TenantsPage} />}
+      {isOperator && <Route path="/tenants/detail" component={TenantPage} />}
+      {managesAllTenants && <Route path="/keys" component={KeysPage} />}
+      {isOperator && <Route path="/audit-log" component={AuditLogPage} />}
       <Route path="/reference" component={ReferencePage} />
       <Route>
         <Page title="There is no such page">

@@ -13,8 +13,10 @@ export interface Session {
   api: Client;
   caller: Caller;
   isAdmin: boolean;
-  /** The caller sees every tenant: an admin key or a read key. */
+  /** The caller has a key, and not a portal token. */
   isOperator: boolean;
+  /** The caller has an admin key with no tenant. */
+  managesAllTenants: boolean;
   /** The caller may manage destinations and replay: an admin key or a portal token. */
   canChange: boolean;
 }
@@ -22,12 +24,13 @@ export interface Session {
 export const SessionContext = createContext<Session | null>(null);
 
 export function sessionOf(api: Client, caller: Caller): Session {
-  const { scope } = caller;
+  const { scope, tenant } = caller;
   return {
     api,
     caller,
     isAdmin: scope === "admin",
     isOperator: scope !== "portal",
+    managesAllTenants: scope === "admin" && tenant === null,
     canChange: scope === "admin" || scope === "portal",
   };
 }

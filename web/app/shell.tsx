@@ -14,7 +14,7 @@ import { useRestoredPlace } from "./use-place.ts";
 
 /** The layout around every page: the sidebar with its navigation, and the main area. */
 export function Shell({ children }: { children: ReactNode }) {
-  const { caller, isOperator, isAdmin } = useSession();
+  const { caller, isOperator, isAdmin, managesAllTenants } = useSession();
   const [path] = useLocation();
   const deadLetters = sum(Object.values(useStatus().data?.deadLetters ?? {}));
   const main = useRef<HTMLElement>(null);
@@ -38,14 +38,18 @@ export function Shell({ children }: { children: ReactNode }) {
           </Tab>
           <Tab to="/events">Events</Tab>
           {isOperator && <Tab to="/sources">Sources</Tab>}
+          <Tab to="/event-types">Event types</Tab>
+          {isOperator && <Tab to="/tenants">Tenants</Tab>}
           {isAdmin && <Tab to="/portal-links">Portal links</Tab>}
+          {managesAllTenants && <Tab to="/keys">Keys</Tab>}
+          {isOperator && <Tab to="/audit-log">Audit log</Tab>}
           <Tab to="/reference">API reference</Tab>
         </nav>
         <div className="caller">
           <span className="muted">
             {caller.expiresAt ? (
               <>
-                Link expires <Time at={caller.expiresAt} />
+                {isOperator ? "Key" : "Link"} expires <Time at={caller.expiresAt} />
               </>
             ) : (
               `${isAdmin ? "Admin" : "Read-only"} key`

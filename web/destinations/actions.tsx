@@ -1,4 +1,3 @@
-import { useLocation } from "wouter";
 import type { Destination } from "../../src/client/index.ts";
 import { useSession } from "../app/session.ts";
 import { ActionButton } from "../ui/action-button.tsx";
@@ -7,6 +6,7 @@ import { BackfillDialog } from "./backfill-dialog.tsx";
 import { DeleteDialog } from "./delete-dialog.tsx";
 import { DestinationDialog } from "./destination-dialog.tsx";
 import { useLane } from "./lane.tsx";
+import { ExampleButton, TestButton } from "./test-event.tsx";
 
 export function DestinationActions({ destination }: { destination: Destination }) {
   const { api, isAdmin } = useSession();
@@ -17,6 +17,7 @@ export function DestinationActions({ destination }: { destination: Destination }
   return (
     <>
       <TestButton id={id} />
+      <ExampleButton id={id} />
       {!isLockedOut && (
         <ActionButton
           label={isActive ? "Pause" : "Resume"}
@@ -36,25 +37,5 @@ export function DestinationActions({ destination }: { destination: Destination }
         {(close) => <DeleteDialog destination={destination} onClose={close} />}
       </DialogButton>
     </>
-  );
-}
-
-/** Sends a test event, and opens its delivery. */
-export function TestButton({ id, className }: { id: string; className?: string }) {
-  const { api } = useSession();
-  const [, navigate] = useLocation();
-
-  async function send(): Promise<string> {
-    const event = await api.destinations.test(id);
-    const [delivery] = (await api.deliveries.list({ eventId: event.id })).data;
-    return delivery ? `/deliveries/${delivery.id}` : `/events/${event.id}`;
-  }
-  return (
-    <ActionButton
-      label="Send a test"
-      className={className}
-      act={send}
-      onDone={(path) => navigate(path)}
-    />
   );
 }

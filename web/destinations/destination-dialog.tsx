@@ -2,6 +2,7 @@ import { useState } from "react";
 import { ApiError, type Destination, type Source } from "../../src/client/index.ts";
 import { invalidField } from "../../src/model/errors.ts";
 import { useSession } from "../app/session.ts";
+import { EventTypeChoices } from "../event-types/event-type-choices.tsx";
 import { SourceChoices } from "../sources/source-choices.tsx";
 import type { Closable } from "../ui/dialog.tsx";
 import { EditDialog } from "../ui/edit-dialog.tsx";
@@ -18,7 +19,7 @@ interface Props extends Closable {
 }
 
 export function DestinationDialog({ destination, source, onClose, onCreated }: Props) {
-  const { api, isAdmin } = useSession();
+  const { api, caller, managesAllTenants } = useSession();
   // Keep the initial value. The `destination` prop refreshes, and a change made elsewhere must not
   // look like an edit in this form.
   const [original] = useState(destination);
@@ -30,7 +31,7 @@ export function DestinationDialog({ destination, source, onClose, onCreated }: P
 
   async function save(): Promise<Destination> {
     if (!original) return api.destinations.create(toInput(values));
-    if (!isAdmin) assertNoMaskMoves(values, original);
+    if (!managesAllTenants) assertNoMaskMoves(values, original);
     return api.destinations.update(original.id, toPatch(values, original));
   }
 
@@ -48,7 +49,7 @@ export function DestinationDialog({ destination, source, onClose, onCreated }: P
         required
         inputMode="url"
         placeholder="https://example.com/webhooks"
-        hint={isAdmin ? undefined : "An address that the internet can reach."}
+        hint={managesAllTenants ? undefined : "An address that the internet can reach."}
         {...bind("url")}
       />
       <TextField {...bind("description")} />
@@ -57,16 +58,18 @@ export function DestinationDialog({ destination, source, onClose, onCreated }: P
         hint="Such as invoice.paid, order.*. Leave it empty for all."
         {...bind("eventTypes")}
       />
-      {isAdmin && (
-        <>
-          <TextField
-            placeholder="default"
-            disabled={Boolean(original ?? source)}
-            {...bind("tenant")}
-          />
-          <SourceChoices tenant={values.tenant.trim() || "default"} {...bind("sources")} />
-        </>
+      <EventTypeChoices value={values.eventTypes} onChange={bind("eventTypes").onChange} />
+      {managesAllTenants && (
+        <TextField
+          placeholder="default"
+          disabled={Boolean(original ?? source)}
+          {...bind("tenant")}
+        />
       )}
+      <SourceChoices
+        tenant={caller.tenant ?? (values.tenant.trim() || "default")}
+        {...bind("sources")}
+      />
       <LinesField
         hint="One a line, as Name: value. Saved values are masked; leave a mask to keep its value."
         {...bind("headers")}

@@ -82,9 +82,7 @@ function Body({ destination }: { destination: Destination }) {
               of={{
                 Id: <code>{id}</code>,
                 Tenant: isOperator && destination.tenant,
-                Sources: isOperator && (
-                  <SourceNames tenant={destination.tenant} sources={destination.sources} />
-                ),
+                Sources: <SourceNames tenant={destination.tenant} sources={destination.sources} />,
                 "Event types": <code>{destination.eventTypes.join(", ")}</code>,
                 Headers: Object.keys(destination.headers).join(", "),
                 Created: <ExactTime at={destination.createdAt} />,

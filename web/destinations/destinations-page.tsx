@@ -27,9 +27,10 @@ const SHOWN = {
 export function DestinationsPage() {
   const { api, canChange, isOperator } = useSession();
   const [, navigate] = useLocation();
-  const [{ search, show }, change] = useFilters(["search", "show"]);
+  const [{ search, tenant, show }, change] = useFilters(["search", "tenant", "show"]);
   const query = {
     search,
+    tenant,
     troubled: show === "troubled" || undefined,
     health: UNHEALTHY_STATES.find((state) => state === show),
     status: STATUSES.find((status) => status === show),
@@ -37,7 +38,7 @@ export function DestinationsPage() {
 
   const columns: Columns<Destination> = [
     { title: "Destination", cell: (destination) => <Name destination={destination} /> },
-    isOperator && { title: "Tenant", kind: "wide", cell: ({ tenant }) => tenant },
+    isOperator && { title: "Tenant", kind: "wide", cell: (destination) => destination.tenant },
     {
       title: "Event types",
       kind: "wide",
@@ -65,6 +66,9 @@ export function DestinationsPage() {
           value={search}
           onChange={(text) => change({ search: text })}
         />
+        {isOperator && (
+          <TextFilter label="Tenant" value={tenant} onChange={(text) => change({ tenant: text })} />
+        )}
         <ChoiceFilter
           label="Status"
           value={show}
@@ -77,7 +81,9 @@ export function DestinationsPage() {
           name={["destinations", query]}
           read={(page) => api.destinations.list({ ...query, ...page })}
           empty={
-            <Empty title={search || show ? "No destination matches" : "No destinations yet"}>
+            <Empty
+              title={search || tenant || show ? "No destination matches" : "No destinations yet"}
+            >
               A destination is a URL that receives webhooks.
             </Empty>
           }

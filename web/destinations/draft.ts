@@ -34,7 +34,6 @@ export function toInput(draft: Draft): DestinationInput {
     description: draft.description || undefined,
     tenant: draft.tenant.trim() || undefined,
     eventTypes: listOrNull(draft.eventTypes) ?? undefined,
-    // A portal may not name `sources`, even with their default.
     sources: draft.sources === "api" ? undefined : parseSources(draft.sources),
     headers: parseHeaders(draft.headers),
   };

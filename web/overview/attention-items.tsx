@@ -75,3 +75,22 @@ export function DeadLetterCause({ cause }: { cause: Cause }) {
     </li>
   );
 }
+
+export function MismatchedDefaults({
+  mismatch,
+}: {
+  mismatch: Status["mismatchedDefaults"][number];
+}) {
+  const variants = mismatch.variants.map(
+    ({ value, processes }) => `${value} (${processes.join("; ")})`,
+  );
+  return (
+    <li>
+      <span className="name">Processes</span>
+      <Badge tone="warn">Different defaults</Badge>
+      <p className="muted">
+        Restart them with the same <code>{mismatch.flag}</code>. They have {variants.join(" and ")}.
+      </p>
+    </li>
+  );
+}

@@ -1,8 +1,8 @@
 import { usePolledQuery } from "../app/queries.ts";
 import { GATEWAY_URL, useSession } from "../app/session.ts";
-import { TestButton } from "../destinations/actions.tsx";
 import { DestinationDialog } from "../destinations/destination-dialog.tsx";
 import { DestinationLink } from "../destinations/labels.tsx";
+import { TestButton } from "../destinations/test-event.tsx";
 import { Copyable } from "../ui/copyable.tsx";
 import { DialogButton } from "../ui/dialog.tsx";
 import { Card } from "../ui/page.tsx";

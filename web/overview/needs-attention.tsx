@@ -9,6 +9,7 @@ import { Card } from "../ui/page.tsx";
 import { Empty, Loading } from "../ui/states.tsx";
 import {
   DeadLetterCause,
+  MismatchedDefaults,
   SetAsideRows,
   TroubledDestination,
   TroubledSource,
@@ -35,6 +36,9 @@ export function NeedsAttention() {
       <TroubledSource key={`source ${source.id}`} source={source} />
     )),
     ...(outbox?.setAside ? [<SetAsideRows key="outbox" outbox={outbox} />] : []),
+    ...(status.data?.mismatchedDefaults ?? []).map((mismatch) => (
+      <MismatchedDefaults key={mismatch.flag} mismatch={mismatch} />
+    )),
     ...(summary.data ?? []).slice(0, MAX_OF_EACH).map((cause) => {
       const key = `${cause.destinationId} ${cause.reason} ${cause.lastStatusCode}`;
       return <DeadLetterCause key={key} cause={cause} />;

@@ -1,7 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
-import { useId, useState } from "react";
+import { useState } from "react";
 import type { CreatedPortalLink } from "../../src/model/portal-link.ts";
 import { useSession } from "../app/session.ts";
+import { TenantField } from "../tenants/tenant-field.tsx";
 import { Copyable } from "../ui/copyable.tsx";
 import { type Closable, MessageDialog } from "../ui/dialog.tsx";
 import { EditDialog } from "../ui/edit-dialog.tsx";
@@ -11,12 +12,16 @@ import { useForm } from "../ui/use-form.ts";
 const LABELS = { tenant: "Tenant", expiresIn: "Expires in" };
 
 export function NewLinkDialog({ onClose }: Closable) {
-  const { api } = useSession();
-  const listId = useId();
-  const form = useForm(LABELS, { tenant: "", expiresIn: "1h" });
+  const { api, caller } = useSession();
+  const form = useForm(LABELS, { tenant: caller.tenant ?? "", expiresIn: "1h" });
   const [link, setLink] = useState<CreatedPortalLink>();
   const tenant = form.values.tenant.trim();
-  const { suggestions, isUnknown } = useTenantsLike(tenant);
+  const destinations = useQuery({
+    queryKey: ["tenant", tenant],
+    queryFn: () => api.destinations.list({ tenant, limit: 1 }),
+    enabled: tenant !== "",
+  });
+  const isUnknown = destinations.data?.data.length === 0;
   const warning = isUnknown
     ? `No destination has the tenant “${tenant}”, so its portal starts empty. Check the spelling.`
     : undefined;
@@ -39,36 +44,12 @@ export function NewLinkDialog({ onClose }: Closable) {
       onDone={setLink}
       onClose={onClose}
     >
-      <TextField
+      <TenantField
         required
-        list={listId}
         hint={warning ?? "The name that its events and destinations have."}
         {...form.bind("tenant")}
       />
-      <datalist id={listId}>
-        {suggestions.map((name) => (
-          <option key={name} value={name} />
-        ))}
-      </datalist>
       <TextField required hint="Such as 30m, 12h or 7d." {...form.bind("expiresIn")} />
     </EditDialog>
   );
-}
-
-/** A tenant is only a name, so tenants are known from their destinations. */
-function useTenantsLike(tenant: string) {
-  const { api } = useSession();
-  const similar = useQuery({
-    queryKey: ["tenants like", tenant],
-    queryFn: () => api.destinations.list({ search: tenant || undefined }),
-  });
-  const exact = useQuery({
-    queryKey: ["tenant", tenant],
-    queryFn: () => api.destinations.list({ tenant, limit: 1 }),
-    enabled: tenant !== "",
-  });
-  return {
-    suggestions: [...new Set(similar.data?.data.map((destination) => destination.tenant))],
-    isUnknown: exact.data?.data.length === 0,
-  };
 }

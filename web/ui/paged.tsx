@@ -12,6 +12,8 @@ interface Props<Item> {
   empty: ReactNode;
   /** Pauses refreshing, so that new items do not push the others down. */
   isPaused?: boolean;
+  /** For a list that is in the order of names, and not newest first. */
+  isAlphabetical?: boolean;
   children: (items: Item[]) => ReactNode;
 }
 
@@ -20,7 +22,8 @@ export function Paged<Item>(props: Props<Item>) {
   return <Pages key={JSON.stringify(props.name)} {...props} />;
 }
 
-function Pages<Item>({ name, read, limit = 25, empty, isPaused, children }: Props<Item>) {
+function Pages<Item>(props: Props<Item>) {
+  const { name, read, limit = 25, empty, isPaused, isAlphabetical, children } = props;
   const [cursors, setCursors] = useCursors(name);
   const [isInteracting, setInteracting] = useState(false);
   const cursor = cursors.at(-1);
@@ -52,7 +55,7 @@ function Pages<Item>({ name, read, limit = 25, empty, isPaused, children }: Prop
             aria-disabled={!cursor}
             onClick={() => setCursors(cursors.slice(0, -1))}
           >
-            Newer
+            {isAlphabetical ? "Previous" : "Newer"}
           </button>
           <button
             type="button"
@@ -60,7 +63,7 @@ function Pages<Item>({ name, read, limit = 25, empty, isPaused, children }: Prop
             aria-disabled={!next}
             onClick={() => next && setCursors([...cursors, next])}
           >
-            Older
+            {isAlphabetical ? "Next" : "Older"}
           </button>
         </footer>
       )}

@@ -79,7 +79,7 @@ Events are flowing to five receivers on this machine:
 
 ${receivers.join("\n")}
 
-Dashboard: ${signedInLink(url, gateway.keys.addProcessKey())}
+Dashboard: ${signedInLink(url, gateway.authenticator.addProcessKey())}
 Portal of the tenant "${PORTAL_TENANT}": ${signedInLink(url, token)}
 
 Ctrl-C stops the demo and deletes its data.`;

@@ -25,7 +25,9 @@ export function addDestinationActions(group: Command): Command {
   action("retry", "end its backoffs and its breaker's cooldown").action(
     change("retry", "Ended the waits of"),
   );
-  action("test", "send it a test event, and show the answer").action(remoteAction(test));
+  action("test", "send it a test event, and show the answer")
+    .option("--event-type <type>", "send this type's example from the catalogue")
+    .action(remoteAction(test));
   action("secret", "print its signing secret").action(remoteAction(secret));
   action("rotate-secret", "replace its signing secret, and print the new one")
     .option("--overlap <duration>", "how long the old secret also signs", "24h")
@@ -43,8 +45,14 @@ function change(name: "pause" | "resume" | "retry", done: string) {
   });
 }
 
-async function test({ client, printResult }: CommandContext, id: string): Promise<void> {
-  const event = await client.destinations.test(id);
+async function test(
+  { client, flags, printResult }: CommandContext<{ eventType?: string }>,
+  id: string,
+): Promise<void> {
+  const event = await client.destinations.test(
+    id,
+    flags.eventType ? { eventType: flags.eventType } : undefined,
+  );
   const [queued] = (await client.deliveries.list({ eventId: event.id })).data;
   if (!queued) throw new CommandError(`The test event ${event.id} was purged. Send another.`);
 

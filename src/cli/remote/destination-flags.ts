@@ -27,7 +27,7 @@ export function withDestinationFlags(command: Command): Command {
   return command
     .option("--description <text>", "what it is, for lists and alerts")
     .option("--type <types>", "event types to get, such as 'invoice.*,user.created'", toList)
-    .option("--source <sources>", "api, system (alerts) or ids of sources", toList)
+    .option("--source <sources>", "api, ids of sources, system:tenant or system (alerts)", toList)
     .option("--header <header>", "'Name: value' to send with each request; repeatable", addHeader)
     .option("--secret <secret>", 'a signing secret of your own; "-" reads standard input')
     .option("--timeout <duration>", "the deadline of one attempt")

@@ -9,6 +9,7 @@ import { DESTINATION_COLUMNS, describeDestination } from "./destination-view.ts"
 import { CommandError } from "./errors.ts";
 import { statusFlag } from "./filter.ts";
 import { type ListFlags, limitFlag, printList } from "./listing.ts";
+import { printNote } from "./output.ts";
 
 const EXAMPLES = `
 Examples:
@@ -86,6 +87,7 @@ async function create(
       ? [`Created ${saved.id} for ${saved.url}`, `Its signing secret is ${saved.secret}`]
       : [`Replaced ${saved.id}.`],
   );
+  warnOfSystemSource(fields.sources);
 }
 
 async function show({ client, printResult }: CommandContext, id: string): Promise<void> {
@@ -108,4 +110,13 @@ async function update(
 
   const destination = await context.client.destinations.update(id, patch);
   await context.printResult(destination, describeDestination(destination));
+  warnOfSystemSource(patch.sources);
+}
+
+function warnOfSystemSource(sources: string[] | undefined): void {
+  if (!sources?.includes("system")) return;
+  printNote(
+    'Warning: the source "system" has the alerts of every tenant. ' +
+      'For a customer\'s URL, use "system:tenant".',
+  );
 }

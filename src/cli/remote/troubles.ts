@@ -34,6 +34,7 @@ export async function describeTroubles(client: Client, status: Status): Promise<
     await describeDestinations(client, Date.parse(status.time)),
     await describeSources(client, status),
     describeOutbox(status),
+    ...status.mismatchedDefaults.map(describeMismatch),
   ];
   return blocks.filter((lines) => lines.length > 0);
 }
@@ -72,4 +73,11 @@ function describeOutbox({ outbox: { setAside, lastProblem } }: Status): string[]
   if (setAside === 0) return [];
   const rows = setAside === 1 ? "1 outbox row is" : `${formatCount(setAside)} outbox rows are`;
   return [`${rows} set aside and not sent. The last problem: ${truncate(lastProblem ?? "", 200)}`];
+}
+
+function describeMismatch({ flag, variants }: Status["mismatchedDefaults"][number]): string[] {
+  return [
+    `Processes have different ${flag}. Restart them with the same value.`,
+    ...variants.map(({ value, processes }) => `  ${value}: ${truncate(processes.join("; "), 200)}`),
+  ];
 }

@@ -166,6 +166,103 @@ function addReplayItems({ key, narrow, churning }: Ddl): string {
   `;
 }
 
+/** A tenant is as old as the oldest thing of it that is still stored. */
+function addTenants({ key, serialPrimaryKey }: Ddl): string {
+  return `
+    create table tenants (
+      position ${serialPrimaryKey},
+      name ${key} not null unique,
+      display_name text not null default '',
+      search_text text not null,
+      metadata text not null default '{}',
+      events_per_second integer,
+      max_destinations integer,
+      max_concurrency integer,
+      retention text,
+      retention_due_at bigint,
+      rate_paid_until double precision not null default 0,
+      is_erasing smallint not null default 0,
+      created_at bigint not null
+    );
+    create index tenants_by_retention_due on tenants (retention_due_at)
+      where retention_due_at is not null;
+
+    insert into tenants (name, search_text, created_at)
+    select tenant, lower(tenant), min(created_at) from (
+      select tenant, created_at from destinations
+      union all select tenant, created_at from inbound_sources
+      union all select tenant, created_at from portal_tokens
+      union all select tenant, created_at from events
+        where id in (select min(id) from events group by tenant)
+    ) as uses group by tenant order by 3;
+
+    create table tenant_erasures (
+      id ${key} primary key,
+      stage text not null,
+      cursor text not null,
+      next_step_at bigint not null,
+      failures integer not null,
+      error text,
+      created_at bigint not null
+    );
+
+    create index dead_letters_by_tenant on deliveries (tenant, id) where status = 'dead';
+  `;
+}
+
+function addAuditLog({ key }: Ddl): string {
+  return `
+    alter table access_keys add column tenant ${key};
+    alter table access_keys add column expires_at bigint;
+    alter table access_keys add column last_used_at bigint;
+    create index keys_by_tenant on access_keys (tenant, id) where tenant is not null;
+    alter table bulk_replays add column is_by_key smallint not null default 0;
+    alter table bulk_jobs add column tenant ${key};
+
+    create table audit_entries (
+      id ${key} primary key,
+      at bigint not null,
+      actor_kind text not null,
+      actor_id ${key} not null,
+      actor_name text,
+      action ${key} not null,
+      resource_id ${key},
+      tenant ${key},
+      is_operator_only smallint not null,
+      changes text
+    );
+    create index audit_by_tenant on audit_entries (tenant, id);
+    create index audit_by_actor on audit_entries (actor_id, id);
+    create index audit_by_action on audit_entries (action, id);
+    create index audit_by_resource on audit_entries (resource_id, id);
+  `;
+}
+
+function addEventTypes({ key }: Ddl): string {
+  return `
+    create table event_types (
+      name ${key} primary key,
+      description text not null,
+      json_schema text,
+      example text,
+      archived smallint not null,
+      created_at bigint not null,
+      updated_at bigint not null
+    );
+  `;
+}
+
+function addProcesses({ key }: Ddl): string {
+  return `
+    create table processes (
+      id ${key} primary key,
+      label text not null,
+      defaults text not null,
+      seen_at bigint not null
+    );
+  `;
+}
+
 export const FORMAT_2: MigrationStep[] = [
   { description: "Renaming tables, which stops processes of format 1", sql: () => RENAME_TABLES },
   { description: "Adding the tables for work that goes in steps", sql: addBulkWork },
@@ -176,4 +273,8 @@ export const FORMAT_2: MigrationStep[] = [
   { description: "Indexing events by ordering key", sql: () => INDEX_ORDERING_KEYS },
   { description: "Adding the health of destinations and sources", sql: () => ADD_HEALTH },
   { description: "Adding backfills, and the outcomes of replays", sql: addReplayItems },
+  { description: "Listing the tenants", sql: addTenants },
+  { description: "Adding tenants' keys and the audit log", sql: addAuditLog },
+  { description: "Adding the catalogue of event types", sql: addEventTypes },
+  { description: "Adding the list of running processes", sql: addProcesses },
 ];

@@ -13,6 +13,11 @@ const LOCK_LANES = `
     wanted as (select id from destination_lanes where id = any($2) for no key update skip locked)
   select id from needed union all select id from wanted`;
 
+/** Not a lock on the tenant's row, which accepting and editing hold until they commit. */
+const TRY_LOCK_TENANTS = `
+  select name from unnest($1::text[]) as name
+  where pg_try_advisory_xact_lock(hashtextextended('reknock tenant ' || name, 0))`;
+
 const QUEUE_RANGES = `
   select queued.*
   from unnest($1::bigint[], $2::text[], $3::bigint[], $4::bigint[])
@@ -61,6 +66,11 @@ function dialectOf(connection: Connection, bulk: BulkStatements): Dialect {
     async lockLanes(needed, wanted) {
       const rows = await select<{ id: number }>(LOCK_LANES, [needed, wanted]);
       return rows.map(({ id }) => id);
+    },
+
+    async tryLockTenants(names) {
+      const rows = await select<{ name: string }>(TRY_LOCK_TENANTS, [names]);
+      return rows.map(({ name }) => name);
     },
 
     async readQueueRanges(ranges) {

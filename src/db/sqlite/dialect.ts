@@ -70,6 +70,7 @@ export function connect(connection: Database, minFreeDiskBytes: number): Databas
 
     // Nothing needs locking, because SQLite runs one write transaction at a time.
     lockLanes: async (needed, wanted) => [...needed, ...wanted],
+    tryLockTenants: async (names) => names,
 
     readQueueRanges: async (ranges) =>
       ranges.flatMap(({ laneId, stage, dueBy, limit }) =>

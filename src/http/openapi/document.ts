@@ -29,7 +29,8 @@ function describeScopes(operation: Operation): void {
 
   const keys = scopes.filter((scope) => scope !== "portal").join(" or ");
   const orToken = scopes.includes("portal") ? ", or a portal token" : "";
-  const needs = `Needs a key with the scope ${keys}${orToken}.`;
+  const noTenant = operation["x-tenant-keys"] ? "" : " and no tenant";
+  const needs = `Needs a key with the scope ${keys}${noTenant}${orToken}.`;
   operation.description = `${operation.description ?? ""} ${needs}`.trim();
 }
 

@@ -8,6 +8,8 @@ const PUT_IDS: Record<string, string> = {
   sources: names.PUT_SOURCE_ID,
 };
 
+const NAMES: Record<string, string> = { tenants: names.TENANT, "event-types": names.EVENT_TYPE };
+
 /**
  * The example for the id in a path. Most ids are generated, so it says where to look one up. A
  * route that reads takes the newest. A route that changes takes only what another example made.
@@ -19,6 +21,8 @@ export function idExample(
   audience: Audience,
 ): IdExample | undefined {
   const collection = path.split("/")[2] ?? "";
+  const name = NAMES[collection];
+  if (name) return { description: "Its name.", example: name };
   if (method === "put") return { description: "An id of your own.", example: PUT_IDS[collection] };
 
   const made = madeByExamples(audience);
@@ -65,6 +69,7 @@ function madeByExamples(audience: Audience): Record<string, IdExample> {
       { list: sources, where: { provider: "none" } },
       names.PUT_SOURCE_ID,
     ),
+    keys: madeBy("Create an API key", { list: `/v1/keys?${tenant}limit=1` }),
     "portal-links": madeBy("Create a link", { list: `/v1/portal-links?${tenant}limit=1` }),
   };
 }

@@ -21,6 +21,11 @@ export function narrowToPortal({ paths, components: { schemas } }: Document): vo
     delete schemas.DestinationInput?.properties?.[field];
     delete schemas.DestinationPatch?.properties?.[field];
   }
+  for (const { properties } of [schemas.DestinationInput ?? {}, schemas.DestinationPatch ?? {}]) {
+    const sources = properties?.sources;
+    if (typeof sources === "object")
+      sources.description = "`api` for events, and `system:tenant` for alerts.";
+  }
   delete schemas.ReplayFilter?.properties?.tenant;
 
   for (const { properties } of Object.values(schemas)) {

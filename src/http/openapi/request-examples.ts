@@ -71,6 +71,7 @@ const FOR_OPERATORS: Record<string, RequestExample> = {
     },
   },
   rotateSecret: { bodies: { "Sign with both for an hour": { overlap: "1h" } } },
+  testDestination: { bodies: { "The gateway's own test event": {} } },
   listTransitions: FIRST_PAGE,
   getDestinationCounts: { query: { step: "10m" } },
   getRetryPolicy: { query: { format: "json" } },
@@ -125,6 +126,35 @@ const FOR_OPERATORS: Record<string, RequestExample> = {
     bodies: { "Accept both for an hour": { secret: "the new secret", overlap: "1h" } },
   },
   receiveFromProvider: { bodies: { "An order": ORDER } },
+
+  listEventTypes: FIRST_PAGE,
+  putEventType: {
+    bodies: {
+      "With a schema and an example": {
+        description: "An order was paid in full.",
+        schema: { type: "object", required: ["order"] },
+        example: JSON.stringify(ORDER),
+      },
+    },
+  },
+
+  listTenants: FIRST_PAGE,
+  putTenant: {
+    bodies: {
+      "With limits": {
+        displayName: "Example Shop",
+        limits: { eventsPerSecond: 100, destinations: 20 },
+      },
+    },
+  },
+  updateTenant: { bodies: { "Keep its history for a week": { retention: "7d" } } },
+  createKey: {
+    bodies: {
+      "To send for one tenant": { name: names.DESCRIPTION, scope: "send", tenant, expiresIn: "1h" },
+    },
+  },
+  listKeys: FIRST_PAGE,
+  listAuditEntries: FIRST_PAGE,
 
   createPortalLink: { bodies: { "For an hour": { tenant, expiresIn: "1h" } } },
   listPortalLinks: FIRST_PAGE,

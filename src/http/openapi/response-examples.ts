@@ -24,6 +24,18 @@ const health: Answers["DestinationHealth"] = {
   backlog: 0,
 };
 
+const apiKey: Answers["ApiKey"] = {
+  id: "key_1jimu4ee000f3a81c6d20b597e4a1c8",
+  name: names.DESCRIPTION,
+  scope: "send",
+  tenant,
+  hint: "0000",
+  createdAt,
+  expiresAt: null,
+  lastUsedAt: null,
+  revokedAt: null,
+};
+
 const destination: Answers["Destination"] = {
   id: destinationId,
   url,
@@ -175,6 +187,39 @@ export const RESPONSE_EXAMPLES: Partial<Answers> = {
   PortalLink: portalLink,
   CreatedPortalLink: { ...portalLink, url: `https://hooks.example.com/#token=${token}`, token },
 
+  EventType: {
+    name: eventType,
+    description: "An order was paid in full.",
+    schema: { type: "object", required: ["order"] },
+    example: '{"order":1042}',
+    archived: false,
+    createdAt,
+    updatedAt: createdAt,
+  },
+  Tenant: {
+    name: tenant,
+    displayName: "Example Shop",
+    metadata: { plan: "pro" },
+    limits: { eventsPerSecond: 100, destinations: 20, concurrency: null },
+    retention: null,
+    status: "active",
+    usage: { destinations: 2, backlog: 0, deadLetters: 30 },
+    health: { failing: 1, degraded: 0 },
+    createdAt,
+  },
+  Erasure: { name: tenant, status: "erasing" },
+  ApiKey: apiKey,
+  CreatedKey: { ...apiKey, key: `rk_${"0".repeat(48)}` },
+  AuditEntry: {
+    id: "aud_1jimu4ee0007d52e90b1a6c38f47e21",
+    at: createdAt,
+    actor: { kind: "key", id: apiKey.id, name: "deploys" },
+    action: "destination.update",
+    resourceId: destinationId,
+    tenant,
+    changes: { url: { from: `${names.RECEIVER}/old`, to: url } },
+  },
+
   Status: {
     backlog: 0,
     oldestDueAt: null,
@@ -190,6 +235,7 @@ export const RESPONSE_EXAMPLES: Partial<Answers> = {
     },
     sources: { refusing: 0, unrouted: 0 },
     outbox: { setAside: 0, lastProblem: null },
+    mismatchedDefaults: [],
     time: createdAt,
   },
   Counts: { data: [{ at: createdAt, succeeded: 118, retried: 3, dead: 0 }] },

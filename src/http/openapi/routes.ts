@@ -33,5 +33,6 @@ export const describeRoute: SwaggerTransform = (document) => {
   if (!url.startsWith("/v1/") && url !== "/metrics") return { schema, url };
 
   const scopes = [route.config?.scope ?? [], "admin", route.config?.portal ? "portal" : []].flat();
-  return { schema: { ...schema, security: [{ apiKey: [] }], "x-scopes": scopes }, url };
+  const access = { "x-scopes": scopes, "x-tenant-keys": !route.config?.refusesTenantKeys };
+  return { schema: { ...schema, security: [{ apiKey: [] }], ...access }, url };
 };

@@ -1,8 +1,11 @@
+import { actorSchema, auditEntrySchema } from "../../model/audit.ts";
 import * as delivery from "../../model/delivery.ts";
 import * as destination from "../../model/destination.ts";
 import * as event from "../../model/event.ts";
+import { eventTypeInput, eventTypeSchema } from "../../model/event-type.ts";
 import { destinationHealthSchema, failureSchema, sourceHealthSchema } from "../../model/health.ts";
 import { jobInput, jobSchema } from "../../model/job.ts";
+import { createdKeySchema, keyInput, keySchema } from "../../model/key.ts";
 import * as portal from "../../model/portal-link.ts";
 import { callerSchema } from "../../model/principal.ts";
 import { purgeInput, purgeSchema } from "../../model/purge.ts";
@@ -11,6 +14,7 @@ import { retryPolicySchema } from "../../model/retry-policy.ts";
 import * as settings from "../../model/settings.ts";
 import * as source from "../../model/source.ts";
 import { countsSchema, laneSchema, statusSchema } from "../../model/status.ts";
+import { erasureSchema, tenantInput, tenantPatch, tenantSchema } from "../../model/tenant.ts";
 import { problemSchema } from "../problems.ts";
 
 // Generated clients use these names for their types, so a name that was released must not change.
@@ -32,6 +36,7 @@ export const INPUT_SCHEMAS = {
   BreakerPatch: settings.settingsPatchFields.breaker,
   LimitsPatch: settings.settingsPatchFields.limits,
   RotationInput: destination.rotationInput,
+  TestInput: destination.testInput,
 
   BulkCancelInput: delivery.bulkCancelInput,
   BulkCancelFilter: delivery.bulkCancelInput.shape.filter,
@@ -46,6 +51,11 @@ export const INPUT_SCHEMAS = {
   SourcePatch: source.sourcePatch,
   SourceRotationInput: source.sourceRotationInput,
   PortalLinkInput: portal.portalLinkInput,
+
+  EventTypeInput: eventTypeInput,
+  TenantInput: tenantInput,
+  TenantPatch: tenantPatch,
+  KeyInput: keyInput,
 };
 
 export const OUTPUT_SCHEMAS = {
@@ -88,6 +98,14 @@ export const OUTPUT_SCHEMAS = {
   SourceHealth: sourceHealthSchema,
   PortalLink: portal.portalLinkSchema,
   CreatedPortalLink: portal.createdPortalLinkSchema,
+  EventType: eventTypeSchema,
+  Tenant: tenantSchema,
+  Erasure: erasureSchema,
+  ApiKey: keySchema,
+  CreatedKey: createdKeySchema,
+  AuditEntry: auditEntrySchema,
+  Actor: actorSchema,
+
   Status: statusSchema,
   Counts: countsSchema,
   Caller: callerSchema,

@@ -1,5 +1,10 @@
 import { totalSchema } from "../../model/delivery.ts";
-import { destinationSchema, rotationInput, secretSchema } from "../../model/destination.ts";
+import {
+  destinationSchema,
+  rotationInput,
+  secretSchema,
+  testInput,
+} from "../../model/destination.ts";
 import { receiptSchema } from "../../model/event.ts";
 import { backfillInput, replaySchema } from "../../model/replay.ts";
 import { type Api, idParams } from "../api.ts";
@@ -118,10 +123,11 @@ export function destinationActionRoutes(api: Api): void {
         operationId: "testDestination",
         summary: "Send a test event",
         params: idParams,
+        body: testInput.nullish(),
         response: { 202: receiptSchema },
       },
     },
-    async ({ gateway, params }, reply) =>
-      reply.status(202).send(await gateway.destinations.test(params.id)),
+    async ({ gateway, params, body }, reply) =>
+      reply.status(202).send(await gateway.destinations.test(params.id, body ?? {})),
   );
 }

@@ -1,4 +1,3 @@
-import type { Runtime } from "../../gateway/gateway.ts";
 import { jobInput, jobQuery, jobSchema } from "../../model/job.ts";
 import { pageOf } from "../../model/page.ts";
 import { type Api, idParams } from "../api.ts";
@@ -6,7 +5,7 @@ import { idempotencyHeaders, readIdempotency } from "../idempotency-key.ts";
 
 const tags = ["Jobs"];
 
-export function jobRoutes(api: Api, { jobs }: Runtime): void {
+export function jobRoutes(api: Api): void {
   api.post(
     "/jobs",
     {
@@ -19,8 +18,8 @@ export function jobRoutes(api: Api, { jobs }: Runtime): void {
         response: { 202: jobSchema },
       },
     },
-    async ({ body, headers }, reply) =>
-      reply.status(202).send(await jobs.create(body, readIdempotency(headers))),
+    async ({ gateway, body, headers }, reply) =>
+      reply.status(202).send(await gateway.jobs.create(body, readIdempotency(headers))),
   );
 
   api.get(
@@ -35,7 +34,7 @@ export function jobRoutes(api: Api, { jobs }: Runtime): void {
         response: { 200: pageOf(jobSchema) },
       },
     },
-    ({ query }) => jobs.list(query),
+    ({ gateway, query }) => gateway.jobs.list(query),
   );
 
   api.get(
@@ -50,7 +49,7 @@ export function jobRoutes(api: Api, { jobs }: Runtime): void {
         response: { 200: jobSchema },
       },
     },
-    ({ params }) => jobs.get(params.id),
+    ({ gateway, params }) => gateway.jobs.get(params.id),
   );
 
   api.post(
@@ -64,6 +63,6 @@ export function jobRoutes(api: Api, { jobs }: Runtime): void {
         response: { 200: jobSchema },
       },
     },
-    ({ params }) => jobs.cancel(params.id),
+    ({ gateway, params }) => gateway.jobs.cancel(params.id),
   );
 }

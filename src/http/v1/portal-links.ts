@@ -1,5 +1,4 @@
 import { z } from "zod";
-import type { Runtime } from "../../gateway/gateway.ts";
 import { pageOf } from "../../model/page.ts";
 import {
   createdPortalLinkSchema,
@@ -11,11 +10,7 @@ import { type Api, idParams } from "../api.ts";
 
 const tags = ["Portal"];
 
-export function portalLinkRoutes(
-  api: Api,
-  { portalLinks }: Runtime,
-  publicUrl: () => string,
-): void {
+export function portalLinkRoutes(api: Api, publicUrl: () => string): void {
   api.post(
     "/portal-links",
     {
@@ -27,8 +22,8 @@ export function portalLinkRoutes(
         response: { 201: createdPortalLinkSchema },
       },
     },
-    async ({ body }, reply) => {
-      const link = await portalLinks.create(body);
+    async ({ gateway, body }, reply) => {
+      const link = await gateway.portalLinks.create(body);
       // The token goes in the fragment, which browsers do not send, so it reaches no server's log.
       return reply.status(201).send({ ...link, url: `${publicUrl()}/#token=${link.token}` });
     },
@@ -46,7 +41,7 @@ export function portalLinkRoutes(
         response: { 200: pageOf(portalLinkSchema) },
       },
     },
-    ({ query }) => portalLinks.list(query),
+    ({ gateway, query }) => gateway.portalLinks.list(query),
   );
 
   api.delete(
@@ -60,8 +55,8 @@ export function portalLinkRoutes(
         response: { 204: z.null().describe("Deleted") },
       },
     },
-    async ({ params }, reply) => {
-      await portalLinks.revoke(params.id);
+    async ({ gateway, params }, reply) => {
+      await gateway.portalLinks.revoke(params.id);
       return reply.status(204).send(null);
     },
   );

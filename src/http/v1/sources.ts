@@ -1,5 +1,4 @@
 import { z } from "zod";
-import type { Runtime } from "../../gateway/gateway.ts";
 import type { SourceView } from "../../gateway/source-draft.ts";
 import { pageOf } from "../../model/page.ts";
 import {
@@ -14,7 +13,7 @@ import { idempotencyHeaders, readIdempotency } from "../idempotency-key.ts";
 
 const tags = ["Sources"];
 
-export function sourceRoutes(api: Api, { sources }: Runtime, publicUrl: () => string): void {
+export function sourceRoutes(api: Api, publicUrl: () => string): void {
   const withUrl = (source: SourceView) => ({ ...source, url: `${publicUrl()}/in/${source.id}` });
 
   api.post(
@@ -29,8 +28,8 @@ export function sourceRoutes(api: Api, { sources }: Runtime, publicUrl: () => st
         response: { 201: sourceSchema },
       },
     },
-    async ({ body, headers }, reply) =>
-      reply.status(201).send(withUrl(await sources.create(body, readIdempotency(headers)))),
+    async ({ gateway, body, headers }, reply) =>
+      reply.status(201).send(withUrl(await gateway.sources.create(body, readIdempotency(headers)))),
   );
 
   api.get(
@@ -45,8 +44,8 @@ export function sourceRoutes(api: Api, { sources }: Runtime, publicUrl: () => st
         response: { 200: pageOf(sourceSchema) },
       },
     },
-    async ({ query }) => {
-      const { data, nextCursor } = await sources.list(query);
+    async ({ gateway, query }) => {
+      const { data, nextCursor } = await gateway.sources.list(query);
       return { data: data.map(withUrl), nextCursor };
     },
   );
@@ -63,7 +62,7 @@ export function sourceRoutes(api: Api, { sources }: Runtime, publicUrl: () => st
         response: { 200: sourceSchema },
       },
     },
-    async ({ params }) => withUrl(await sources.get(params.id)),
+    async ({ gateway, params }) => withUrl(await gateway.sources.get(params.id)),
   );
 
   api.put(
@@ -78,8 +77,8 @@ export function sourceRoutes(api: Api, { sources }: Runtime, publicUrl: () => st
         response: { 200: sourceSchema, 201: sourceSchema },
       },
     },
-    async ({ params, body }, reply) => {
-      const { source, isNew } = await sources.put(params.id, body);
+    async ({ gateway, params, body }, reply) => {
+      const { source, isNew } = await gateway.sources.put(params.id, body);
       return reply.status(isNew ? 201 : 200).send(withUrl(source));
     },
   );
@@ -96,7 +95,7 @@ export function sourceRoutes(api: Api, { sources }: Runtime, publicUrl: () => st
         response: { 200: sourceSchema },
       },
     },
-    async ({ params, body }) => withUrl(await sources.update(params.id, body)),
+    async ({ gateway, params, body }) => withUrl(await gateway.sources.update(params.id, body)),
   );
 
   api.post(
@@ -111,7 +110,8 @@ export function sourceRoutes(api: Api, { sources }: Runtime, publicUrl: () => st
         response: { 200: sourceSchema },
       },
     },
-    async ({ params, body }) => withUrl(await sources.rotateSecret(params.id, body)),
+    async ({ gateway, params, body }) =>
+      withUrl(await gateway.sources.rotateSecret(params.id, body)),
   );
 
   api.delete(
@@ -125,8 +125,8 @@ export function sourceRoutes(api: Api, { sources }: Runtime, publicUrl: () => st
         response: { 204: z.null().describe("Deleted") },
       },
     },
-    async ({ params }, reply) => {
-      await sources.delete(params.id);
+    async ({ gateway, params }, reply) => {
+      await gateway.sources.delete(params.id);
       return reply.status(204).send(null);
     },
   );

@@ -17,9 +17,13 @@ const SECRET_COLUMNS = {
   destinations: "target",
   destinationChanges: "target",
   inboundSources: "keyring",
+  auditEntries: "changes",
 } as const;
 
 export type SecretTable = keyof typeof SECRET_COLUMNS;
+
+// `Object.keys` forgets which names the object has.
+export const SECRET_TABLES = Object.keys(SECRET_COLUMNS) as SecretTable[];
 
 /** Ties the database to this process's key. Returns whether it may hold secrets in plain text. */
 export async function beginEncryption(tx: Transaction): Promise<boolean> {
@@ -28,10 +32,8 @@ export async function beginEncryption(tx: Transaction): Promise<boolean> {
   await writeMetadata(tx, KEY_CHECK, tx.cipher.encrypt(KEY_CHECK));
 
   // A process that was already running without the key may have stored more since.
-  const destinations = await findPlainSecrets(tx, "destinations", "");
-  const sources = await findPlainSecrets(tx, "inboundSources", "");
-  const changes = await findPlainSecrets(tx, "destinationChanges", "");
-  if (destinations.length + sources.length + changes.length > 0) {
+  for (const table of SECRET_TABLES) {
+    if ((await findPlainSecrets(tx, table, "")).length === 0) continue;
     await tx.db.deleteFrom("metadata").where("name", "=", "sealed").execute();
   }
   return (await readMetadata(tx, "sealed")) === undefined;

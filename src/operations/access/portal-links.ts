@@ -1,28 +1,40 @@
 import type { z } from "zod";
+import type { PortalLinkRow } from "../../db/access-tables.ts";
 import { byId, readPage } from "../../db/paging.ts";
-import type { PortalLinkRow } from "../../db/tables.ts";
 import type { Transaction } from "../../db/transaction.ts";
+import { changesBetween } from "../../model/changes.ts";
 import { notFound } from "../../model/errors.ts";
 import { newId } from "../../model/ids.ts";
 import type { Page } from "../../model/page.ts";
 import type { PortalLink, portalLinkQuery } from "../../model/portal-link.ts";
 import { formatTime } from "../../model/time.ts";
+import { audit } from "./audit-log.ts";
+import { visible } from "./confinement.ts";
+import { isNotErasing, useExactTenant } from "./tenant-use.ts";
 
 export async function createPortalLink(
-  { db, now }: Transaction,
+  tx: Transaction,
   { hash, tenant, lifeMs }: { hash: string; tenant: string; lifeMs: number },
 ): Promise<PortalLink> {
+  const { db, now } = tx;
+  await useExactTenant(tx, tenant);
+
   const row = { id: newId("lnk", now), hash, tenant, expiresAt: now + lifeMs, createdAt: now };
   await db.insertInto("portalTokens").values(row).execute();
+  const changes = changesBetween(null, { expiresAt: formatTime(row.expiresAt) });
+  await audit(tx, { action: "portal-link.create", resourceId: row.id, tenant, changes });
   return toLink(row);
 }
 
-export async function deletePortalLink({ db }: Transaction, id: string): Promise<void> {
-  const deleted = await db
+export async function deletePortalLink(tx: Transaction, id: string): Promise<void> {
+  const deleted = await tx.db
     .deleteFrom("portalTokens")
     .where("id", "=", id)
-    .executeTakeFirstOrThrow();
-  if (deleted.numDeletedRows === 0n) throw notFound("portal link", id);
+    .where(visible(tx, "portalLinks"))
+    .returning("tenant")
+    .executeTakeFirst();
+  if (!deleted) throw notFound("portal link", id);
+  await audit(tx, { action: "portal-link.revoke", resourceId: id, tenant: deleted.tenant });
 }
 
 export async function findPortalLink(tx: Transaction, hash: string): Promise<PortalLink | null> {
@@ -38,15 +50,13 @@ export async function listPortalLinks(
   return readPage(query, { limit, cursor }, byId("lnk"), toLink);
 }
 
-/** Whether any destination or event belongs to the tenant. */
-export async function isTenantInUse({ db }: Transaction, tenant: string): Promise<boolean> {
-  const firstOf = (table: "destinations" | "events") =>
-    db.selectFrom(table).select("id").where("tenant", "=", tenant).limit(1).executeTakeFirst();
-  return Boolean((await firstOf("destinations")) ?? (await firstOf("events")));
-}
-
-function selectUnexpired({ db, now }: Transaction) {
-  return db.selectFrom("portalTokens").selectAll().where("expiresAt", ">", now);
+function selectUnexpired(tx: Transaction) {
+  return tx.db
+    .selectFrom("portalTokens")
+    .selectAll()
+    .where("expiresAt", ">", tx.now)
+    .where(visible(tx, "portalLinks"))
+    .where(isNotErasing("portal_tokens"));
 }
 
 function toLink({ id, tenant, expiresAt, createdAt }: PortalLinkRow): PortalLink {

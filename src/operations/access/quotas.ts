@@ -1,31 +1,39 @@
 import { sql } from "kysely";
+import type { TenantRow } from "../../db/access-tables.ts";
 import { takeNamedLock } from "../../db/metadata.ts";
 import type { Transaction } from "../../db/transaction.ts";
-import { wrongState } from "../../model/errors.ts";
+import { quote, ReknockError, wrongState } from "../../model/errors.ts";
 import { visible } from "./confinement.ts";
 
 const MAX_DESTINATIONS_PER_PORTAL = 50;
 const MAX_RUNNING_REPLAYS_PER_PORTAL = 10;
 
-export async function assertDestinationQuota(tx: Transaction): Promise<void> {
-  if (tx.principal.role !== "portal") return;
+/** The caller must hold the tenant's row. A portal has a limit even if its tenant has none. */
+export async function assertDestinationQuota(tx: Transaction, tenant: TenantRow): Promise<void> {
+  const limit = tenant.maxDestinations ?? tx.defaultLimits.destinations;
+  if (limit === null && tx.principal.role !== "portal") return;
 
-  await takeNamedLock(tx, "portal-quotas");
-  const existing = await tx.db
+  const { count } = await tx.db
     .selectFrom("destinations")
-    .select("id")
-    .where(visible(tx, "destinations"))
-    .limit(MAX_DESTINATIONS_PER_PORTAL)
-    .execute();
-  if (existing.length < MAX_DESTINATIONS_PER_PORTAL) return;
+    .select((eb) => eb.fn.countAll<number>().as("count"))
+    .where(limit === null ? visible(tx, "destinations") : sql<boolean>`tenant = ${tenant.name}`)
+    .executeTakeFirstOrThrow();
+  if (count < (limit ?? MAX_DESTINATIONS_PER_PORTAL)) return;
 
-  throw wrongState(
-    `A tenant may have at most ${MAX_DESTINATIONS_PER_PORTAL} destinations. Delete one first.`,
+  if (limit === null) {
+    throw wrongState(
+      `A tenant may have at most ${MAX_DESTINATIONS_PER_PORTAL} destinations. Delete one first.`,
+    );
+  }
+  throw new ReknockError(
+    "limit_reached",
+    `The tenant ${quote(tenant.name)} has reached its limit of destinations, which is ${limit}. ` +
+      "Delete one, or have the limit raised.",
   );
 }
 
 export async function assertReplayQuota(tx: Transaction): Promise<void> {
-  if (tx.principal.role !== "portal") return;
+  if (tx.principal.tenant === null) return;
 
   await takeNamedLock(tx, "portal-quotas");
   const running = await tx.db

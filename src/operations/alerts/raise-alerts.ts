@@ -1,5 +1,6 @@
 import type { Transaction } from "../../db/transaction.ts";
 import type { DestinationConfig } from "../../model/destination.ts";
+import { inTenantWords } from "../../model/tenant-wording.ts";
 import { formatTime } from "../../model/time.ts";
 import { subscriptionOf } from "../../model/topics.ts";
 import {
@@ -47,7 +48,10 @@ export async function raiseAlerts(tx: Transaction): Promise<boolean> {
   for (const { laneId, stored, lane, ...destination } of await readAlertStates(tx, laneIds)) {
     const config: DestinationConfig = JSON.parse(destination.config);
     // Skip destinations that receive alerts. A failed alert would otherwise raise another, forever.
-    if (subscriptionOf(config).sources.includes("system")) continue;
+    const { sources } = subscriptionOf(config);
+    if (sources.includes("system")) continue;
+    // The same goes for a tenant's alerts, which also tell only of what its portal shows.
+    const isToldToTenant = sources.every((source) => source === "api");
 
     const noted = triggers
       .filter((trigger) => trigger.laneId === laneId)
@@ -60,9 +64,10 @@ export async function raiseAlerts(tx: Transaction): Promise<boolean> {
 
     const { id, tenant } = destination;
     const subject = { id, tenant, description: config.description ?? "" };
-    const events = [...combined.alerts, ...alerts].map((alert) =>
-      toSystemEvent(alert, subject, lane.health, tx.now),
-    );
+    const events = [...combined.alerts, ...alerts].map((alert) => {
+      const { tenantData, ...event } = toSystemEvent(alert, subject, lane.health, tx.now);
+      return isToldToTenant ? { ...event, tenantData } : event;
+    });
     const nextDueAt = Math.min(nextAlertAt(state), dueAt);
     due.push({ laneId, events, before: noted, after: state, nextDueAt });
   }
@@ -155,19 +160,33 @@ function toSystemEvent(
 ): SystemEvent {
   const { type, ...figures } = alert;
   const { id, tenant, description } = subject;
-  const failure = type === "destination.failing" ? describeFailing(health) : {};
-  const data = { destinationId: id, tenant, description, ...figures, ...failure };
+  const dataIn = (words: (sentence: string) => string) => {
+    const failure = type === "destination.failing" ? describeFailing(health, words) : {};
+    return { destinationId: id, tenant, description, ...figures, ...failure };
+  };
 
   // The ordering key keeps the end of a trouble from arriving before its start.
   const isPaired = type !== "destination.dead-letters" && type !== "destination.disabled";
   const orderingKey = isPaired ? `breaker ${id}` : undefined;
-  return { type, tenant, summary: summarise(alert, subject, health, now), data, orderingKey };
+  const summary = summarise(alert, subject, health, now);
+  return {
+    type,
+    tenant,
+    summary,
+    data: dataIn(String),
+    tenantData: dataIn(inTenantWords),
+    orderingKey,
+  };
 }
 
-function describeFailing(health: HealthRecord) {
+function describeFailing(health: HealthRecord, words: (sentence: string) => string) {
   const { lastFailure } = health;
   return {
     failingSince: formatTime(failingSince(health)),
-    lastFailure: lastFailure && { ...lastFailure, at: formatTime(lastFailure.at) },
+    lastFailure: lastFailure && {
+      ...lastFailure,
+      at: formatTime(lastFailure.at),
+      message: words(lastFailure.message),
+    },
   };
 }

@@ -45,12 +45,12 @@ async function countActions({ db, dialect }: Transaction, deliveryIds: string[])
 }
 
 async function actorOfReplay({ db }: Transaction, id: string): Promise<DeliveryAction["actor"]> {
-  const { tenant } = await db
+  const { tenant, isByKey } = await db
     .selectFrom("bulkReplays")
-    .select("tenant")
+    .select(["tenant", "isByKey"])
     .where("id", "=", id)
     .executeTakeFirstOrThrow();
-  return tenant === null ? "operator" : "portal";
+  return tenant === null || isByKey ? "operator" : "portal";
 }
 
 /** The delivery's own actions, and those on its destination that reached it, oldest first. */

@@ -1,10 +1,13 @@
 import type { Transaction } from "../../db/transaction.ts";
+import { changesBetween } from "../../model/changes.ts";
 import type { Delivery } from "../../model/delivery.ts";
 import { quote, ReknockError } from "../../model/errors.ts";
+import { auditBulk } from "../access/audit-log.ts";
 import { cancelQueued, endDeliveries } from "../queue/end-deliveries.ts";
 import { findQueueRows } from "../queue/queue.ts";
 import { waitForLanes } from "../queue/wait-for-lanes.ts";
 import { recordActions } from "./actions.ts";
+import { auditDelivery } from "./audit.ts";
 import { readDelivery } from "./deliveries.ts";
 
 /** How many deliveries a bulk cancel handles in one transaction. */
@@ -22,7 +25,18 @@ export async function cancelDelivery(tx: Transaction, id: string): Promise<Deliv
     );
   }
   await cancelLocked(tx, [id], status, { isBulk: false });
-  return readDelivery(tx, id);
+  return auditDelivery(tx, "delivery.cancel", id);
+}
+
+/** Cancels the first batch of a caller's bulk cancel, and logs the whole of it. */
+export async function startCancelling(
+  tx: Transaction,
+  ids: string[],
+  filter: { status: "pending" | "dead"; tenant?: string },
+): Promise<number> {
+  const changes = changesBetween(null, { filter });
+  await auditBulk(tx, { action: "delivery.cancel-many", resourceId: null, changes }, filter.tenant);
+  return cancelDeliveries(tx, ids, filter.status);
 }
 
 /** Cancels those of `ids` that still have `status`, and returns how many. */

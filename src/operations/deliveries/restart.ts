@@ -7,6 +7,7 @@ import { disabledError } from "../destinations/actions.ts";
 import { findDestination } from "../destinations/destinations.ts";
 import { enqueue, findQueueRow } from "../queue/queue.ts";
 import { recordActions } from "./actions.ts";
+import { auditDelivery } from "./audit.ts";
 import { lockLanesOfDeliveries } from "./cancel.ts";
 import { readDelivery } from "./deliveries.ts";
 
@@ -41,7 +42,7 @@ export async function replayDelivery(tx: Transaction, id: string): Promise<Deliv
   const conditions = { status: delivery.status, finishedBy: ANY_TIME, replayId: null };
   if (inFlight) await adoptRequestInFlight(tx, inFlight);
   else await restart(tx, [{ id, laneId: destination.laneId }], conditions);
-  return readDelivery(tx, id);
+  return auditDelivery(tx, "delivery.replay", id);
 }
 
 /** Queues the deliveries that meet the conditions, and returns how many. Lock their lanes first. */

@@ -4,6 +4,7 @@ import { quote, wrongState } from "../../model/errors.ts";
 import { readLane } from "../queue/lanes.ts";
 import { findQueueRow } from "../queue/queue.ts";
 import { recordActions } from "./actions.ts";
+import { auditDelivery } from "./audit.ts";
 import { lockLanesOfDeliveries } from "./cancel.ts";
 import { readDelivery } from "./deliveries.ts";
 import { waitingFor } from "./waiting-for.ts";
@@ -28,5 +29,5 @@ export async function retryDelivery(tx: Transaction, id: string): Promise<Delive
   await tx.dialect.update("deliveryQueue", "deliveryId", [{ deliveryId: id, dueAt }]);
   await recordActions(tx, [id], { type: "retry" });
   tx.effects.laneIds.push(row.laneId);
-  return readDelivery(tx, id);
+  return auditDelivery(tx, "delivery.retry", id);
 }

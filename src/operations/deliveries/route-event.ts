@@ -1,7 +1,9 @@
 import { takeNamedLock } from "../../db/metadata.ts";
 import type { Transaction } from "../../db/transaction.ts";
+import { changesBetween } from "../../model/changes.ts";
 import type { Delivery } from "../../model/delivery.ts";
 import { quote, ReknockError } from "../../model/errors.ts";
+import { audit } from "../access/audit-log.ts";
 import { findDestination } from "../destinations/destinations.ts";
 import { createDeliveries } from "../ingest/accept-events.ts";
 import { findRoutes, notInTenant } from "../ingest/routing.ts";
@@ -31,6 +33,8 @@ export async function routeEvent(
     .set((eb) => ({ deliveries: eb("deliveries", "+", 1) }))
     .where("id", "=", eventId)
     .execute();
+  const changes = changesBetween(null, { destinationId, deliveryId });
+  await audit(tx, { action: "event.deliver", resourceId: eventId, tenant: event.tenant, changes });
   return readDelivery(tx, deliveryId);
 }
 

@@ -7,6 +7,7 @@ import { discountPause, endBackoffs } from "../queue/backlog-updates.ts";
 import { cancelQueued } from "../queue/end-deliveries.ts";
 import { closeBreaker, type LoadedLane, lockLane, saveLanes } from "../queue/lanes.ts";
 import { recallLeasesAhead } from "../queue/recall-leases.ts";
+import { auditDestination } from "./audit.ts";
 import { recordChange } from "./changes.ts";
 import { getDestination, type StoredDestination, unsubscribe } from "./destinations.ts";
 
@@ -21,7 +22,7 @@ export async function pauseDestination(tx: Transaction, id: string): Promise<Sto
   }
   await recallLeasesAhead(tx, [lane.id]);
   await saveLanes(tx, [lane]);
-  return getDestination(tx, id);
+  return audited(tx, "destination.pause", id);
 }
 
 export async function resumeDestination(tx: Transaction, id: string): Promise<StoredDestination> {
@@ -39,7 +40,7 @@ export async function resumeDestination(tx: Transaction, id: string): Promise<St
 
   await saveLanes(tx, [lane]);
   tx.effects.laneIds.push(lane.id);
-  return getDestination(tx, id);
+  return audited(tx, "destination.resume", id);
 }
 
 /** Ends each delivery's backoff, the lane's slowdown and the breaker's cooldown, to send at once. */
@@ -53,12 +54,15 @@ export async function retryDestination(tx: Transaction, id: string): Promise<Sto
   lane.state = withoutSlowdown(lane.state, tx.now);
   await saveLanes(tx, [lane]);
   tx.effects.laneIds.push(lane.id);
-  return getDestination(tx, id);
+  return audited(tx, "destination.retry", id);
 }
 
 /** Returns the id of the lane. Its waiting deliveries are cancelled later, by sweeps. */
 export async function deleteDestination(tx: Transaction, id: string): Promise<number> {
   const lane = await lockLaneOf(tx, id);
+  const before = await getDestination(tx, id);
+  await auditDestination(tx, "destination.delete", before, { before, after: null });
+
   lane.status = "deleted";
   await saveLanes(tx, [lane]);
   await recordChange(tx, id, "delete", lane.destination?.target);
@@ -79,6 +83,16 @@ export function disabledError(destinationId: string): ReknockError {
     "wrong_state",
     `Destination ${quote(destinationId)} is disabled. Resume it first.`,
   );
+}
+
+async function audited(
+  tx: Transaction,
+  action: `destination.${"pause" | "resume" | "retry"}`,
+  id: string,
+): Promise<StoredDestination> {
+  const destination = await getDestination(tx, id);
+  await auditDestination(tx, action, destination);
+  return destination;
 }
 
 function assertMayResume(principal: Principal, { pausedBy, status, state }: LoadedLane): void {

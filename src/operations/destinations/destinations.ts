@@ -21,8 +21,10 @@ import { NEW_LANE, withoutSlowdown } from "../../policy/lane.ts";
 import { assertOperator, visible } from "../access/confinement.ts";
 import { assertDestinationQuota } from "../access/quotas.ts";
 import { runIdempotently } from "../access/request-keys.ts";
+import { useTenant } from "../access/tenant-use.ts";
 import { lockLane, readLane, saveLanes } from "../queue/lanes.ts";
 import { recallLeasesAhead } from "../queue/recall-leases.ts";
+import { auditDestination } from "./audit.ts";
 import { recordEdit } from "./changes.ts";
 import { type HealthRow, healthSelection, healthState, isTroubled, toHealth } from "./health.ts";
 import { searchDestinations } from "./search.ts";
@@ -43,6 +45,8 @@ export interface StoredDestination extends DestinationDraft {
   updatedAt: number;
 }
 
+export type UpdateAction = "destination.update" | "destination.rotate-secret";
+
 const BY_LANE = { column: "laneId", shape: /^\d{1,15}$/ } as const;
 
 /** Null if the id is taken. A repeat of `requestKey` gets the destination that it first created. */
@@ -59,7 +63,7 @@ export function createDestination(
     async (id) => {
       // After a deletion, the id may have gone to another tenant.
       const found = await findDestination(tx, id);
-      return found?.tenant === draft.tenant ? found : null;
+      return found?.tenant === draft.tenant ? revealed(tx, found) : null;
     },
   );
 }
@@ -68,15 +72,36 @@ export function createDestination(
 export function updateDestination(
   tx: Transaction,
   draft: DestinationDraft,
-  basis: Pick<StoredDestination, "laneId" | "version">,
-  requestKey: RequestKey | null,
+  basis: StoredDestination,
+  { action, requestKey }: { action: UpdateAction; requestKey: RequestKey | null },
 ): Promise<StoredDestination | null> {
   return runIdempotently(
     tx,
     requestKey,
-    () => replaceDestination(tx, draft, basis),
-    (id) => findDestination(tx, id),
+    async () => {
+      const after = await replaceDestination(tx, draft, basis);
+      if (after) await auditDestination(tx, action, after, { before: basis, after });
+      return after;
+    },
+    async (id) => {
+      const found = await findDestination(tx, id);
+      return found && revealed(tx, found);
+    },
   );
+}
+
+/** A write, because the audit log records it. */
+export async function readSecret(tx: Transaction, id: string): Promise<string> {
+  return (await revealed(tx, await getDestination(tx, id))).target.secret;
+}
+
+/** Logs that the answer shows the secret. That of a repeated creation or rotation does too. */
+async function revealed(
+  tx: Transaction,
+  destination: StoredDestination,
+): Promise<StoredDestination> {
+  await auditDestination(tx, "destination.read-secret", destination);
+  return destination;
 }
 
 async function insertDestination(
@@ -86,11 +111,12 @@ async function insertDestination(
 ): Promise<StoredDestination | null> {
   const { db, now } = tx;
 
+  const tenant = await useTenant(tx, draft.tenant);
   if (await findDestination({ ...tx, principal: OPERATOR }, draft.id)) {
     assertOperator(tx.principal, `The id ${quote(draft.id)} is in use. Choose another.`);
     return null;
   }
-  await assertDestinationQuota(tx);
+  await assertDestinationQuota(tx, tenant);
 
   const lane = await db
     .insertInto("destinationLanes")
@@ -116,6 +142,7 @@ async function insertDestination(
     .execute();
   await subscribe(tx, lane.id, draft);
   if (status !== "active") await startAs(tx, lane.id, status);
+  await auditDestination(tx, "destination.create", draft, { before: null, after: draft });
   return getDestination(tx, draft.id);
 }
 

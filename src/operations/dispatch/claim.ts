@@ -18,6 +18,7 @@ import type { ChosenRow, ClaimedDelivery } from "./leases.ts";
 import { grantLeases, leaseEnd } from "./leases.ts";
 import type { LaneWakeup, QueueSummary } from "./next-due.ts";
 import { firstExpiry, firstWaitingAt, nextDue, readQueueSummaries } from "./next-due.ts";
+import { readTenantSlots, type TenantSlots } from "./tenant-slots.ts";
 
 /** What the worker has room and time for. */
 export interface ClaimLimits extends AheadRequest {
@@ -29,6 +30,7 @@ export interface ClaimLimits extends AheadRequest {
 /** One lane's share of a claim, filled in step by step. */
 interface ClaimRequest extends DueRowsRequest {
   owner: LoadOwner;
+  tenantSlots: TenantSlots;
   /** How many requests the lane's breaker, pace and limits allow now. */
   admitted: number;
   /** The start of `due` that gets leased. */
@@ -36,6 +38,12 @@ interface ClaimRequest extends DueRowsRequest {
   /** Whether a due row was too old or out of attempts, so that a sweep must end it. */
   foundExpired: boolean;
 }
+
+/** Shared by the tenants that have no limit. Taking from Infinity changes nothing. */
+const UNLIMITED: TenantSlots = { free: Infinity, isLocked: false };
+
+/** About as long as the other worker's claim for the tenant takes. */
+const LOCKED_TENANT_WAIT_MS = 5;
 
 /** Leases as many due deliveries as each lane admits and the worker has room for. */
 export async function claim(
@@ -47,14 +55,18 @@ export async function claim(
 
   const { now } = tx;
   const laneIds = lanes.map((lane) => lane.id);
-  const [summaries, ahead, earlyRows] = await Promise.all([
+  const [summaries, ahead, earlyRows, slots] = await Promise.all([
     readQueueSummaries(tx, laneIds),
     findLeasesAheadAllowed(tx, lanes, limits),
     readEarlyRows(tx, laneIds, limits.cycleSize),
+    readTenantSlots(tx, lanes),
   ]);
   const requests = lanes.flatMap((lane) => {
     const summary = summaries.get(lane.id);
-    return summary ? [toClaimRequest(lane, summary, ahead.get(lane.id) ?? 0, now)] : [];
+    const tenantSlots = slots.get(lane.tenant) ?? UNLIMITED;
+    return summary
+      ? [toClaimRequest(lane, summary, tenantSlots, ahead.get(lane.id) ?? 0, now)]
+      : [];
   });
 
   // The claim adds to a copy, because the transaction may run again.
@@ -79,6 +91,7 @@ export async function claim(
 function toClaimRequest(
   lane: LoadedLane,
   summary: QueueSummary,
+  tenantSlots: TenantSlots,
   leasesAhead: number,
   now: number,
 ): ClaimRequest {
@@ -91,6 +104,7 @@ function toClaimRequest(
     summary,
     usedSlots,
     owner,
+    tenantSlots,
     admitted,
     limit: 0,
     backlogLimit: 0,
@@ -109,8 +123,12 @@ function hasDueRows({ firstNew, firstReplay, firstRetry }: QueueSummary, now: nu
   return (firstNew ?? firstReplay) !== null || (firstRetry ?? Infinity) <= now;
 }
 
-/** Whether the worker has room for the lane's next row or, if none has been read, a small one. */
-function hasRoom({ owner, due, taken }: ClaimRequest, inFlight: InFlightLoad): boolean {
+/** Whether tenant and worker have room for the lane's next row or, if none was read, a small one. */
+function hasRoom(
+  { owner, tenantSlots, due, taken }: ClaimRequest,
+  inFlight: InFlightLoad,
+): boolean {
+  if (tenantSlots.free === 0) return false;
   return fits(loadOf(due[taken.length]?.delivery.size ?? 0), roomOf(inFlight, owner));
 }
 
@@ -129,7 +147,8 @@ function shareTurn(requests: ClaimRequest[], turn: number, inFlight: InFlightLoa
   let left = turn;
   for (const [index, request] of requests.entries()) {
     const share = Math.max(1, Math.ceil(left / (requests.length - index)));
-    request.limit = Math.min(share, request.admitted, roomOf(inFlight, request.owner).sockets);
+    const room = Math.min(roomOf(inFlight, request.owner).sockets, request.tenantSlots.free);
+    request.limit = Math.min(share, request.admitted, room);
     left -= request.limit;
   }
 }
@@ -157,6 +176,7 @@ function takeRoundRobin(tenants: ClaimRequest[][], inFlight: InFlightLoad): Chos
 
       const { delivery: row, isOldest } = choice;
       addLoad(inFlight, owner, loadOf(row.size));
+      request.tenantSlots.free -= 1;
       taken.push(row);
       const isAhead = summary.inFlight + taken.length > lane.rules.limits.concurrency;
       chosen.push({ lane, owner, row, isOldest, isAhead });
@@ -175,13 +195,17 @@ function toWakeup(request: ClaimRequest, inFlight: InFlightLoad, now: number): L
   const { lane, summary, usedSlots, admitted, taken, foundExpired, nextReplayAt } = request;
   const { status, state, rules } = lane;
   const hasMoreDue = !foundExpired && mayHaveMoreDue(request, now);
-  const starved = hasMoreDue && taken.length < admitted && !hasRoom(request, inFlight);
+  const { isLocked } = request.tenantSlots;
+  const starved = hasMoreDue && taken.length < admitted && !isLocked && !hasRoom(request, inFlight);
+  const backlogDueAt = isLocked ? now + LOCKED_TENANT_WAIT_MS : now;
   const newLeaseEnd = taken.length > 0 ? leaseEnd(rules, now) : Infinity;
 
   const { sendAt, sweepAt } = nextDue(now, {
     status,
     hasWaiting: firstWaitingAt(summary) < Infinity,
-    deliveryDueAt: hasMoreDue ? now : Math.min(summary.nextRetry ?? Infinity, nextReplayAt),
+    deliveryDueAt: hasMoreDue
+      ? backlogDueAt
+      : Math.min(summary.nextRetry ?? Infinity, nextReplayAt),
     admitsAt: nextAdmissionAt(state, rules, usedSlots + taken.length, now),
     leaseEndsAt: Math.min(summary.firstLeaseEnd ?? Infinity, newLeaseEnd),
     givesUpAt: Math.min(disablesAt(state.breaker, rules.breaker), firstExpiry(lane, summary)),

@@ -51,7 +51,11 @@ export function mayKeepLeasesAhead(lane: LoadedLane, now: number): boolean {
   return lane.leasedAheadUntil > now && maxAheadOf(lane, now) > 0;
 }
 
-function maxAheadOf({ status, state, rules, stored }: LoadedLane, now: number): number {
+function maxAheadOf(lane: LoadedLane, now: number): number {
+  const { status, state, rules, stored } = lane;
+  // A lease ahead would take one of the tenant's slots from another of its lanes.
+  if (lane.tenantConcurrency !== null) return 0;
+
   const isRecalled = now < stored.recalledAt + LEASE_AHEAD_MS;
   return status === "active" && !isRecalled ? maxLeasesAhead(state, rules, now) : 0;
 }

@@ -45,7 +45,7 @@ export interface LaneWakeup extends DueLane {
   needsSweep: boolean;
   /** The claim left nothing waiting, except behind a request with the same ordering key. */
   isDrained: boolean;
-  /** The lane could have sent more, but the worker had no free sockets or memory for it. */
+  /** The lane could have sent more, but its tenant or the worker had no room for it. */
   starved: boolean;
   proven: boolean;
   /** False if the worker must give back any of the lane's leases that are still waiting. */

@@ -5,6 +5,7 @@ import { type ErrorData, ReknockError } from "../../model/errors.ts";
 import type { NewEvent, Receipt } from "../../model/event.ts";
 import { newId } from "../../model/ids.ts";
 import { runInSteps } from "../../model/steps.ts";
+import { isAlertSource, isPortalSource } from "../../model/topics.ts";
 import type { Ending } from "../queue/end-deliveries.ts";
 import { endDeliveries } from "../queue/end-deliveries.ts";
 import type { NewRun } from "../queue/queue.ts";
@@ -20,6 +21,7 @@ import {
 import { attachPayload } from "./large-payloads.ts";
 import type { Route } from "./routing.ts";
 import { loadRouter, type Router } from "./routing.ts";
+import { TenantAdmission } from "./tenant-admission.ts";
 
 /** The events of one request, which are stored all or not at all. */
 export type Submission = NewEvent[];
@@ -58,7 +60,7 @@ export function isDeferral(acceptance: Acceptance): acceptance is Deferral {
 
 export function acceptEvents(tx: Transaction, submissions: Submission[]): Promise<Acceptance[]> {
   tx.dialect.assertRoom();
-  return storeEvents(tx, submissions);
+  return storeEvents(tx, submissions, { isRateLimited: true });
 }
 
 /**
@@ -68,24 +70,31 @@ export function acceptEvents(tx: Transaction, submissions: Submission[]): Promis
 export async function storeEvents(
   tx: Transaction,
   submissions: Submission[],
+  { isRateLimited = false } = {},
 ): Promise<Acceptance[]> {
   const all = submissions.flat();
-  const [known, router] = await Promise.all([loadKeys(tx, all), loadRouter(tx, all)]);
+  const [known, router, tenants] = await Promise.all([
+    loadKeys(tx, all),
+    loadRouter(tx, all),
+    TenantAdmission.load(tx, all),
+  ]);
 
   const plans: Plan[] = [];
   let total = 0;
   const acceptances = submissions.map((submission, index): Acceptance => {
     try {
+      tenants.assertNotErasing(submission);
       const deliveries = countDeliveries(submission, known, router);
       total += deliveries;
       if (index > 0 && total > MAX_DELIVERIES_PER_TRANSACTION) return { deliveries };
       const plan = planSubmission(submission, known, router, tx);
+      tenants.admit(plan.events, isRateLimited);
       for (const [id, key] of plan.keys) known.set(id, key);
       plans.push(plan);
       return plan.receipts;
     } catch (error) {
       if (!(error instanceof ReknockError)) throw error;
-      return { code: error.code, message: error.message };
+      return { code: error.code, message: error.message, retryAfterMs: error.retryAfterMs };
     }
   });
 
@@ -102,10 +111,14 @@ export async function storeEvents(
     await attachPayload(tx, payloadId, eventId);
   }
   await createDeliveries(tx, routings);
-  for (const { source } of events) {
-    tx.effects.accepted[source === "api" || source === "system" ? source : "inbound"] += 1;
-  }
+  await tenants.save();
+  for (const { source } of events) tx.effects.accepted[kindOfSource(source)] += 1;
   return acceptances;
+}
+
+function kindOfSource(source: string): "api" | "system" | "inbound" {
+  if (source === "api") return source;
+  return isAlertSource(source) ? "system" : "inbound";
 }
 
 /** Creates and queues a delivery for each routing. One to a disabled destination dies at once. */
@@ -204,7 +217,7 @@ function toDeliveryRow({ event, route }: Routing, now: number): DeliveryRow {
     eventType: event.type,
     destinationId: route.destinationId,
     tenant: route.tenant,
-    apiOnly: event.source === "api" ? route.apiOnly : 0,
+    apiOnly: isPortalSource(event.source) ? route.apiOnly : 0,
     status: "pending",
     reason: null,
     attemptCount: 0,

@@ -4,7 +4,7 @@ import type { Transaction } from "../../db/transaction.ts";
 import type { NewEvent } from "../../model/event.ts";
 import { MEGABYTE } from "../../model/size.ts";
 import { DEFAULT_TENANT } from "../../model/topics.ts";
-import { acceptEvents, isDeferral } from "./accept-events.ts";
+import { isDeferral, storeEvents } from "./accept-events.ts";
 import { MAX_INLINE_BYTES } from "./large-payloads.ts";
 import { noteSetAside } from "./outbox-alert.ts";
 
@@ -75,7 +75,8 @@ export async function drainOutbox(
     [...good, ...bad].map(({ id }) => id),
   );
   const taken = good.filter(({ id }) => locked.has(id));
-  const answers = await acceptEvents(
+  dialect.assertRoom();
+  const answers = await storeEvents(
     tx,
     taken.map(({ event }) => [event]),
   );

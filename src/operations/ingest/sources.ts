@@ -2,13 +2,18 @@ import type { z } from "zod";
 import { readPage } from "../../db/paging.ts";
 import type { SourceRow } from "../../db/tables.ts";
 import type { Transaction } from "../../db/transaction.ts";
+import { changesBetween } from "../../model/changes.ts";
 import { notFound } from "../../model/errors.ts";
 import type { RequestKey } from "../../model/idempotency.ts";
 import { newId } from "../../model/ids.ts";
 import type { Keyring } from "../../model/keyring.ts";
+import { MASK } from "../../model/mask.ts";
 import type { Page } from "../../model/page.ts";
 import type { SourceConfig, sourceQuery } from "../../model/source.ts";
+import { audit } from "../access/audit-log.ts";
+import { visible } from "../access/confinement.ts";
 import { runIdempotently } from "../access/request-keys.ts";
+import { isNotErasing, useTenant } from "../access/tenant-use.ts";
 import { sourceState } from "./source-state.ts";
 
 export interface SourceDraft {
@@ -39,6 +44,8 @@ export function createSource(
 
 async function insertSource(tx: Transaction, draft: SourceDraft): Promise<StoredSource | null> {
   const { db, now } = tx;
+  await useTenant(tx, draft.tenant);
+
   const fresh = { position: newId("src", now), version: 1, refusals: 0 };
   const row = await db
     .insertInto("inboundSources")
@@ -46,14 +53,18 @@ async function insertSource(tx: Transaction, draft: SourceDraft): Promise<Stored
     .onConflict((conflict) => conflict.doNothing())
     .returningAll()
     .executeTakeFirst();
-  return row ? toStored(tx, row) : null;
+  if (!row) return null;
+
+  await auditSource(tx, "source.create", null, draft);
+  return toStored(tx, row);
 }
 
 /** Null if the source has been changed or deleted since `basis` was read. */
 export async function updateSource(
   tx: Transaction,
   draft: SourceDraft,
-  basis: Pick<StoredSource, "position" | "version">,
+  basis: StoredSource,
+  action: "source.update" | "source.rotate-secret",
 ): Promise<StoredSource | null> {
   const row = await tx.db
     .updateTable("inboundSources")
@@ -62,22 +73,27 @@ export async function updateSource(
     .where("version", "=", basis.version)
     .returningAll()
     .executeTakeFirst();
-  return row ? toStored(tx, row) : null;
+  if (!row) return null;
+
+  await auditSource(tx, action, basis, draft);
+  return toStored(tx, row);
 }
 
-export async function deleteSource({ db }: Transaction, id: string): Promise<void> {
-  const deleted = await db
+export async function deleteSource(tx: Transaction, id: string): Promise<void> {
+  const deleted = await tx.db
     .deleteFrom("inboundSources")
     .where("id", "=", id)
-    .executeTakeFirstOrThrow();
-  if (deleted.numDeletedRows === 0n) throw notFound("source", id);
+    .where(visible(tx, "sources"))
+    .returning("tenant")
+    .executeTakeFirst();
+  if (!deleted) throw notFound("source", id);
+  await audit(tx, { action: "source.delete", resourceId: id, tenant: deleted.tenant });
 }
 
 export async function findSources(tx: Transaction, ids: string[]): Promise<StoredSource[]> {
   if (ids.length === 0) return [];
 
-  const query = tx.db.selectFrom("inboundSources").selectAll();
-  const rows = await query.where(tx.dialect.inList("id", ids)).execute();
+  const rows = await selectSources(tx).where(tx.dialect.inList("id", ids)).execute();
   return rows.map((row) => toStored(tx, row));
 }
 
@@ -85,14 +101,34 @@ export async function listSources(
   tx: Transaction,
   { limit, cursor, troubled, ...equal }: z.output<typeof sourceQuery>,
 ): Promise<Page<StoredSource>> {
-  const query = tx.db
-    .selectFrom("inboundSources")
-    .selectAll()
+  const query = selectSources(tx)
     .where((eb) => eb.and(equal))
     .$if(troubled !== undefined, (all) =>
       all.where(sourceState(tx.now), troubled ? "<>" : "=", "healthy"),
     );
   return readPage(query, { limit, cursor }, BY_POSITION, (row) => toStored(tx, row));
+}
+
+function selectSources(tx: Transaction) {
+  return tx.db
+    .selectFrom("inboundSources")
+    .selectAll()
+    .where(visible(tx, "sources"))
+    .where(isNotErasing("inbound_sources"));
+}
+
+function auditSource(
+  tx: Transaction,
+  action: "source.create" | "source.update" | "source.rotate-secret",
+  before: SourceDraft | null,
+  after: SourceDraft,
+): Promise<void> {
+  const fieldsOf = ({ config, keyring }: SourceDraft) => ({ ...config, secret: keyring?.secret });
+  const changes = changesBetween(before && fieldsOf(before), fieldsOf(after), (fields) => ({
+    ...fields,
+    secret: fields.secret && MASK,
+  }));
+  return audit(tx, { action, resourceId: after.id, tenant: after.tenant, changes });
 }
 
 function toColumns({ cipher }: Transaction, { id, tenant, config, keyring }: SourceDraft) {

@@ -1,6 +1,8 @@
 import type { Transaction } from "../../db/transaction.ts";
 import type { NewEvent } from "../../model/event.ts";
+import { inTenantWords } from "../../model/tenant-wording.ts";
 import { formatTime } from "../../model/time.ts";
+import { TENANT_ALERTS } from "../../model/topics.ts";
 import { isDeferral, storeEvents } from "./accept-events.ts";
 import { loadRouter } from "./routing.ts";
 
@@ -11,9 +13,11 @@ export interface SystemEvent {
   summary: string;
   data: object;
   orderingKey?: string;
+  /** `data` for the tenant's own subscribers. Without it, only the operator gets the alert. */
+  tenantData?: object;
 }
 
-/** Sends alerts as events from the source `system`. One with no subscriber is not stored. */
+/** Sends alerts as events from `system` and `system:tenant`. One with no subscriber is not stored. */
 export async function sendSystemEvents(tx: Transaction, alerts: SystemEvent[]): Promise<void> {
   await sendSystemEventGroups(tx, [alerts]);
 }
@@ -23,12 +27,20 @@ export async function sendSystemEventGroups(
   tx: Transaction,
   groups: SystemEvent[][],
 ): Promise<number> {
-  const submissions = groups.map((alerts) => alerts.map((alert) => toNewEvent(alert, tx.now)));
+  const submissions = groups.map((alerts) => alerts.flatMap((alert) => toNewEvents(alert, tx.now)));
   const router = await loadRouter(tx, submissions.flat());
   const subscribed = submissions.map((events) =>
     events.filter((event) => router(event).length > 0),
   );
   return (await storeEvents(tx, subscribed)).filter((answer) => !isDeferral(answer)).length;
+}
+
+function toNewEvents(alert: SystemEvent, now: number): NewEvent[] {
+  const forOperator = toNewEvent(alert, now);
+  if (!alert.tenantData) return [forOperator];
+
+  const reworded = { ...alert, summary: inTenantWords(alert.summary), data: alert.tenantData };
+  return [forOperator, { ...toNewEvent(reworded, now), source: TENANT_ALERTS }];
 }
 
 /** The summary is in `data` too, for the tools that pass on nothing else. */

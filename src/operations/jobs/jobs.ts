@@ -3,6 +3,7 @@ import type { z } from "zod";
 import { byId, readPage } from "../../db/paging.ts";
 import type { JobRow } from "../../db/tables.ts";
 import type { Transaction } from "../../db/transaction.ts";
+import { changesBetween } from "../../model/changes.ts";
 import { notFound, quote, wrongState } from "../../model/errors.ts";
 import type { RequestKey } from "../../model/idempotency.ts";
 import { newId } from "../../model/ids.ts";
@@ -10,9 +11,10 @@ import type { Job, JobRequest, JobResult, jobQuery } from "../../model/job.ts";
 import type { Page } from "../../model/page.ts";
 import { NOTHING_PURGED } from "../../model/purge.ts";
 import { formatTime } from "../../model/time.ts";
+import { auditBulk } from "../access/audit-log.ts";
+import { visible } from "../access/confinement.ts";
 import { runIdempotently } from "../access/request-keys.ts";
-
-// Jobs are the operator's alone: no route or use case offers them to a tenant.
+import { ERROR_FOR_TENANTS } from "../queue/stepped-work.ts";
 
 export function createJob(
   tx: Transaction,
@@ -28,21 +30,19 @@ export function createJob(
 }
 
 export async function getJob(tx: Transaction, id: string): Promise<Job> {
-  return toJob(await readJobRow(tx, id));
+  return toJob(tx, await readJobRow(tx, id));
 }
 
 export function listJobs(
-  { db }: Transaction,
+  tx: Transaction,
   { limit, cursor, ...equal }: z.output<typeof jobQuery>,
 ): Promise<Page<Job>> {
-  const query = db
-    .selectFrom("bulkJobs")
-    .selectAll()
-    .where((eb) => eb.and(equal));
-  return readPage(query, { limit, cursor }, byId("job"), toJob);
+  const query = selectJobs(tx).where((eb) => eb.and(equal));
+  return readPage(query, { limit, cursor }, byId("job"), (row) => toJob(tx, row));
 }
 
 export async function cancelJob(tx: Transaction, id: string): Promise<Job> {
+  await readJobRow(tx, id);
   const row = await lockJob(tx, id);
   if (row.status !== "running") {
     throw wrongState(
@@ -52,11 +52,13 @@ export async function cancelJob(tx: Transaction, id: string): Promise<Job> {
 
   const cancelled: JobRow = { ...row, status: "cancelled", error: null, finishedAt: tx.now };
   await tx.dialect.update("bulkJobs", "id", [cancelled]);
-  return toJob(cancelled);
+  const { filter }: JobRequest = JSON.parse(row.input);
+  await auditBulk(tx, { action: "job.cancel", resourceId: id }, row.tenant ?? filter.tenant);
+  return toJob(tx, cancelled);
 }
 
-export async function readJobRow({ db }: Transaction, id: string): Promise<JobRow> {
-  const row = await db.selectFrom("bulkJobs").selectAll().where("id", "=", id).executeTakeFirst();
+export async function readJobRow(tx: Transaction, id: string): Promise<JobRow> {
+  const row = await selectJobs(tx).where("id", "=", id).executeTakeFirst();
   if (!row) throw notFound("job", id);
   return row;
 }
@@ -73,11 +75,17 @@ export async function lockJob({ db }: Transaction, id: string): Promise<JobRow> 
   return row;
 }
 
-async function insertJob({ dialect, now }: Transaction, request: JobRequest): Promise<Job> {
+function selectJobs(tx: Transaction) {
+  return tx.db.selectFrom("bulkJobs").selectAll().where(visible(tx, "jobs"));
+}
+
+async function insertJob(tx: Transaction, request: JobRequest): Promise<Job> {
+  const { dialect, principal, now } = tx;
   const result: JobResult = request.kind === "purge" ? NOTHING_PURGED : { total: 0 };
   const row: JobRow = {
     id: newId("job", now),
     status: "running",
+    tenant: principal.tenant,
     input: JSON.stringify(request),
     result: JSON.stringify(result),
     cursor: "",
@@ -88,16 +96,25 @@ async function insertJob({ dialect, now }: Transaction, request: JobRequest): Pr
     finishedAt: null,
   };
   await dialect.insert("bulkJobs", [row]);
-  return toJob(row);
+  if (!request.dryRun) {
+    const changes = changesBetween(null, request);
+    await auditBulk(
+      tx,
+      { action: "job.create", resourceId: row.id, changes },
+      request.filter.tenant,
+    );
+  }
+  return toJob(tx, row);
 }
 
-function toJob({ id, status, input, result, error, createdAt, finishedAt }: JobRow): Job {
+function toJob({ principal }: Transaction, row: JobRow): Job {
+  const { id, status, input, result, error, createdAt, finishedAt } = row;
   return {
     id,
     status,
     ...JSON.parse(input),
     result: JSON.parse(result),
-    error,
+    error: error !== null && principal.tenant !== null ? ERROR_FOR_TENANTS : error,
     createdAt: formatTime(createdAt),
     finishedAt: formatTime(finishedAt),
   };

@@ -22,13 +22,15 @@ export interface JobStep {
 
 /** Finds the job's next batch. It can be slow, so it is separate from the step's write. */
 export async function planJobStep(tx: Transaction, jobId: string): Promise<JobStep> {
-  const { input, cursor, createdAt: startedAt } = await readJobRow(tx, jobId);
+  const { input, cursor, tenant, createdAt: startedAt } = await readJobRow(tx, jobId);
+  // A job finds only what the key that started it could see.
+  const asOwner: Transaction = { ...tx, principal: { role: "admin", tenant } };
   const request: JobRequest = JSON.parse(input);
 
   const ids =
     request.kind === "purge"
-      ? await findPurgeable(tx, request.filter, startedAt, cursor)
-      : await earlierMatches(tx, { filter: request.filter, startedAt }, cursor, CANCEL_BATCH);
+      ? await findPurgeable(asOwner, request.filter, startedAt, cursor)
+      : await earlierMatches(asOwner, { filter: request.filter, startedAt }, cursor, CANCEL_BATCH);
   const shouldShrink = request.kind === "purge" && !request.dryRun && ids.length === 0;
   return { jobId, cursor, ids, shouldShrink };
 }

@@ -20,6 +20,8 @@ export interface LoadedLane {
   readonly destination: { id: string; target: Target } | null;
   /** `NO_TENANT` if the destination was deleted. */
   readonly tenant: string;
+  /** The limit on requests in flight over all of the tenant's destinations. */
+  readonly tenantConcurrency: number | null;
   readonly rules: Rules;
   readonly stored: LaneRow;
   status: LaneStatus;
@@ -40,7 +42,8 @@ const LANES = `
   select lanes.id, status, status_since, paused_by, state, breaker, blocked_until, disables_at,
     health, failing_since, degraded_until, last_success_at, stall_ms,
     leased_ahead_until, recalled_at,
-    extra_age_ms, destinations.id as destination_id, tenant, config, target
+    extra_age_ms, destinations.id as destination_id, tenant, config, target,
+    (select max_concurrency from tenants where name = destinations.tenant) as max_concurrency
   from destination_lanes as lanes left join destinations on destinations.lane_id = lanes.id
   where lanes.id = any($1)`;
 
@@ -88,7 +91,7 @@ export async function readLane(tx: Transaction, id: number): Promise<LoadedLane>
 }
 
 async function readLanes(tx: Transaction, ids: number[]): Promise<LoadedLane[]> {
-  type Row = LaneRow & DestinationColumns & { extraAgeMs: number };
+  type Row = LaneRow & DestinationColumns & { extraAgeMs: number; maxConcurrency: number | null };
   const rows = await tx.dialect.select<Row>(LANES, [ids]);
 
   return rows.map((stored) => {
@@ -100,6 +103,7 @@ async function readLanes(tx: Transaction, ids: number[]): Promise<LoadedLane[]> 
           ? { id: destinationId, target: tx.cipher.decrypt<Target>(target) }
           : null,
       tenant: stored.tenant ?? NO_TENANT,
+      tenantConcurrency: stored.maxConcurrency ?? tx.defaultLimits.concurrency,
       rules: withExtraAge(tx.rulesOf(config ?? "{}"), stored.extraAgeMs),
       stored,
       status: stored.status,
@@ -171,6 +175,8 @@ function toRow(lane: LoadedLane, now: number): Omit<LaneRow, "recalledAt"> {
     disablesAt: deadline === Infinity ? null : deadline,
     leasedAheadUntil: lane.leasedAheadUntil,
     ...healthColumns(lane),
+    // The last failure may name the receiver's host, and the lane outlives its destination.
+    ...(status === "deleted" && { health: "{}" }),
   };
 }
 

@@ -1,9 +1,9 @@
 import { sql } from "kysely";
 import type { Transaction } from "../../db/transaction.ts";
 
-// Bulk replays and jobs advance in steps, which any process may take. This is their schedule.
+// Bulk replays, jobs and erasures advance in steps, which any process may take. This schedules them.
 
-export type SteppedTable = "bulkReplays" | "bulkJobs";
+export type SteppedTable = "bulkReplays" | "bulkJobs" | "tenantErasures";
 
 export interface StepFailure {
   message: string;
@@ -14,7 +14,12 @@ export interface StepFailure {
 const HAS_STEPS = {
   bulkReplays: sql<boolean>`phase <> 'ended'`,
   bulkJobs: sql<boolean>`status = 'running'`,
+  tenantErasures: sql<boolean>`1 = 1`,
 };
+
+/** The database's own words may name its tables or other tenants' data. */
+export const ERROR_FOR_TENANTS =
+  "The gateway cannot continue it just now. The operator can see why.";
 
 const FIRST_WAIT_MS = 1000;
 const MAX_WAIT_MS = 60_000;
@@ -22,7 +27,7 @@ const MAX_WAIT_MS = 60_000;
 /** A step that fails slowly waits this many times as long, so the others get most of the time. */
 const SLOW_FAILURE_FACTOR = 10;
 
-/** The running replay or job whose step is due first. */
+/** The running replay, job or erasure whose step is due first. */
 export async function nextDueStep({ db, now }: Transaction, table: SteppedTable) {
   const row = await db
     .selectFrom(table)

@@ -2,26 +2,26 @@ import type { z } from "zod";
 import { byId, readPage } from "../../db/paging.ts";
 import type { ReplayRow } from "../../db/tables.ts";
 import type { Transaction } from "../../db/transaction.ts";
+import { changesBetween } from "../../model/changes.ts";
 import { notFound, quote, ReknockError } from "../../model/errors.ts";
 import type { RequestKey } from "../../model/idempotency.ts";
 import { newId } from "../../model/ids.ts";
 import type { Page } from "../../model/page.ts";
-import { OPERATOR, portalPrincipal } from "../../model/principal.ts";
+import { OPERATOR } from "../../model/principal.ts";
 import type { Replay, replayQuery } from "../../model/replay.ts";
 import { formatTime } from "../../model/time.ts";
 import { DEFAULT_TENANT } from "../../model/topics.ts";
 import { FULL_BUCKET } from "../../policy/token-bucket.ts";
+import { auditBulk } from "../access/audit-log.ts";
 import { visible } from "../access/confinement.ts";
 import { assertReplayQuota } from "../access/quotas.ts";
 import { runIdempotently } from "../access/request-keys.ts";
 import { lockReplays } from "../dispatch/replay-pacing.ts";
 import { sendSystemEvents } from "../ingest/system-events.ts";
+import { ERROR_FOR_TENANTS } from "../queue/stepped-work.ts";
 import { addItems, lockLanesOfGroups } from "./items.ts";
 import { type Outcomes, readOutcomes } from "./outcomes.ts";
 import type { ItemBatch, ReplayPlan, ReplayRequest } from "./selection.ts";
-
-/** The database's own words may name its tables or other tenants' data. */
-const ERROR_FOR_PORTALS = "The gateway cannot continue it just now. The operator can see why.";
 
 export function createReplay(
   tx: Transaction,
@@ -51,6 +51,7 @@ async function insertReplay(
     kind: request.kind,
     status: "running",
     tenant: tx.principal.tenant,
+    isByKey: tx.principal.tenant !== null && tx.principal.role !== "portal" ? 1 : 0,
     filter: JSON.stringify(request.filter),
     perSecond,
     total,
@@ -68,7 +69,15 @@ async function insertReplay(
   await tx.db.insertInto("bulkReplays").values(row).execute();
   await addItems(tx, row.id, firstBatch.items);
   tx.effects.hasStartedReplay = true;
+
+  const action = request.kind === "backfill" ? "destination.backfill" : "replay.create";
+  const changes = changesBetween(null, { filter: request.filter, perSecond, total });
+  await auditBulk(tx, { action, resourceId: row.id, changes }, filteredTenantOf(row));
   return withOutcomes(tx, row);
+}
+
+function filteredTenantOf({ filter }: ReplayRow): string | undefined {
+  return JSON.parse(filter).tenant;
 }
 
 export function progressAfter({ cursor }: ItemBatch): Pick<ReplayRow, "phase" | "cursor"> {
@@ -80,8 +89,9 @@ export function requestOf({ kind, filter }: ReplayRow): ReplayRequest {
 }
 
 /** A replay sees only what the principal that started it could see. */
-export function actingFor(tx: Transaction, { tenant }: ReplayRow): Transaction {
-  return { ...tx, principal: tenant === null ? OPERATOR : portalPrincipal(tenant) };
+export function actingFor(tx: Transaction, { tenant, isByKey }: ReplayRow): Transaction {
+  if (tenant === null) return { ...tx, principal: OPERATOR };
+  return { ...tx, principal: { role: isByKey ? "admin" : "portal", tenant } };
 }
 
 export async function getReplay(tx: Transaction, id: string): Promise<Replay> {
@@ -111,6 +121,11 @@ export async function cancelReplay(tx: Transaction, id: string): Promise<Replay>
     );
   }
 
+  await auditBulk(
+    tx,
+    { action: "replay.cancel", resourceId: id },
+    row.tenant ?? filteredTenantOf(row),
+  );
   // Wakes the loop that releases its items.
   tx.effects.hasStartedReplay = true;
   return finishReplay(tx, { ...row, status: "cancelled", phase: "releasing", nextStepAt: tx.now });
@@ -121,9 +136,12 @@ export async function finishReplay(tx: Transaction, ended: ReplayRow): Promise<R
   await tx.dialect.update("bulkReplays", "id", [row]);
 
   const replay = await withOutcomes(tx, row);
-  const tenant = row.tenant ?? JSON.parse(row.filter).tenant ?? DEFAULT_TENANT;
+  const tenant = row.tenant ?? filteredTenantOf(row) ?? DEFAULT_TENANT;
   const summary = summarise(replay);
-  await sendSystemEvents(tx, [{ type: "replay.finished", tenant, summary, data: replay }]);
+  const tenantData = row.tenant !== null && !row.isByKey ? replay : undefined;
+  await sendSystemEvents(tx, [
+    { type: "replay.finished", tenant, summary, data: replay, tenantData },
+  ]);
   return replay;
 }
 
@@ -164,7 +182,7 @@ function toReplay({ principal }: Transaction, row: ReplayRow, outcomes: Outcomes
     skipped,
     skippedBy: JSON.parse(row.skippedBy),
     ...outcomes,
-    error: error !== null && principal.role === "portal" ? ERROR_FOR_PORTALS : error,
+    error: error !== null && principal.tenant !== null ? ERROR_FOR_TENANTS : error,
     createdAt: formatTime(row.createdAt),
     finishedAt: formatTime(row.finishedAt),
   };

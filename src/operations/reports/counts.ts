@@ -4,10 +4,11 @@ import type { Transaction } from "../../db/transaction.ts";
 import { ReknockError } from "../../model/errors.ts";
 import type { Counts, OutcomeCounts } from "../../model/status.ts";
 import { formatTime } from "../../model/time.ts";
+import { HEARS_ALL_TENANTS } from "../access/confinement.ts";
 import { getDestination } from "../destinations/destinations.ts";
 
 // Outcomes are counted by the minute three times: for the lane, for the whole gateway, and for the
-// tenant's portal. So a chart's cost does not depend on the number of destinations.
+// tenant. So a chart's cost does not depend on the number of destinations.
 
 export type LaneCount = { laneId: number; minute: number } & OutcomeCounts;
 
@@ -24,13 +25,17 @@ const ROWS_PER_STATEMENT = 100;
 
 export async function addCounts({ db, dialect }: Transaction, counts: LaneCount[]): Promise<void> {
   const laneIds = counts.map(({ laneId }) => laneId);
-  const inPortals = await db
+  const destinations = await db
     .selectFrom("destinations")
-    .select(["laneId", "tenant"])
+    .select(["laneId", "tenant", "apiOnly"])
     .where(dialect.inList("laneId", laneIds))
-    .where("apiOnly", "=", 1)
+    .where((eb) => eb.not(HEARS_ALL_TENANTS))
     .execute();
-  const rows = bySubject(counts, new Map(inPortals.map(({ laneId, tenant }) => [laneId, tenant])));
+  const tenantSubjects = destinations.map(({ laneId, tenant, apiOnly }): [number, string] => {
+    const [inPortal, notInPortal] = countSubjectsOf(tenant);
+    return [laneId, apiOnly ? inPortal : notInPortal];
+  });
+  const rows = bySubject(counts, new Map(tenantSubjects));
 
   for (let start = 0; start < rows.length; start += ROWS_PER_STATEMENT) {
     await db
@@ -65,7 +70,7 @@ export async function readCounts(
   const rows = await tx.db
     .selectFrom("outcomeCounts")
     .selectAll()
-    .where("subject", "=", await subjectOf(tx, destinationId))
+    .where("subject", "in", await subjectsOf(tx, destinationId))
     .where("minute", ">=", since)
     .where("minute", "<", until)
     .execute();
@@ -89,18 +94,27 @@ function addOutcomes(sum: OutcomeCounts, { succeeded, retried, dead }: OutcomeCo
   sum.dead += dead;
 }
 
-async function subjectOf(tx: Transaction, destinationId: string | null): Promise<string> {
-  if (destinationId !== null) return `lane ${(await getDestination(tx, destinationId)).laneId}`;
-  const { tenant } = tx.principal;
-  return tenant === null ? "all" : `portal ${tenant}`;
+/** A tenant's counts are in two parts: what its portal shows, and what only its keys see. */
+export function countSubjectsOf(tenant: string): [string, string] {
+  return [`portal ${tenant}`, `inbound ${tenant}`];
+}
+
+async function subjectsOf(tx: Transaction, destinationId: string | null): Promise<string[]> {
+  if (destinationId !== null) return [`lane ${(await getDestination(tx, destinationId)).laneId}`];
+
+  const { role, tenant } = tx.principal;
+  if (tenant === null) return ["all"];
+  return countSubjectsOf(tenant).slice(0, role === "portal" ? 1 : 2);
 }
 
 /** Sorted, so that workers take the rows' locks in the same order. */
-function bySubject(counts: LaneCount[], portals: Map<number, string>): Tables["outcomeCounts"][] {
+function bySubject(
+  counts: LaneCount[],
+  tenantSubjects: Map<number, string>,
+): Tables["outcomeCounts"][] {
   const rows = new Map<string, Tables["outcomeCounts"]>();
   for (const { laneId, minute, ...outcomes } of counts) {
-    const portal = portals.has(laneId) ? [`portal ${portals.get(laneId)}`] : [];
-    for (const subject of ["all", `lane ${laneId}`, ...portal]) {
+    for (const subject of ["all", `lane ${laneId}`, tenantSubjects.get(laneId) ?? []].flat()) {
       const row = rows.get(`${minute} ${subject}`) ?? { subject, minute, ...zeroCounts() };
       addOutcomes(row, outcomes);
       rows.set(`${minute} ${subject}`, row);

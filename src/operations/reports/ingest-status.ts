@@ -1,25 +1,27 @@
 import { sql } from "kysely";
 import type { Transaction } from "../../db/transaction.ts";
 import type { Status } from "../../model/status.ts";
+import { visible } from "../access/confinement.ts";
 import { sourceState } from "../ingest/source-state.ts";
 
 /** The outbox is searched for rows that were set aside until this many waiting rows have passed. */
 const MAX_WAITING_ROWS_READ = 1000;
 
-/** The troubles that keep events from becoming deliveries. A tenant is told of none of them. */
+/** The troubles that keep events from becoming deliveries. The outbox is the operator's alone. */
 export async function readIngestStatus(
   tx: Transaction,
 ): Promise<Pick<Status, "sources" | "outbox">> {
-  if (tx.principal.tenant !== null) {
-    return { sources: { refusing: 0, unrouted: 0 }, outbox: { setAside: 0, lastProblem: null } };
-  }
-  return { sources: await countTroubledSources(tx), outbox: await findSetAside(tx) };
+  const outbox =
+    tx.principal.tenant === null ? await findSetAside(tx) : { setAside: 0, lastProblem: null };
+  return { sources: await countTroubledSources(tx), outbox };
 }
 
-async function countTroubledSources({ db, now }: Transaction): Promise<Status["sources"]> {
+async function countTroubledSources(tx: Transaction): Promise<Status["sources"]> {
+  const { db, now } = tx;
   const rows = await db
     .selectFrom("inboundSources")
     .select((eb) => [sourceState(now).as("state"), eb.fn.countAll<number>().as("count")])
+    .where(visible(tx, "sources"))
     .groupBy(sql`1`)
     .execute();
 

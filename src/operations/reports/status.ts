@@ -7,6 +7,7 @@ import { visible } from "../access/confinement.ts";
 import { healthState } from "../destinations/health.ts";
 import { firstDue } from "../dispatch/next-due.ts";
 import { readIngestStatus } from "./ingest-status.ts";
+import { findMismatchedDefaults } from "./processes.ts";
 
 /** The part of the status whose cost grows with the number of deliveries. */
 export type Totals = Pick<Status, "backlog" | "deadLetters">;
@@ -23,6 +24,7 @@ export async function readStatus(tx: Transaction, known?: Totals): Promise<Statu
     deadLetters: known?.deadLetters ?? (await countDeadLetters(tx)),
     destinations,
     ...(await readIngestStatus(tx)),
+    mismatchedDefaults: await findMismatchedDefaults(tx),
     time: formatTime(tx.now),
   };
 }
@@ -81,10 +83,14 @@ async function sumUpLanes(tx: Transaction) {
 }
 
 async function countBacklog(tx: Transaction): Promise<number> {
+  const lanes = tx.db
+    .selectFrom("destinations")
+    .select("laneId")
+    .where(visible(tx, "destinations"));
   const { count } = await tx.db
     .selectFrom("deliveryQueue")
     .select((eb) => eb.fn.countAll<number>().as("count"))
-    .$if(tx.principal.tenant !== null, (query) => query.where(visible(tx, "queue")))
+    .$if(tx.principal.tenant !== null, (query) => query.where("laneId", "in", lanes))
     .executeTakeFirstOrThrow();
   return count;
 }

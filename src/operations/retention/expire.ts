@@ -3,49 +3,71 @@ import { takeNamedLock } from "../../db/metadata.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import type { DeliveryStatus } from "../../model/delivery.ts";
 import { idCeiling } from "../../model/ids.ts";
-import { IS_UNUSED_CHANGE } from "../destinations/changes.ts";
-import { deleteAbandonedPayload, findAbandonedPayload } from "../ingest/large-payloads.ts";
 import { BATCH, deleteEventsWithoutDeliveries, deleteHistory, limitToBatch } from "./erase.ts";
 
 /** One kind of history, and the time before which it is no longer kept. */
 export interface Expiry {
   kind: Exclude<DeliveryStatus, "pending"> | "unrouted";
   before: number;
+  /** Set for a tenant that has a retention of its own. */
+  tenant?: string;
 }
 
-/** How long transitions, counts, and finished replays and jobs are kept. */
-const RECORDS_KEPT_MS = 30 * 24 * 60 * 60 * 1000;
+export interface ExpiredBatch {
+  ids: string[];
+  /** The last id that was read, or null if there was none. */
+  cursor: string | null;
+  /** Whether any row was left out because its tenant has a retention of its own. */
+  hasSkipped: boolean;
+}
 
 /** The next batch of expired ids. A row is created before it finishes, so ids bound the search. */
 export async function findExpired(
-  { db }: Transaction,
-  { kind, before }: Expiry,
+  tx: Transaction,
+  expiry: Expiry,
   after: string,
-): Promise<string[]> {
-  const rows =
-    kind === "unrouted"
-      ? await db
-          .selectFrom("events")
-          .select(["id", "size"])
-          .where("deliveries", "=", sql.lit(0))
-          .where("id", ">", after)
-          .where("id", "<", idCeiling("evt", before))
-          .where("createdAt", "<", before)
-          .orderBy("id")
-          .limit(BATCH)
-          .execute()
-      : await db
-          .selectFrom("deliveries")
-          .select("id")
-          .select(sql<number>`(select size from events where id = deliveries.event_id)`.as("size"))
-          .where("status", "=", sql.lit(kind))
-          .where("id", ">", after)
-          .where("id", "<", idCeiling("dlv", before))
-          .where("finishedAt", "<", before)
-          .orderBy("id")
-          .limit(BATCH)
-          .execute();
-  return limitToBatch(rows).map(({ id }) => id);
+): Promise<ExpiredBatch> {
+  const rows = limitToBatch(await readExpired(tx, expiry, after));
+  const isExempt = expiry.kind !== "dead" && expiry.tenant === undefined;
+  const expired = rows.filter(({ ownRetention }) => !isExempt || ownRetention === null);
+  return {
+    ids: expired.map(({ id }) => id),
+    cursor: rows.at(-1)?.id ?? null,
+    hasSkipped: expired.length < rows.length,
+  };
+}
+
+function readExpired({ db }: Transaction, { kind, before, tenant }: Expiry, after: string) {
+  const ownRetention = sql<string | null>`(select retention from tenants where name = tenant)`.as(
+    "ownRetention",
+  );
+  if (kind === "unrouted") {
+    return db
+      .selectFrom("events")
+      .select(["id", "size", ownRetention])
+      .where("deliveries", "=", sql.lit(0))
+      .where((eb) => eb.and({ tenant }))
+      .where("id", ">", after)
+      .where("id", "<", idCeiling("evt", before))
+      .where("createdAt", "<", before)
+      .orderBy("id")
+      .limit(BATCH)
+      .execute();
+  }
+  // For one tenant, `|| ''` keeps the planner on the index by tenant.
+  const status = tenant === undefined ? sql`status` : sql`status || ''`;
+  return db
+    .selectFrom("deliveries")
+    .select(["id", ownRetention])
+    .select(sql<number>`(select size from events where id = deliveries.event_id)`.as("size"))
+    .where(status, "=", sql.lit(kind))
+    .where((eb) => eb.and({ tenant }))
+    .where("id", ">", after)
+    .where("id", "<", idCeiling("dlv", before))
+    .where("finishedAt", "<", before)
+    .orderBy("id")
+    .limit(BATCH)
+    .execute();
 }
 
 /** Deletes those of `ids` that are still expired. An event is deleted with its last delivery. */
@@ -74,54 +96,4 @@ export async function deleteExpired(
     tx,
     deleted.map(({ eventId }) => eventId),
   );
-}
-
-export async function hasOldRecords(tx: Transaction): Promise<boolean> {
-  for (const { batch } of oldRecords(tx.now)) {
-    if ((await batch.execute(tx.db)).rows.length > 0) return true;
-  }
-  return (await findAbandonedPayload(tx)) !== undefined;
-}
-
-/** Deletes one batch of expired rows from each of the small tables. */
-export async function deleteOldRecords(tx: Transaction): Promise<void> {
-  await takeNamedLock(tx, "erasure");
-  for (const { table, key, batch } of oldRecords(tx.now)) {
-    await sql`delete from ${table} where (${key}) in (${batch})`.execute(tx.db);
-  }
-  await deleteAbandonedPayload(tx);
-}
-
-/** A cancelled replay stays until it has released its items. */
-const REPLAY_END = "case when phase = 'ended' then finished_at end";
-
-function oldRecords(now: number) {
-  const expiring = [
-    { name: "idempotency_keys", columns: "id", time: "expires_at", keptMs: 0 },
-    { name: "portal_tokens", columns: "id", time: "expires_at", keptMs: 0 },
-    { name: "transitions", columns: "lane_id, id", time: "at", keptMs: RECORDS_KEPT_MS },
-    { name: "outcome_counts", columns: "subject, minute", time: "minute", keptMs: RECORDS_KEPT_MS },
-    { name: "bulk_jobs", columns: "id", time: "finished_at", keptMs: RECORDS_KEPT_MS },
-    { name: "bulk_replays", columns: "id", time: REPLAY_END, keptMs: RECORDS_KEPT_MS },
-    // Kept longer, so that they do not go before a replay that ran for days.
-    {
-      name: "replay_outcomes",
-      columns: "replay_id, lane_id",
-      time: "updated_at",
-      keptMs: 2 * RECORDS_KEPT_MS,
-    },
-  ];
-
-  const kinds = [
-    ...expiring.map(({ time, keptMs, ...kind }) => ({
-      ...kind,
-      isOld: sql<boolean>`${sql.raw(time)} < ${now - keptMs}`,
-    })),
-    { name: "destination_changes", columns: "id", isOld: IS_UNUSED_CHANGE },
-  ];
-
-  return kinds.map(({ name, columns, isOld }) => {
-    const [table, key] = [sql.table(name), sql.raw(columns)];
-    return { table, key, batch: sql`select ${key} from ${table} where ${isOld} limit ${BATCH}` };
-  });
 }

@@ -1,7 +1,9 @@
 import { sql } from "kysely";
 import { takeNamedLock } from "../../db/metadata.ts";
 import type { Transaction } from "../../db/transaction.ts";
+import { changesBetween } from "../../model/changes.ts";
 import type { Purge, PurgeFilter } from "../../model/purge.ts";
+import { auditBulk } from "../access/audit-log.ts";
 import { lockLanesOfDeliveries, waitForLanesOfDeliveries } from "../deliveries/cancel.ts";
 import { matchingEvents } from "../deliveries/events.ts";
 import { deleteUnusedChanges } from "../destinations/changes.ts";
@@ -44,13 +46,32 @@ export async function purgeEvents(
   ids: string[],
   includeUndelivered: boolean,
 ): Promise<Purge> {
-  const { db, dialect } = tx;
   await waitForLanesOfDeliveries(tx, (await planPurge(tx, ids, true)).deliveryIds);
   await takeNamedLock(tx, "erasure");
   // Read again: until the lock above was taken, an event could gain a delivery.
   await lockLanesOfDeliveries(tx, (await planPurge(tx, ids, true)).deliveryIds);
 
   const { eventIds, deliveryIds, purge } = await planPurge(tx, ids, includeUndelivered);
+  await eraseDeliveries(tx, deliveryIds);
+  await deleteEventsWithoutDeliveries(tx, eventIds);
+  return purge;
+}
+
+/** Purges the first batch of a caller's purge, and logs the whole of it. */
+export async function startPurging(
+  tx: Transaction,
+  ids: string[],
+  includeUndelivered: boolean,
+  filter: PurgeFilter,
+): Promise<Purge> {
+  const changes = changesBetween(null, { filter, includeUndelivered });
+  await auditBulk(tx, { action: "event.purge", resourceId: null, changes }, filter.tenant);
+  return purgeEvents(tx, ids, includeUndelivered);
+}
+
+/** The caller must hold the lock `erasure` and the deliveries' lanes. Returns their events' ids. */
+export async function eraseDeliveries(tx: Transaction, deliveryIds: string[]): Promise<string[]> {
+  const { db, dialect } = tx;
   const queued = await findQueueRows(tx, deliveryIds);
   await recallLeasesAhead(tx, lanesOfLeased(queued));
   await dequeue(tx, queued);
@@ -59,15 +80,14 @@ export async function purgeEvents(
   const deleted = await db
     .deleteFrom("deliveries")
     .where(dialect.inList("id", deliveryIds))
-    .returning("destinationId")
+    .returning(["destinationId", "eventId"])
     .execute();
   await deleteHistory(tx, deliveryIds);
   await deleteUnusedChanges(
     tx,
     deleted.map(({ destinationId }) => destinationId),
   );
-  await deleteEventsWithoutDeliveries(tx, eventIds);
-  return purge;
+  return deleted.map(({ eventId }) => eventId);
 }
 
 async function planPurge({ db, dialect }: Transaction, ids: string[], includeUndelivered: boolean) {

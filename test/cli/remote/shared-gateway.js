@@ -21,7 +21,7 @@ export function sharedGateway(options = {}) {
     const runtime = await startRuntime(
       configure({ database, allowNetwork: ["127.0.0.1/32"], minFreeDisk: "0B", ...options }),
     );
-    runtime.keys.addProcessKey(KEY);
+    runtime.authenticator.addProcessKey(KEY);
     const server = await buildServer(runtime);
     Object.assign(gateway, clientOf(await server.listen({ port: 0, host: "127.0.0.1" })));
 

@@ -15,7 +15,9 @@ test("gateways that start at once on an empty database all serve, with one first
 
   // In one process, they reach the migration far closer together than processes would.
   const gateways = await Promise.all([1, 2, 3, 4].map(() => startGateway({ database })));
-  const keys = await Promise.all(gateways.map(({ runtime }) => runtime.keys.createFirst()));
+  const keys = await Promise.all(
+    gateways.map(({ runtime }) => runtime.authenticator.createFirstKey()),
+  );
 
   expect(keys.filter(Boolean)).toHaveLength(1);
   for (const gateway of gateways) expect(await gateway.get("/readyz")).toEqual({ status: "ok" });

@@ -67,7 +67,7 @@ test.each([
   process.on("worker", note);
   onTestFinished(() => process.off("worker", note));
   const gateway = await startGateway({ role: "api" });
-  await gateway.runtime.keys.scopeOf("unknown");
+  await gateway.runtime.authenticator.identifyKey("unknown");
 
   await threads[index].terminate();
 

@@ -1,0 +1,53 @@
+import type { EventType, EventTypeInput, EventTypeQuery } from "../model/event-type.ts";
+import { eventTypeInput, eventTypeQuery } from "../model/event-type.ts";
+import { eventType } from "../model/fields.ts";
+import type { Page } from "../model/page.ts";
+import { parse } from "../model/validation.ts";
+import { assertUnconfined } from "../operations/access/confinement.ts";
+import type { Store } from "../operations/store.ts";
+
+const SHARED = "All tenants share the catalogue, so only the operator can change it.";
+
+/** The catalogue only documents. An event of a type that is not in it is still accepted. */
+export class EventTypes {
+  readonly #store: Store;
+
+  constructor(store: Store) {
+    this.#store = store;
+  }
+
+  async get(name: string): Promise<EventType> {
+    return this.#store.getEventType(parseName(name));
+  }
+
+  /** In the order of their names. */
+  async list(query: EventTypeQuery = {}): Promise<Page<EventType>> {
+    return this.#store.listEventTypes(parse(eventTypeQuery, query));
+  }
+
+  /** Creates or replaces. */
+  async put(name: string, input: EventTypeInput = {}): Promise<EventType> {
+    return (await putEventType(this.#store, name, input)).eventType;
+  }
+
+  /** Destinations that subscribe to the type go on getting its events. */
+  async delete(name: string): Promise<void> {
+    assertUnconfined(this.#store.principal, SHARED);
+    return this.#store.deleteEventType(parseName(name));
+  }
+}
+
+export async function putEventType(store: Store, name: string, input: EventTypeInput) {
+  assertUnconfined(store.principal, SHARED);
+  const {
+    description = "",
+    schema = null,
+    example = null,
+    archived = false,
+  } = parse(eventTypeInput, input);
+  return store.putEventType(parseName(name), { description, schema, example, archived });
+}
+
+function parseName(name: unknown): string {
+  return parse(eventType, name, { subject: "name" });
+}

@@ -1,0 +1,66 @@
+import type { EventTypeInput } from "../model/event-type.ts";
+import type { TenantInput } from "../model/tenant.ts";
+import type { Store } from "../operations/store.ts";
+import { AuditLog } from "./audit-log.ts";
+import { Deliveries } from "./deliveries.ts";
+import { Destinations } from "./destinations.ts";
+import type { EventBatcher } from "./event-batcher.ts";
+import { EventTypes, putEventType } from "./event-types.ts";
+import { Events } from "./events.ts";
+import type { InboundWebhooks } from "./inbound-webhooks.ts";
+import { Jobs } from "./jobs.ts";
+import { Keys } from "./keys.ts";
+import type { Configuration } from "./options.ts";
+import { PortalLinks } from "./portal-links.ts";
+import { Replays } from "./replays.ts";
+import { Reports } from "./reports.ts";
+import { Sources } from "./sources.ts";
+import { putTenant, Tenants } from "./tenants.ts";
+
+/** The use cases that a tenant's portal has, as one principal may see and use them. */
+export interface UseCases {
+  destinations: Destinations;
+  events: Events;
+  deliveries: Deliveries;
+  replays: Replays;
+  reports: Reports;
+  eventTypes: EventTypes;
+}
+
+/** The parts of a process that the use cases of all principals share. */
+export interface SharedParts {
+  configuration: Configuration;
+  batcher: EventBatcher;
+  inboundWebhooks: InboundWebhooks;
+  wakeBulkWork(): void;
+}
+
+export type AllUseCases = ReturnType<typeof useCasesOf>;
+
+/** Every use case, acting as the store's principal. */
+export function useCasesOf(store: Store, shared: SharedParts) {
+  const { configuration, batcher, inboundWebhooks, wakeBulkWork } = shared;
+  const events = new Events(store, batcher, configuration.maxPayload);
+  return {
+    destinations: new Destinations(store, events, configuration),
+    events,
+    deliveries: new Deliveries(store),
+    replays: new Replays(store),
+    reports: new Reports(store),
+    eventTypes: new EventTypes(store),
+    tenants: new Tenants(store, wakeBulkWork),
+    keys: new Keys(store),
+    auditLog: new AuditLog(store),
+    sources: new Sources(store, inboundWebhooks),
+    portalLinks: new PortalLinks(store),
+    jobs: new Jobs(store, wakeBulkWork),
+    // Unlike `put`, these two also say whether they created, which decides the HTTP status.
+    putTenant: (name: string, input: TenantInput) => putTenant(store, name, input),
+    putEventType: (name: string, input: EventTypeInput) => putEventType(store, name, input),
+  };
+}
+
+export function portalPartOf(all: AllUseCases): UseCases {
+  const { destinations, events, deliveries, replays, reports, eventTypes } = all;
+  return { destinations, events, deliveries, replays, reports, eventTypes };
+}

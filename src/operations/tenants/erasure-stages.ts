@@ -1,0 +1,281 @@
+import { sql } from "kysely";
+import { takeNamedLock } from "../../db/metadata.ts";
+import { ANY_TIME, type Transaction } from "../../db/transaction.ts";
+import { DEFAULT_TENANT } from "../../model/topics.ts";
+import { lockLanesOfDeliveries } from "../deliveries/cancel.ts";
+import { deleteDestination } from "../destinations/actions.ts";
+import { IS_UNUSED_CHANGE } from "../destinations/changes.ts";
+import { countSubjectsOf } from "../reports/counts.ts";
+import { BATCH, deleteEventsWithoutDeliveries } from "../retention/erase.ts";
+import { eraseDeliveries, findPurgeable, purgeEvents } from "../retention/purge.ts";
+
+// Everything that is stored of a tenant, and how to erase it. A new table with a tenant's data
+// needs a stage here. A test searches every table after an erasure.
+
+export interface Batch {
+  ids: string[];
+  /** Where the stage goes on, or null if this batch ends it. */
+  next: string | null;
+}
+
+interface Stage {
+  name: string;
+  find(tx: Transaction, tenant: string, cursor: string): Promise<Batch>;
+  erase(tx: Transaction, ids: string[], tenant: string): Promise<unknown>;
+}
+
+const DESTINATIONS_PER_STEP = 10;
+
+/** For the tables that have no index by tenant. */
+const ROWS_PER_SCAN = 2000;
+
+/** For rows that are gone once erased, so that the same query then finds the next ones. */
+function untilNone(rows: { id: string | number }[]): Batch {
+  return { ids: rows.map(({ id }) => String(id)), next: rows.length > 0 ? "" : null };
+}
+
+const destinations: Stage = {
+  name: "destinations",
+  find: async ({ db }, tenant) =>
+    untilNone(
+      await db
+        .selectFrom("destinations")
+        .select("id")
+        .where("tenant", "=", tenant)
+        .orderBy("laneId")
+        .limit(DESTINATIONS_PER_STEP)
+        .execute(),
+    ),
+  async erase(tx, ids, tenant) {
+    const own = await tx.db
+      .selectFrom("destinations")
+      .select("id")
+      .where(tx.dialect.inList("id", ids))
+      .where("tenant", "=", tenant)
+      .orderBy("laneId")
+      .execute();
+    for (const { id } of own) await deleteDestination(tx, id);
+    await deleteRequestKeys(tx, ids);
+  },
+};
+
+const events: Stage = {
+  name: "events",
+  async find(tx, tenant, cursor) {
+    const ids = await findPurgeable(tx, { tenant }, ANY_TIME, cursor);
+    return { ids, next: ids.at(-1) ?? null };
+  },
+  erase: (tx, ids) => purgeEvents(tx, ids, true),
+};
+
+/** The alerts about other tenants that went to a destination of this one. */
+const deliveries: Stage = {
+  name: "deliveries",
+  find: async ({ db }, tenant) =>
+    untilNone(
+      await db
+        .selectFrom("deliveries")
+        .select("id")
+        .where("tenant", "=", tenant)
+        .orderBy("id", "desc")
+        .limit(BATCH)
+        .execute(),
+    ),
+  async erase(tx, ids) {
+    await takeNamedLock(tx, "erasure");
+    await lockLanesOfDeliveries(tx, ids);
+    await deleteEventsWithoutDeliveries(tx, await eraseDeliveries(tx, ids));
+  },
+};
+
+/** Their old URLs. These rows name no tenant, but none that a delivery needs is taken. */
+const destinationChanges: Stage = {
+  name: "destination-changes",
+  find: async ({ db }) =>
+    untilNone(
+      await db
+        .selectFrom("destinationChanges")
+        .select("id")
+        .where(IS_UNUSED_CHANGE)
+        .limit(BATCH)
+        .execute(),
+    ),
+  erase: ({ db, dialect }, ids) =>
+    db.deleteFrom("destinationChanges").where(dialect.inList("id", ids)).execute(),
+};
+
+/** An id is the source, the tenant and the key, each on a line. The source may be long deleted. */
+const idempotencyKeys: Stage = {
+  name: "idempotency-keys",
+  async find({ db }, tenant, cursor) {
+    const rows = await db
+      .selectFrom("idempotencyKeys")
+      .select("id")
+      .where("id", ">", cursor)
+      .orderBy("id")
+      .limit(ROWS_PER_SCAN)
+      .execute();
+    const ids = rows.map(({ id }) => id);
+    return { ids: ids.filter((id) => id.split("\n")[1] === tenant), next: ids.at(-1) ?? null };
+  },
+  erase: ({ db, dialect }, ids) =>
+    db.deleteFrom("idempotencyKeys").where(dialect.inList("id", ids)).execute(),
+};
+
+/** Those that the tenant started, and those that the operator started for it alone. */
+const replays: Stage = {
+  name: "replays",
+  async find({ db }, tenant, cursor) {
+    const rows = await db
+      .selectFrom("bulkReplays")
+      .select(["id", "tenant", "filter"])
+      .where("id", ">", cursor)
+      .orderBy("id")
+      .limit(BATCH)
+      .execute();
+    const own = rows.filter((row) => (row.tenant ?? JSON.parse(row.filter).tenant) === tenant);
+    // The same page is read again, until the items of its replays are gone too.
+    return {
+      ids: own.map(({ id }) => id),
+      next: own.length > 0 ? cursor : (rows.at(-1)?.id ?? null),
+    };
+  },
+  async erase({ db, dialect, now }, ids) {
+    await db
+      .updateTable("bulkReplays")
+      .set({ status: "cancelled", phase: "ended", finishedAt: now })
+      .where(dialect.inList("id", ids))
+      .execute();
+    const { numAffectedRows } = await sql`
+      delete from replay_items where (replay_id, event_id, destination_id) in (
+        select replay_id, event_id, destination_id from replay_items
+        where ${dialect.inList("replay_id", ids)} limit ${ROWS_PER_SCAN})`.execute(db);
+    if (numAffectedRows) return;
+
+    await db.deleteFrom("replayOutcomes").where(dialect.inList("replayId", ids)).execute();
+    await db.deleteFrom("bulkReplays").where(dialect.inList("id", ids)).execute();
+  },
+};
+
+const jobs: Stage = {
+  name: "jobs",
+  async find({ db }, tenant, cursor) {
+    const rows = await db
+      .selectFrom("bulkJobs")
+      .select(["id", "tenant", "input"])
+      .where("id", ">", cursor)
+      .orderBy("id")
+      .limit(BATCH)
+      .execute();
+    const own = rows.filter(
+      (row) => (row.tenant ?? JSON.parse(row.input).filter.tenant) === tenant,
+    );
+    return { ids: own.map(({ id }) => id), next: rows.at(-1)?.id ?? null };
+  },
+  erase: ({ db, dialect }, ids) =>
+    db.deleteFrom("bulkJobs").where(dialect.inList("id", ids)).execute(),
+};
+
+const counts: Stage = {
+  name: "counts",
+  find: async ({ db }, tenant) =>
+    untilNone(
+      await db
+        .selectFrom("outcomeCounts")
+        .select("minute as id")
+        .where("subject", "in", countSubjectsOf(tenant))
+        .limit(BATCH)
+        .execute(),
+    ),
+  erase: ({ db }, minutes, tenant) =>
+    db
+      .deleteFrom("outcomeCounts")
+      .where("subject", "in", countSubjectsOf(tenant))
+      .where("minute", "in", minutes.map(Number))
+      .execute(),
+};
+
+const outbox: Stage = {
+  name: "outbox",
+  async find({ db }, tenant, cursor) {
+    const rows = await db
+      .selectFrom("outbox")
+      .select(["id", "tenant"])
+      .where("id", ">", Number(cursor))
+      .orderBy("id")
+      .limit(BATCH)
+      .execute();
+    const own = rows.filter((row) => (row.tenant ?? DEFAULT_TENANT) === tenant);
+    return { ids: own.map(({ id }) => String(id)), next: rows.at(-1)?.id.toString() ?? null };
+  },
+  erase: ({ db, dialect }, ids) =>
+    db
+      .deleteFrom("outbox")
+      .where(dialect.inList("id", ids.map(Number)))
+      .execute(),
+};
+
+function rowsWithTenant(table: "accessKeys" | "portalTokens" | "inboundSources"): Stage {
+  return {
+    name: table,
+    find: async ({ db }, tenant) =>
+      untilNone(
+        await db.selectFrom(table).select("id").where("tenant", "=", tenant).limit(BATCH).execute(),
+      ),
+    async erase(tx, ids) {
+      await tx.db.deleteFrom(table).where(tx.dialect.inList("id", ids)).execute();
+      if (table === "inboundSources") await deleteRequestKeys(tx, ids);
+    },
+  };
+}
+
+/** The log keeps who did what and when. The values, which include URLs, go. */
+const auditChanges: Stage = {
+  name: "audit-changes",
+  async find({ db }, tenant, cursor) {
+    const rows = await db
+      .selectFrom("auditEntries")
+      .select("id")
+      .where("tenant", "=", tenant)
+      .where("id", ">", cursor)
+      .orderBy("id")
+      .limit(BATCH)
+      .execute();
+    return { ids: rows.map(({ id }) => id), next: rows.at(-1)?.id ?? null };
+  },
+  erase: ({ db, dialect }, ids) =>
+    db
+      .updateTable("auditEntries")
+      .set({ changes: null })
+      .where(dialect.inList("id", ids))
+      .execute(),
+};
+
+/** The idempotency keys of the requests that created these. Their ids begin with a role. */
+async function deleteRequestKeys({ db, dialect }: Transaction, madeIds: string[]): Promise<void> {
+  for (const role of ["admin", "portal"]) {
+    await db
+      .deleteFrom("idempotencyKeys")
+      .where("id", ">", `${role} `)
+      .where("id", "<", `${role}!`)
+      .where(dialect.inList("eventId", madeIds))
+      .execute();
+  }
+}
+
+/** Destinations are first, because deleting them stops the sending. */
+export const STAGES: [Stage, ...Stage[]] = [
+  destinations,
+  replays,
+  jobs,
+  events,
+  deliveries,
+  destinationChanges,
+  idempotencyKeys,
+  counts,
+  outbox,
+  rowsWithTenant("inboundSources"),
+  rowsWithTenant("portalTokens"),
+  rowsWithTenant("accessKeys"),
+  auditChanges,
+];

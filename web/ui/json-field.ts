@@ -1,0 +1,15 @@
+import { invalidField } from "../../src/model/errors.ts";
+
+/** Parses what was typed in a field for a JSON object. Null if it is empty. */
+export function parseJsonField(name: string, text: string): Record<string, unknown> | null {
+  if (text.trim() === "") return null;
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw invalidField([name], 'must be a JSON object, such as {"name": "value"}');
+  }
+}
+
+export function formatJson(value: unknown): string {
+  return JSON.stringify(value, null, 2);
+}
