@@ -40,6 +40,7 @@ export class Keys {
     // The key itself is accepted too, because whoever finds a leaked key may not know its id.
     const revoked = await this.#store.revokeKey(parseId(idOrKey), hashOf(idOrKey));
     if (!revoked) {
+      // What was given is not quoted, because it may be a key with a typing slip.
       const message = "There is no such key. `reknock keys list` shows the ids.";
       throw new ReknockError("not_found", message);
     }

@@ -2,6 +2,8 @@
 interface FailingType {
   type: string;
   lastFailedAt: number;
+  /** The lane's last success, of any type, when this type last failed. */
+  lastSuccessAt: number | null;
   /** How often it has failed again after the receiver took an event of another type. */
   failuresAmongSuccesses: number;
 }
@@ -19,12 +21,12 @@ export function withFailure(
   now: number,
 ): FailingTypes {
   const before = types.find((it) => it.type === type);
-  // The results of one cycle share their time. A success at the same time may have come before all
-  // of the failures, as at the start of an outage.
-  const followsSuccess = before !== undefined && (lastSuccessAt ?? 0) > before.lastFailedAt;
+  // Not compared with `lastFailedAt`: the results of one cycle share their time, so the last success
+  // before an outage would seem to follow each of its first failures.
+  const followsSuccess = before !== undefined && lastSuccessAt !== before.lastSuccessAt;
   const failuresAmongSuccesses = (before?.failuresAmongSuccesses ?? 0) + Number(followsSuccess);
 
-  const failing = { type, lastFailedAt: now, failuresAmongSuccesses };
+  const failing = { type, lastFailedAt: now, lastSuccessAt, failuresAmongSuccesses };
   return [...withoutType(types, type), failing].slice(-MAX_TYPES);
 }
 

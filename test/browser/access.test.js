@@ -20,6 +20,13 @@ function smallControls(page) {
   );
 }
 
+/** The reference fades from one scheme's colours to the other's. */
+function colorsSettled(page) {
+  return page.waitForFunction(
+    () => !document.getAnimations().some((it) => it instanceof CSSTransition),
+  );
+}
+
 test("every screen passes axe in light and in dark, and fits a phone", {
   timeout: 180_000,
 }, async () => {
@@ -67,6 +74,7 @@ test("every screen passes axe in light and in dark, and fits a phone", {
       (width) => document.documentElement.scrollWidth <= width,
       PHONE.width,
     );
+    await colorsSettled(page);
     findings.push(
       ...(await seriousFindings(page, ["color-contrast", "scrollable-region-focusable"])),
     );
@@ -75,6 +83,7 @@ test("every screen passes axe in light and in dark, and fits a phone", {
 
     await page.setViewportSize(desktop);
     await page.emulateMedia({ colorScheme: "light" });
+    await colorsSettled(page);
   }
 });
 

@@ -68,6 +68,7 @@ test("a customer subscribes from the catalogue and to its own alerts, and sends 
   await button(page, "Edit").click();
   await page.getByRole("checkbox", { name: "invoice.paid" }).check();
   await page.getByRole("checkbox", { name: "Alerts" }).check();
+  await expectText(page, "apply to alerts too");
   await confirm(page, "Save");
   expect(await gateway.get(lane.path)).toMatchObject({
     eventTypes: ["invoice.paid"],

@@ -92,7 +92,10 @@ test("a stored URL that would be refused as a new one can be kept and sent back"
   const url = "http://ops:word@app:3000/hooks#team@example.com";
   const { id } = await gateway.addDestination({ url: "http://app:3000/hooks" });
   const stored = await store.findDestination(id);
-  await store.updateDestination({ ...stored, target: { ...stored.target, url } }, stored, null);
+  await store.updateDestination({ ...stored, target: { ...stored.target, url } }, stored, {
+    action: "destination.update",
+    requestKey: null,
+  });
   const path = `/v1/destinations/${id}`;
 
   const shown = await gateway.patch(path, { description: "Orders" });

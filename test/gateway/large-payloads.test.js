@@ -2,8 +2,8 @@ import { createHmac } from "node:crypto";
 import { Webhook } from "standardwebhooks";
 import Stripe from "stripe";
 import { expect, onTestFinished, test } from "vitest";
-import { SILENT } from "../../src/model/logger.ts";
-import { openStore } from "../../src/operations/store.ts";
+import { openConfiguredStore } from "../../src/gateway/open-store.ts";
+import { configure } from "../../src/gateway/options.ts";
 import { eventually } from "../support/client.js";
 import { connectTo, engine, insertInOutbox, newDatabase } from "../support/databases.js";
 import { startGateway, startProcess } from "../support/gateway.js";
@@ -131,7 +131,7 @@ test("parts that a stopped process left are deleted after an hour, and an event'
 
 test("a payload that was deleted as abandoned takes no more parts", async () => {
   const database = await newDatabase();
-  const store = await openStore({ database, logger: SILENT, minFreeDiskBytes: 0 });
+  const store = await openConfiguredStore(configure({ database, minFreeDisk: "0B" }), {});
   onTestFinished(() => store.close());
   await store.writePayloadPart("slow", 0, new Uint8Array(1));
   await store.discardPayload("slow");

@@ -38,9 +38,12 @@ test("a listener that throws is logged, and neither the caller nor other listene
   store.onCommit(fail);
   store.onCommit(later);
 
-  const key = await store.createKey({ hash: "hash", hint: "hint", name: null, scope: "read" });
+  const key = await store.createKey(
+    { hash: "hash", hint: "hint", name: null, scope: "read", tenant: null },
+    null,
+  );
 
-  expect(await store.listKeys()).toEqual([key]);
+  expect((await store.listKeys({ limit: 10 })).data).toEqual([key]);
   expect(later).toHaveBeenCalledOnce();
   expect(levels).toEqual(["error"]);
 });

@@ -31,7 +31,7 @@ function typeAssertions(columns) {
   return `
     import type { Tables } from ${JSON.stringify(pathOf("src/db/tables.js"))};
 
-    type Base<Type> = Type extends { __select__: infer Value } ? Value
+    type Base<Type> = Type extends { __select__: infer Value } ? Base<Value>
       : Type extends string ? string : Type extends number ? number : Type;
     type Typed = { [T in keyof Tables]: { [C in keyof Tables[T]]-?: Base<Tables[T][C]> } };
     type Migrated = { ${tables.join("\n")} };

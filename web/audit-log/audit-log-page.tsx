@@ -37,8 +37,8 @@ export function AuditLogPage() {
       <search className="filters">
         <ChoiceFilter label="Action" options={ACTIONS} {...bind("action")} value={query.action} />
         <TextFilter label="Tenant" {...bind("tenant")} />
-        <TextFilter label="Id of what was changed" {...bind("resourceId")} />
-        <TextFilter label="Id of the key or link" {...bind("actorId")} />
+        <TextFilter label="Resource id" {...bind("resourceId")} />
+        <TextFilter label="Key or link id" {...bind("actorId")} />
         <TimeFilter label="From" {...bind("since")} />
         <TimeFilter label="To" isEnd {...bind("until")} />
       </search>

@@ -8,7 +8,7 @@ import type { Closable } from "../ui/dialog.tsx";
 import { EditDialog } from "../ui/edit-dialog.tsx";
 import { LinesField, TextField } from "../ui/fields.tsx";
 import { useForm } from "../ui/use-form.ts";
-import { assertNoMaskMoves, draftOf, LABELS, toInput, toPatch } from "./draft.ts";
+import { assertNoMaskMoves, draftOf, LABELS, missesAlerts, toInput, toPatch } from "./draft.ts";
 
 interface Props extends Closable {
   /** The destination to edit. If omitted, the dialog creates a destination. */
@@ -70,6 +70,11 @@ export function DestinationDialog({ destination, source, onClose, onCreated }: P
         tenant={caller.tenant ?? (values.tenant.trim() || "default")}
         {...bind("sources")}
       />
+      {missesAlerts(values) && (
+        <p className="notice warn">
+          The event types above apply to alerts too. To get them, add <code>destination.*</code>.
+        </p>
+      )}
       <LinesField
         hint="One a line, as Name: value. Saved values are masked; leave a mask to keep its value."
         {...bind("headers")}

@@ -70,6 +70,13 @@ export function assertNoMaskMoves({ url, headers }: Draft, destination: Destinat
   );
 }
 
+/** Whether the destination subscribes to its tenant's alerts, and yet to none of their types. */
+export function missesAlerts({ sources, eventTypes }: Draft): boolean {
+  const patterns = listOrNull(eventTypes) ?? ["*"];
+  const hasAlertType = patterns.some((pattern) => /^(\*|destination\.|replay\.)/.test(pattern));
+  return splitList(sources).includes("system:tenant") && !hasAlertType;
+}
+
 function parseSources(text: string): string[] {
   const sources = listOrNull(text);
   if (!sources) throw invalidField(["sources"], "must have at least one ticked");

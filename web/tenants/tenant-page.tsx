@@ -68,6 +68,7 @@ function Details({
     <>
       <Card title="Usage">
         <DescriptionList
+          isStacked
           of={{
             Name: <code>{name}</code>,
             Destinations: link("/destinations", {}, usage.destinations),
@@ -79,6 +80,7 @@ function Details({
       </Card>
       <Card title="Limits">
         <DescriptionList
+          isStacked
           of={{
             "Events a second": limit(limits.eventsPerSecond),
             Destinations: limit(limits.destinations),
