@@ -36,11 +36,11 @@ export async function upgrade(scope, engine) {
 
 function copyStatement(table, columns) {
   const values = columns.map((name) =>
-    ID_COLUMNS[table].includes(name) ? `substr(${name}, 1, 28) || (1000000 + number)` : name,
+    ID_COLUMNS[table].includes(name) ? `substr(${name}, 1, 28) || (1000000 + copy_number)` : name,
   );
   return `
-    with recursive numbers (number) as (
-      select 1 union all select number + 1 from numbers where number < ${DELIVERIES}
+    with recursive numbers (copy_number) as (
+      select 1 union all select copy_number + 1 from numbers where copy_number < ${DELIVERIES}
     ), original as materialized (select * from ${table})
     insert into ${table} (${columns}) select ${values} from original, numbers`;
 }
