@@ -89,7 +89,7 @@ async function listAll(keys: Keys, cursor?: string): Promise<ApiKey[]> {
 function toRow(key: ApiKey): string[] {
   const { id, name, scope, hint, createdAt, revokedAt, tenant, expiresAt, lastUsedAt } = key;
   const cells = [id, name, scope, hint, createdAt, revokedAt, tenant, expiresAt, lastUsedAt];
-  return cells.map((cell) => printable(cell ?? ""));
+  return cells.map((cell) => cell ?? "");
 }
 
 /**

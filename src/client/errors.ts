@@ -31,3 +31,13 @@ export class ApiError extends Error {
     this.fieldErrors = details.fieldErrors;
   }
 }
+
+export function isNotFound(error: unknown): boolean {
+  return error instanceof ApiError && error.code === "not_found";
+}
+
+/** For `catch`: what does not exist becomes null, and any other error is thrown again. */
+export function ignoreNotFound(error: unknown): null {
+  if (isNotFound(error)) return null;
+  throw error;
+}

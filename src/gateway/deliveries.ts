@@ -62,14 +62,12 @@ export class Deliveries {
 
     const selection = { filter, startedAt: await store.currentTime() };
     let total = 0;
-    let isFirst = true;
     await forEachBatch(
       (before) => store.earlierMatches(selection, before, CANCEL_BATCH),
-      async (ids) => {
+      async (ids, isFirst) => {
         total += await (isFirst
           ? store.startCancelling(ids, filter)
           : store.cancelDeliveries(ids, filter.status));
-        isFirst = false;
       },
     );
     return { total };

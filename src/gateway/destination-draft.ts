@@ -27,7 +27,7 @@ import type {
 } from "../operations/destinations/destinations.ts";
 import { assertPermittedHost } from "../outbound/address-guard.ts";
 import { newSecret } from "../signing/standard-webhooks.ts";
-import { unmask, unmaskForPortal } from "./masking.ts";
+import { unmask, unmaskForTenant } from "./masking.ts";
 import type { Configuration } from "./options.ts";
 import { assertNotChanged } from "./read-only-fields.ts";
 
@@ -98,7 +98,7 @@ function toTarget(input: Input, before: Target | undefined, isByTenant: boolean)
   const { url, headers = {}, secret = before?.secret ?? newSecret() } = input;
   const credentials =
     isByTenant && before
-      ? unmaskForPortal({ url, headers }, before)
+      ? unmaskForTenant({ url, headers }, before)
       : unmask({ url, headers }, before);
 
   // An unchanged URL keeps its address restriction, whoever sends it back.

@@ -266,8 +266,10 @@ export class Destinations {
       : await this.#store.createDestination(draft, parseStatus(status), requestKey);
     if (saved) return saved;
 
-    const isAnothers = !before && !(await this.#store.findDestination(id));
-    if (isAnothers && this.#store.principal.tenant !== null) throw notFound("destination", id);
+    // An id that is taken and yet not visible is another tenant's.
+    const mayBeAnothers = !before && this.#store.principal.tenant !== null;
+    if (mayBeAnothers && !(await this.#store.findDestination(id)))
+      throw notFound("destination", id);
     return this.#save(id, draftFrom, options);
   }
 

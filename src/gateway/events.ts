@@ -101,8 +101,7 @@ export class Events {
     const { filter, includeUndelivered, dryRun } = parse(purgeInput, input);
     assertOwnFilter(store.principal, filter);
     const startedAt = await store.currentTime();
-    let isFirst = true;
-    function purgeBatch(ids: string[]): Promise<Purge> {
+    function purgeBatch(ids: string[], isFirst: boolean): Promise<Purge> {
       if (dryRun) return store.previewPurge(ids, includeUndelivered);
       return isFirst
         ? store.startPurging(ids, includeUndelivered, filter)
@@ -112,9 +111,8 @@ export class Events {
 
     await forEachBatch(
       (before) => store.findPurgeable(filter, startedAt, before),
-      async (ids) => {
-        const { events, deliveries, bytes, kept } = await purgeBatch(ids);
-        isFirst = false;
+      async (ids, isFirst) => {
+        const { events, deliveries, bytes, kept } = await purgeBatch(ids, isFirst);
         total.events += events;
         total.deliveries += deliveries;
         total.bytes += bytes;

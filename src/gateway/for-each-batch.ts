@@ -7,12 +7,12 @@ import { setTimeout as sleep } from "node:timers/promises";
  */
 export async function forEachBatch(
   findNext: (lastId: string) => Promise<string[]>,
-  act: (ids: string[]) => Promise<void>,
+  act: (ids: string[], isFirst: boolean) => Promise<void>,
 ): Promise<void> {
   let ids = await findNext("");
-  while (ids.length > 0) {
+  for (let isFirst = true; ids.length > 0; isFirst = false) {
     const startedAt = performance.now();
-    await act(ids);
+    await act(ids, isFirst);
     await sleep((performance.now() - startedAt) / 2);
     ids = await findNext(ids.at(-1) ?? "");
   }

@@ -55,7 +55,7 @@ function unmaskUrl(url: string, storedUrl: string | undefined): string {
  * Like `unmask`, but drops stored credentials when the URL moves to another origin. A tenant could
  * otherwise read them by pointing the URL at its own server.
  */
-export function unmaskForPortal({ url, headers }: Credentials, stored: Credentials): Credentials {
+export function unmaskForTenant({ url, headers }: Credentials, stored: Credentials): Credentials {
   if (new URL(url).origin === new URL(stored.url).origin) return unmask({ url, headers }, stored);
 
   const fresh = Object.entries(headers).filter(([, value]) => value !== MASK);

@@ -56,7 +56,7 @@ async function encryptOldRows(store: Store, logger: Logger): Promise<void> {
       (ids) => store.encryptSecrets(table, ids),
     );
   }
-  await forEachBatch(store.findPlainHeaders, store.encryptHeaders);
+  await forEachBatch(store.findPlainHeaders, (ids) => store.encryptHeaders(ids));
   try {
     await store.rewrite();
     await store.markEncryptionComplete();

@@ -26,10 +26,8 @@ export function size(min: string, max: string) {
 }
 
 /** One line of text, with no character that a database, a header or a terminal would alter. */
-export function line(maxLength: number) {
-  return z
-    .string()
-    .min(1)
+export function line(maxLength: number, { mayBeEmpty = false } = {}) {
+  return (mayBeEmpty ? z.string() : z.string().min(1))
     .max(maxLength)
     .refine((text) => !/[\p{Cc}\p{Cs}]/u.test(text), "must not contain control characters");
 }

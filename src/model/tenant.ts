@@ -10,10 +10,7 @@ const limitFields = {
 };
 
 const fields = {
-  displayName: z
-    .string()
-    .max(200)
-    .refine((name) => !/[\p{Cc}\p{Cs}]/u.test(name), "must not contain control characters"),
+  displayName: line(200, { mayBeEmpty: true }),
   metadata: jsonObject("8KB").describe("Your own data about the tenant."),
   limits: z.strictObject(limitFields).partial().describe("Null falls back to the defaults."),
   retention: retention.nullable().describe("In place of the gateway's. Null falls back to that."),

@@ -4,11 +4,11 @@ import { AUDIT_ACTIONS } from "../../src/model/audit-actions.ts";
 import { useFilters, withFilters } from "../app/location.ts";
 import { useSession } from "../app/session.ts";
 import { ChoiceFilter, TextFilter, TimeFilter } from "../ui/filters.tsx";
+import { Folded } from "../ui/folded.tsx";
 import { DescriptionList, Page } from "../ui/page.tsx";
 import { Paged } from "../ui/paged.tsx";
 import { Empty } from "../ui/states.tsx";
 import { ExactTime } from "../ui/time.tsx";
-import { Verbatim } from "../ui/verbatim.tsx";
 
 const FILTERS = ["tenant", "actorId", "action", "resourceId", "since", "until"] as const;
 const ACTIONS = {
@@ -87,12 +87,10 @@ function Entry({
         }}
       />
       {changed.length > 0 && (
-        <details>
-          <summary>{changed.map(([field]) => field).join(", ")}</summary>
-          <pre>
-            <Verbatim text={changed.map(describeChange).join("\n")} />
-          </pre>
-        </details>
+        <Folded
+          title={changed.map(([field]) => field).join(", ")}
+          text={changed.map(describeChange).join("\n")}
+        />
       )}
     </li>
   );

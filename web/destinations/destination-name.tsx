@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { isNotFound } from "../app/errors.ts";
+import { isNotFound } from "../../src/client/errors.ts";
 import { useSession } from "../app/session.ts";
 import { nameOf } from "./labels.tsx";
 

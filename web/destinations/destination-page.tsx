@@ -1,6 +1,6 @@
 import { Link } from "wouter";
+import { isNotFound } from "../../src/client/errors.ts";
 import type { Destination } from "../../src/client/index.ts";
-import { isNotFound } from "../app/errors.ts";
 import { withFilters } from "../app/location.ts";
 import { usePolledQuery } from "../app/queries.ts";
 import { useSession } from "../app/session.ts";

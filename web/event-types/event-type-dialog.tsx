@@ -1,7 +1,7 @@
 import { useState } from "react";
+import { ignoreNotFound } from "../../src/client/errors.ts";
 import type { EventType } from "../../src/client/index.ts";
 import { invalidField } from "../../src/model/errors.ts";
-import { isNotFound } from "../app/errors.ts";
 import { useSession } from "../app/session.ts";
 import type { Closable } from "../ui/dialog.tsx";
 import { EditDialog } from "../ui/edit-dialog.tsx";
@@ -36,7 +36,7 @@ export function EventTypeDialog({ eventType, onClose }: Closable & { eventType?:
     const name = values.name.trim();
     const schema = parseJsonField("schema", values.schema);
     // PUT would replace it.
-    if (!original && (await isInCatalogue(name)))
+    if (!original && (await api.eventTypes.get(name).catch(ignoreNotFound)))
       throw invalidField(["name"], "is in the catalogue already");
 
     const { description, example, archived } = values;
@@ -46,12 +46,6 @@ export function EventTypeDialog({ eventType, onClose }: Closable & { eventType?:
       example: example || null,
       archived: archived !== "",
     });
-  }
-
-  function isInCatalogue(name: string): Promise<boolean> {
-    return api.eventTypes
-      .get(name)
-      .then(Boolean, (error) => (isNotFound(error) ? false : Promise.reject(error)));
   }
 
   return (

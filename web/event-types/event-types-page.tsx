@@ -1,11 +1,11 @@
 import type { EventType } from "../../src/client/index.ts";
 import { useSession } from "../app/session.ts";
 import { type Closable, DialogButton, FormDialog } from "../ui/dialog.tsx";
+import { Folded } from "../ui/folded.tsx";
 import { formatJson } from "../ui/json-field.ts";
 import { Badge, Page } from "../ui/page.tsx";
 import { Paged } from "../ui/paged.tsx";
 import { Empty } from "../ui/states.tsx";
-import { Verbatim } from "../ui/verbatim.tsx";
 import { EventTypeDialog } from "./event-type-dialog.tsx";
 
 export function EventTypesPage() {
@@ -73,17 +73,6 @@ function EventTypeItem({ eventType }: { eventType: EventType }) {
       {example !== null && <Folded title="Example" text={example} />}
       {schema && <Folded title="Schema" text={formatJson(schema)} />}
     </li>
-  );
-}
-
-function Folded({ title, text }: { title: string; text: string }) {
-  return (
-    <details>
-      <summary>{title}</summary>
-      <pre>
-        <Verbatim text={text} />
-      </pre>
-    </details>
   );
 }
 

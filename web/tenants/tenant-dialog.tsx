@@ -1,7 +1,7 @@
 import { useState } from "react";
+import { ignoreNotFound } from "../../src/client/errors.ts";
 import type { Tenant } from "../../src/client/index.ts";
 import { invalidField } from "../../src/model/errors.ts";
-import { isNotFound } from "../app/errors.ts";
 import { useSession } from "../app/session.ts";
 import type { Closable } from "../ui/dialog.tsx";
 import { EditDialog } from "../ui/edit-dialog.tsx";
@@ -36,11 +36,8 @@ export function TenantDialog({ tenant, onClose, onCreated }: Props) {
   async function save(): Promise<Tenant> {
     const name = original?.name ?? values.name.trim();
     const input = toInput(values);
-    if (!original) {
-      const exists = await api.tenants
-        .get(name)
-        .then(Boolean, (error) => (isNotFound(error) ? false : Promise.reject(error)));
-      if (exists) throw invalidField(["name"], "is that of a tenant that exists. Edit that one");
+    if (!original && (await api.tenants.get(name).catch(ignoreNotFound))) {
+      throw invalidField(["name"], "is that of a tenant that exists. Edit that one");
     }
     return api.tenants.put(name, input);
   }

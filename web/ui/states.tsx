@@ -1,6 +1,6 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { isNotFound } from "../app/errors.ts";
+import { isNotFound } from "../../src/client/errors.ts";
 import { errorText } from "./error-text.ts";
 
 interface LoadedProps<Data> {

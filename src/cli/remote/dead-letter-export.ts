@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
-import { ApiError, type Client, type Delivery } from "../../client/index.ts";
+import { ignoreNotFound } from "../../client/errors.ts";
+import type { Client, Delivery } from "../../client/index.ts";
 import type { CommandContext } from "./command.ts";
 import { CommandError, toCommandError } from "./errors.ts";
 import { type FilterFlags, toFilter } from "./filter.ts";
@@ -58,6 +59,7 @@ async function* inGroups(deadLetters: AsyncIterable<Delivery>): AsyncGenerator<D
 }
 
 async function toJsonLines(client: Client, deadLetters: Delivery[]): Promise<string[]> {
+  // A purge or retention can erase a dead letter after it was listed.
   const records = deadLetters.map((deadLetter) =>
     withEvent(client, deadLetter).catch(ignoreNotFound),
   );
@@ -74,12 +76,6 @@ async function withEvent({ events }: Client, deadLetter: Delivery) {
     ? { payload: bytes.toString() }
     : { payloadBase64: bytes.toString("base64") };
   return { ...deadLetter, source, contentType, contentEncoding, orderingKey, ...payload };
-}
-
-/** A purge or retention can erase a dead letter after it was listed. */
-function ignoreNotFound(error: unknown): null {
-  if (error instanceof ApiError && error.code === "not_found") return null;
-  throw error;
 }
 
 /** A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first. */

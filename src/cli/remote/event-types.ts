@@ -1,6 +1,7 @@
 import { json, text } from "node:stream/consumers";
 import type { Command } from "commander";
-import { ApiError, type EventType, type EventTypeInput } from "../../client/index.ts";
+import { ignoreNotFound } from "../../client/errors.ts";
+import type { EventType, EventTypeInput } from "../../client/index.ts";
 import { messageOf, quote } from "../../model/errors.ts";
 import { type CommandContext, remoteAction, remoteCommand } from "./command.ts";
 import { CommandError } from "./errors.ts";
@@ -59,10 +60,7 @@ async function show({ client, printResult }: CommandContext, name: string): Prom
 }
 
 async function set({ client, flags, printResult }: CommandContext<Flags>, name: string) {
-  const before = await client.eventTypes.get(name).catch((error) => {
-    if (error instanceof ApiError && error.code === "not_found") return null;
-    throw error;
-  });
+  const before = await client.eventTypes.get(name).catch(ignoreNotFound);
   const saved = await client.eventTypes.put(name, {
     description: flags.description ?? before?.description,
     schema: flags.schema === undefined ? before?.schema : await readSchema(flags.schema),

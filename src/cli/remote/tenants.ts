@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Command, InvalidArgumentError } from "commander";
-import { ApiError, type Client, type Tenant, type TenantPatch } from "../../client/index.ts";
+import { ignoreNotFound } from "../../client/errors.ts";
+import type { Client, Tenant, TenantPatch } from "../../client/index.ts";
 import { type CommandContext, remoteAction, remoteCommand } from "./command.ts";
 import { type ConfirmationFlags, confirm, withYesFlag } from "./confirmation.ts";
 import { CommandError } from "./errors.ts";
@@ -145,13 +146,8 @@ async function isBeingErased(client: Client, name: string): Promise<boolean> {
   return (await find(client, name))?.status === "erasing";
 }
 
-async function find(client: Client, name: string): Promise<Tenant | null> {
-  try {
-    return await client.tenants.get(name);
-  } catch (error) {
-    if (error instanceof ApiError && error.code === "not_found") return null;
-    throw error;
-  }
+function find(client: Client, name: string): Promise<Tenant | null> {
+  return client.tenants.get(name).catch(ignoreNotFound);
 }
 
 function stateOf({ status, health }: Tenant): string {

@@ -1,4 +1,5 @@
-import { ApiError, type Client, type Destination, type Source } from "../../client/index.ts";
+import { isNotFound } from "../../client/errors.ts";
+import type { Client, Destination, Source } from "../../client/index.ts";
 import { formatDuration } from "../../model/duration.ts";
 import type { Status } from "../../model/status.ts";
 import { stateOf } from "./destination-view.ts";
@@ -56,7 +57,7 @@ async function explain(client: Client, destination: Destination, now: number) {
     const cause = destination.status === "disabled" ? message : (trouble ?? message);
     return [{ ...destination, duration, cause }];
   } catch (error) {
-    if (error instanceof ApiError && error.code === "not_found") return [];
+    if (isNotFound(error)) return [];
     throw error;
   }
 }

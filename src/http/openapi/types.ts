@@ -18,9 +18,9 @@ export interface Operation {
   requestBody?: { required: boolean; content: Record<string, Media> };
   responses: Record<string, { description: string; content?: Record<string, Media> }>;
   /** Who may call it. Absent if it needs no key. */
+  "x-scopes"?: string[];
   /** Whether a key that has a tenant may call it. */
   "x-tenant-keys"?: boolean;
-  "x-scopes"?: string[];
 }
 
 export interface Parameter {

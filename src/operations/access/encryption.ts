@@ -35,6 +35,7 @@ export async function beginEncryption(tx: Transaction): Promise<boolean> {
   for (const table of SECRET_TABLES) {
     if ((await findPlainSecrets(tx, table, "")).length === 0) continue;
     await tx.db.deleteFrom("metadata").where("name", "=", "sealed").execute();
+    break;
   }
   return (await readMetadata(tx, "sealed")) === undefined;
 }

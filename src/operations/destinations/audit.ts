@@ -1,24 +1,20 @@
 import type { Transaction } from "../../db/transaction.ts";
 import type { AuditEntry } from "../../model/audit.ts";
 import { changesBetween } from "../../model/changes.ts";
-import type { DestinationConfig, Target } from "../../model/destination.ts";
 import { MASK, mask } from "../../model/mask.ts";
 import { subscriptionOf } from "../../model/topics.ts";
 import { audit } from "../access/audit-log.ts";
-
-interface Audited {
-  id: string;
-  tenant: string;
-  config: DestinationConfig;
-  target: Target;
-}
+import type { DestinationDraft } from "./destinations.ts";
 
 /** Logs an action on a destination. `before` and `after` are null where it does not exist. */
 export function auditDestination(
   tx: Transaction,
   action: Extract<AuditEntry["action"], `destination.${string}`>,
-  destination: Audited,
-  versions: { before: Audited | null; after: Audited | null } = { before: null, after: null },
+  destination: DestinationDraft,
+  versions: { before: DestinationDraft | null; after: DestinationDraft | null } = {
+    before: null,
+    after: null,
+  },
 ): Promise<void> {
   const { before, after } = versions;
   const changes = changesBetween(
@@ -37,7 +33,7 @@ export function auditDestination(
   return audit(tx, { action, resourceId: id, tenant, changes, isOperatorOnly });
 }
 
-function fieldsOf({ config, target: { url, headers, secret } }: Audited) {
+function fieldsOf({ config, target: { url, headers, secret } }: DestinationDraft) {
   const { description, timeout, retry, breaker, limits } = config;
   return {
     url,

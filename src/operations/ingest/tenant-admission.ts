@@ -25,7 +25,8 @@ export class TenantAdmission {
 
   static async load(tx: Transaction, events: NewEvent[]): Promise<TenantAdmission> {
     const names = [...new Set(events.map(({ tenant }) => tenant))];
-    return new TenantAdmission(tx, await tx.dialect.select<TenantState>(TENANTS, [names]));
+    const rows = names.length > 0 ? await tx.dialect.select<TenantState>(TENANTS, [names]) : [];
+    return new TenantAdmission(tx, rows);
   }
 
   private constructor(tx: Transaction, rows: TenantState[]) {

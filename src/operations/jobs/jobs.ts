@@ -14,7 +14,7 @@ import { formatTime } from "../../model/time.ts";
 import { auditBulk } from "../access/audit-log.ts";
 import { visible } from "../access/confinement.ts";
 import { runIdempotently } from "../access/request-keys.ts";
-import { ERROR_FOR_TENANTS } from "../queue/stepped-work.ts";
+import { visibleError } from "../queue/stepped-work.ts";
 
 export function createJob(
   tx: Transaction,
@@ -107,14 +107,14 @@ async function insertJob(tx: Transaction, request: JobRequest): Promise<Job> {
   return toJob(tx, row);
 }
 
-function toJob({ principal }: Transaction, row: JobRow): Job {
+function toJob(tx: Transaction, row: JobRow): Job {
   const { id, status, input, result, error, createdAt, finishedAt } = row;
   return {
     id,
     status,
     ...JSON.parse(input),
     result: JSON.parse(result),
-    error: error !== null && principal.tenant !== null ? ERROR_FOR_TENANTS : error,
+    error: visibleError(tx, error),
     createdAt: formatTime(createdAt),
     finishedAt: formatTime(finishedAt),
   };

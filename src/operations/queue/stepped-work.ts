@@ -18,14 +18,18 @@ const HAS_STEPS = {
 };
 
 /** The database's own words may name its tables or other tenants' data. */
-export const ERROR_FOR_TENANTS =
-  "The gateway cannot continue it just now. The operator can see why.";
+const ERROR_FOR_TENANTS = "The gateway cannot continue it just now. The operator can see why.";
 
 const FIRST_WAIT_MS = 1000;
 const MAX_WAIT_MS = 60_000;
 
 /** A step that fails slowly waits this many times as long, so the others get most of the time. */
 const SLOW_FAILURE_FACTOR = 10;
+
+/** A step's stored error, as the transaction's principal may read it. */
+export function visibleError({ principal }: Transaction, error: string | null): string | null {
+  return error !== null && principal.tenant !== null ? ERROR_FOR_TENANTS : error;
+}
 
 /** The running replay, job or erasure whose step is due first. */
 export async function nextDueStep({ db, now }: Transaction, table: SteppedTable) {

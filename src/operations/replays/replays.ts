@@ -18,7 +18,7 @@ import { assertReplayQuota } from "../access/quotas.ts";
 import { runIdempotently } from "../access/request-keys.ts";
 import { lockReplays } from "../dispatch/replay-pacing.ts";
 import { sendSystemEvents } from "../ingest/system-events.ts";
-import { ERROR_FOR_TENANTS } from "../queue/stepped-work.ts";
+import { visibleError } from "../queue/stepped-work.ts";
 import { addItems, lockLanesOfGroups } from "./items.ts";
 import { type Outcomes, readOutcomes } from "./outcomes.ts";
 import type { ItemBatch, ReplayPlan, ReplayRequest } from "./selection.ts";
@@ -72,12 +72,13 @@ async function insertReplay(
 
   const action = request.kind === "backfill" ? "destination.backfill" : "replay.create";
   const changes = changesBetween(null, { filter: request.filter, perSecond, total });
-  await auditBulk(tx, { action, resourceId: row.id, changes }, filteredTenantOf(row));
+  await auditBulk(tx, { action, resourceId: row.id, changes }, tenantOfReplay(row));
   return withOutcomes(tx, row);
 }
 
-function filteredTenantOf({ filter }: ReplayRow): string | undefined {
-  return JSON.parse(filter).tenant;
+/** The tenant that started the replay, or else the one that the operator's filter names. */
+export function tenantOfReplay(row: Pick<ReplayRow, "tenant" | "filter">): string | undefined {
+  return row.tenant ?? JSON.parse(row.filter).tenant;
 }
 
 export function progressAfter({ cursor }: ItemBatch): Pick<ReplayRow, "phase" | "cursor"> {
@@ -121,11 +122,7 @@ export async function cancelReplay(tx: Transaction, id: string): Promise<Replay>
     );
   }
 
-  await auditBulk(
-    tx,
-    { action: "replay.cancel", resourceId: id },
-    row.tenant ?? filteredTenantOf(row),
-  );
+  await auditBulk(tx, { action: "replay.cancel", resourceId: id }, tenantOfReplay(row));
   // Wakes the loop that releases its items.
   tx.effects.hasStartedReplay = true;
   return finishReplay(tx, { ...row, status: "cancelled", phase: "releasing", nextStepAt: tx.now });
@@ -136,7 +133,7 @@ export async function finishReplay(tx: Transaction, ended: ReplayRow): Promise<R
   await tx.dialect.update("bulkReplays", "id", [row]);
 
   const replay = await withOutcomes(tx, row);
-  const tenant = row.tenant ?? filteredTenantOf(row) ?? DEFAULT_TENANT;
+  const tenant = tenantOfReplay(row) ?? DEFAULT_TENANT;
   const summary = summarise(replay);
   const tenantData = row.tenant !== null && !row.isByKey ? replay : undefined;
   await sendSystemEvents(tx, [
@@ -169,7 +166,7 @@ async function withOutcomes(tx: Transaction, row: ReplayRow): Promise<Replay> {
   return toReplay(tx, row, outcomesOf(row.id));
 }
 
-function toReplay({ principal }: Transaction, row: ReplayRow, outcomes: Outcomes): Replay {
+function toReplay(tx: Transaction, row: ReplayRow, outcomes: Outcomes): Replay {
   const { id, kind, status, perSecond, total, replayed, skipped, error } = row;
   return {
     id,
@@ -182,7 +179,7 @@ function toReplay({ principal }: Transaction, row: ReplayRow, outcomes: Outcomes
     skipped,
     skippedBy: JSON.parse(row.skippedBy),
     ...outcomes,
-    error: error !== null && principal.tenant !== null ? ERROR_FOR_TENANTS : error,
+    error: visibleError(tx, error),
     createdAt: formatTime(row.createdAt),
     finishedAt: formatTime(row.finishedAt),
   };

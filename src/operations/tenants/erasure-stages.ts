@@ -1,10 +1,12 @@
 import { sql } from "kysely";
 import { takeNamedLock } from "../../db/metadata.ts";
+import type { Tables } from "../../db/tables.ts";
 import { ANY_TIME, type Transaction } from "../../db/transaction.ts";
 import { DEFAULT_TENANT } from "../../model/topics.ts";
 import { lockLanesOfDeliveries } from "../deliveries/cancel.ts";
 import { deleteDestination } from "../destinations/actions.ts";
 import { IS_UNUSED_CHANGE } from "../destinations/changes.ts";
+import { tenantOfReplay } from "../replays/replays.ts";
 import { countSubjectsOf } from "../reports/counts.ts";
 import { BATCH, deleteEventsWithoutDeliveries } from "../retention/erase.ts";
 import { eraseDeliveries, findPurgeable, purgeEvents } from "../retention/purge.ts";
@@ -32,6 +34,19 @@ const ROWS_PER_SCAN = 2000;
 /** For rows that are gone once erased, so that the same query then finds the next ones. */
 function untilNone(rows: { id: string | number }[]): Batch {
   return { ids: rows.map(({ id }) => String(id)), next: rows.length > 0 ? "" : null };
+}
+
+/** For a page of rows in the order of their ids, of which only some may be the tenant's. */
+function pageOf<Row extends { id: string | number }>(
+  rows: Row[],
+  isOwn: (row: Row) => boolean = () => true,
+): Batch {
+  const ids = rows.filter(isOwn).map(({ id }) => String(id));
+  return { ids, next: rows.at(-1)?.id.toString() ?? null };
+}
+
+function deleteByIds({ db, dialect }: Transaction, table: keyof Tables, ids: string[] | number[]) {
+  return db.deleteFrom(table).where(dialect.inList("id", ids)).execute();
 }
 
 const destinations: Stage = {
@@ -100,8 +115,7 @@ const destinationChanges: Stage = {
         .limit(BATCH)
         .execute(),
     ),
-  erase: ({ db, dialect }, ids) =>
-    db.deleteFrom("destinationChanges").where(dialect.inList("id", ids)).execute(),
+  erase: (tx, ids) => deleteByIds(tx, "destinationChanges", ids),
 };
 
 /** An id is the source, the tenant and the key, each on a line. The source may be long deleted. */
@@ -115,11 +129,9 @@ const idempotencyKeys: Stage = {
       .orderBy("id")
       .limit(ROWS_PER_SCAN)
       .execute();
-    const ids = rows.map(({ id }) => id);
-    return { ids: ids.filter((id) => id.split("\n")[1] === tenant), next: ids.at(-1) ?? null };
+    return pageOf(rows, ({ id }) => id.split("\n")[1] === tenant);
   },
-  erase: ({ db, dialect }, ids) =>
-    db.deleteFrom("idempotencyKeys").where(dialect.inList("id", ids)).execute(),
+  erase: (tx, ids) => deleteByIds(tx, "idempotencyKeys", ids),
 };
 
 /** Those that the tenant started, and those that the operator started for it alone. */
@@ -133,12 +145,9 @@ const replays: Stage = {
       .orderBy("id")
       .limit(BATCH)
       .execute();
-    const own = rows.filter((row) => (row.tenant ?? JSON.parse(row.filter).tenant) === tenant);
+    const page = pageOf(rows, (row) => tenantOfReplay(row) === tenant);
     // The same page is read again, until the items of its replays are gone too.
-    return {
-      ids: own.map(({ id }) => id),
-      next: own.length > 0 ? cursor : (rows.at(-1)?.id ?? null),
-    };
+    return page.ids.length > 0 ? { ...page, next: cursor } : page;
   },
   async erase({ db, dialect, now }, ids) {
     await db
@@ -167,13 +176,9 @@ const jobs: Stage = {
       .orderBy("id")
       .limit(BATCH)
       .execute();
-    const own = rows.filter(
-      (row) => (row.tenant ?? JSON.parse(row.input).filter.tenant) === tenant,
-    );
-    return { ids: own.map(({ id }) => id), next: rows.at(-1)?.id ?? null };
+    return pageOf(rows, (row) => (row.tenant ?? JSON.parse(row.input).filter.tenant) === tenant);
   },
-  erase: ({ db, dialect }, ids) =>
-    db.deleteFrom("bulkJobs").where(dialect.inList("id", ids)).execute(),
+  erase: (tx, ids) => deleteByIds(tx, "bulkJobs", ids),
 };
 
 const counts: Stage = {
@@ -205,14 +210,9 @@ const outbox: Stage = {
       .orderBy("id")
       .limit(BATCH)
       .execute();
-    const own = rows.filter((row) => (row.tenant ?? DEFAULT_TENANT) === tenant);
-    return { ids: own.map(({ id }) => String(id)), next: rows.at(-1)?.id.toString() ?? null };
+    return pageOf(rows, (row) => (row.tenant ?? DEFAULT_TENANT) === tenant);
   },
-  erase: ({ db, dialect }, ids) =>
-    db
-      .deleteFrom("outbox")
-      .where(dialect.inList("id", ids.map(Number)))
-      .execute(),
+  erase: (tx, ids) => deleteByIds(tx, "outbox", ids.map(Number)),
 };
 
 function rowsWithTenant(table: "accessKeys" | "portalTokens" | "inboundSources"): Stage {
@@ -223,7 +223,7 @@ function rowsWithTenant(table: "accessKeys" | "portalTokens" | "inboundSources")
         await db.selectFrom(table).select("id").where("tenant", "=", tenant).limit(BATCH).execute(),
       ),
     async erase(tx, ids) {
-      await tx.db.deleteFrom(table).where(tx.dialect.inList("id", ids)).execute();
+      await deleteByIds(tx, table, ids);
       if (table === "inboundSources") await deleteRequestKeys(tx, ids);
     },
   };
@@ -241,7 +241,7 @@ const auditChanges: Stage = {
       .orderBy("id")
       .limit(BATCH)
       .execute();
-    return { ids: rows.map(({ id }) => id), next: rows.at(-1)?.id ?? null };
+    return pageOf(rows);
   },
   erase: ({ db, dialect }, ids) =>
     db
