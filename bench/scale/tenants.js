@@ -3,29 +3,36 @@ import { Command, Option } from "commander";
 import { startCountingReceiver } from "../speed/workload.js";
 import { atMost, formatMs, printChecks, withDetail } from "../support/checks.js";
 import { ENGINES, newDatabase } from "../support/database.js";
-import { timedDestination } from "../support/delays.js";
+import { checkNotDelayed, timedDestination } from "../support/delays.js";
 import { startGateway } from "../support/gateway.js";
 import { writeHistory } from "../support/history.js";
 import { processSeconds } from "../support/machine.js";
+import { startReceiver } from "../support/receiver.js";
 import { formatCount, formatShare } from "../support/report.js";
 import { runBenchmark } from "../support/scope.js";
 import { percentile } from "../support/statistics.js";
-import { sendBacklog } from "../support/traffic.js";
+import { sendBacklog, sendSteadily } from "../support/traffic.js";
 import { timePaths } from "./api-timings.js";
 
 const TENANTS = 100_000;
 const LIVE_MS = 10_000;
 const IDLE_MS = 10_000;
+const EVENT_LIMIT = 100;
+const OFFERED_PER_SECOND = 500;
 
 const { engine, deliveries } = new Command("node bench/scale/tenants.js")
-  .description("Times lists of 100,000 tenants, and watches live deliveries during an erasure.")
+  .description("Times lists of 100,000 tenants, and live deliveries beside a limit or an erasure.")
   .addOption(new Option("--engine <name>", "the database").choices(ENGINES).default("sqlite"))
   .option("--deliveries <count>", "of the tenant that is erased", Number, 1_000_000)
   .parse()
   .opts();
 
 await runBenchmark(60 * 60_000, async (scope) => {
-  const checks = [...(await scope.within(600_000, manyTenants)), await erasure(scope)];
+  const checks = [
+    ...(await scope.within(600_000, manyTenants)),
+    await scope.within(600_000, tenantAtItsLimits),
+    await erasure(scope),
+  ];
   printChecks(`Engine: ${engine}.`, checks);
 });
 
@@ -61,6 +68,31 @@ async function idleShareOf({ program }) {
   const before = processSeconds(program.child.pid);
   await sleep(IDLE_MS);
   return ((processSeconds(program.child.pid) - before) * 1000) / IDLE_MS;
+}
+
+/** One tenant sends five times its rate, to receivers too slow for its `concurrency`. */
+async function tenantAtItsLimits(scope) {
+  const gateway = await startGateway(scope, await newDatabase(scope, engine));
+  const limits = { eventsPerSecond: EVENT_LIMIT, concurrency: 5 };
+  await gateway.put("/v1/tenants/busy", { limits });
+  const slow = await startReceiver(scope, () => ({ status: 200, afterMs: 200 }));
+  await gateway.addDestination(slow, { tenant: "busy" });
+
+  const live = await timedDestination(scope, gateway, "live");
+  await live.measure(LIVE_MS);
+  const alone = await live.measure(2 * LIVE_MS);
+
+  let refused = 0;
+  const isOver = (tick) => tick >= (OFFERED_PER_SECOND * 2 * LIVE_MS) / 1000;
+  const flood = sendSteadily(scope, { perSecond: OFFERED_PER_SECOND, isOver }, async () => {
+    const path = "/v1/events?type=thing.happened&tenant=busy";
+    if ((await gateway.request("POST", path, "{}")).status === 429) refused += 1;
+  });
+  const [beside] = await Promise.all([live.measure(2 * LIVE_MS), flood]);
+  return withDetail(
+    checkNotDelayed("Live p99 beside a tenant at its limits", beside, alone),
+    `${formatCount(refused)} of its sends refused`,
+  );
 }
 
 async function erasure(scope) {
