@@ -55,11 +55,12 @@ export class InboundWebhooks {
     sourceId: string,
     readRequest: (tenant: string) => Promise<InboundRequest>,
   ): Promise<Received> {
-    const cached = await this.#find(sourceId);
+    const { tenant } = await this.#find(sourceId);
     let request: InboundRequest | undefined;
     try {
-      request = await readRequest(cached.tenant);
-      const source = await this.#verify(cached, request);
+      request = await readRequest(tenant);
+      // Find the source again: it may have been changed, deleted or erased while the body arrived.
+      const source = await this.#verify(await this.#find(sourceId), request);
 
       const provider = PROVIDERS[source.config.provider];
       const fields = await runInSteps(fieldsOf(request, provider));

@@ -6,7 +6,7 @@ import { addDeadLetters, ended } from "../support/dead-letters.js";
 import { SLOW, startGateway, startProcess } from "../support/gateway.js";
 import { addLane } from "../support/lanes.js";
 import { openPortal, withKey } from "../support/portal.js";
-import { addSource } from "../support/sources.js";
+import { addSource, beginPost } from "../support/sources.js";
 
 /** In the tenant's name, and in each URL, key and payload of its own. */
 const MARK = "canary";
@@ -68,6 +68,8 @@ test("an erasure shuts a tenant out at once, and leaves its name in the audit lo
   await eventually(async () =>
     (await columnsWithMark(gateway.database)).includes("outcome_counts.subject"),
   );
+  const slowUpload = beginPost(source.url);
+  slowUpload.outgoing.write(MARK);
   await key.get("/v1/caller");
 
   // Its first step logs the change of a destination, so the erasure cannot get anywhere yet.
@@ -90,6 +92,8 @@ test("an erasure shuts a tenant out at once, and leaves its name in the audit lo
   await mend();
   gateway.clock.advance("10s");
   await erased(gateway);
+  slowUpload.outgoing.end();
+  expect((await slowUpload.answer).status).not.toBe(200);
 
   expect(await columnsWithMark(gateway.database)).toEqual([
     "audit_entries.resource_id",
