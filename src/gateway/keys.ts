@@ -6,10 +6,13 @@ import type { ApiKey, CreatedKey, KeyInput, KeyQuery } from "../model/key.ts";
 import { keyInput, keyQuery } from "../model/key.ts";
 import type { Page } from "../model/page.ts";
 import { parse, parseId } from "../model/validation.ts";
+import { assertUnconfined } from "../operations/access/confinement.ts";
 import type { Store } from "../operations/store.ts";
 
 /** How long a process caches a key or a source. */
 export const CACHE_TTL_MS = 1000;
+
+const OPERATOR_ONLY = "A tenant's key cannot manage keys. Use a key with no tenant.";
 
 /** Only the operator may use these: a tenant's key could otherwise make one that is not confined. */
 export class Keys {
@@ -21,6 +24,7 @@ export class Keys {
 
   /** The key itself is returned this once. Only its hash is stored. */
   async create(input: KeyInput): Promise<CreatedKey> {
+    assertUnconfined(this.#store.principal, OPERATOR_ONLY);
     const { name = null, scope, tenant = null, expiresIn } = parse(keyInput, input);
     const key = newKey();
     const lifeMs = expiresIn ? parseDuration(expiresIn) : null;
@@ -32,11 +36,13 @@ export class Keys {
 
   /** Revoked and expired keys are listed too. */
   async list(query: KeyQuery = {}): Promise<Page<ApiKey>> {
+    assertUnconfined(this.#store.principal, OPERATOR_ONLY);
     return this.#store.listKeys(parse(keyQuery, query));
   }
 
   /** Resolves only after the key has expired from the cache of every running gateway. */
   async revoke(idOrKey: string): Promise<ApiKey> {
+    assertUnconfined(this.#store.principal, OPERATOR_ONLY);
     // The key itself is accepted too, because whoever finds a leaked key may not know its id.
     const revoked = await this.#store.revokeKey(parseId(idOrKey), hashOf(idOrKey));
     if (!revoked) {

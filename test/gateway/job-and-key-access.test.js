@@ -32,6 +32,20 @@ test("only an admin key starts or stops a job, and only a read key also sees it"
   expect(gateway.runtime.confinedTo("default")).not.toHaveProperty("jobs");
 });
 
+test("a tenant's key cannot manage keys, whichever route reaches the use case", async () => {
+  const { runtime } = await startGateway({ role: "api" });
+  const { id } = await runtime.keys.create({ scope: "admin" });
+  const { keys } = runtime.actingAs({ role: "admin", tenant: "acme" });
+
+  for (const act of [
+    () => keys.create({ scope: "admin" }),
+    () => keys.list(),
+    () => keys.revoke(id),
+  ]) {
+    await expect(act()).rejects.toMatchObject({ code: "forbidden" });
+  }
+});
+
 test("tenants that use the same idempotency key never get each other's answers", async () => {
   const { runtime } = await startGateway({ role: "api" });
   const [a, b] = [runtime.confinedTo("a"), runtime.confinedTo("b")];
