@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import { setTimeout as sleep } from "node:timers/promises";
 import { ApiError, type Client, type Receipt } from "../../client/index.ts";
 import type { BatchEvent } from "../../model/event.ts";
 import { CommandError, isUnavailable } from "./errors.ts";
@@ -47,6 +48,11 @@ export class LineSender {
     } catch (error) {
       if (isUnavailable(error)) throw error;
       this.#unconfirmedLine = null;
+      // A batch can borrow more of a tenant's rate than the client's own retries wait for.
+      if (error instanceof ApiError && error.code === "rate_limited") {
+        await sleep(error.retryAfterMs ?? 1000);
+        return this.send(lines);
+      }
       if (lines.length === 1) throw toLineError(first, error, this.sent.events === 0);
 
       const half = Math.ceil(lines.length / 2);

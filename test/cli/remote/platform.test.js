@@ -1,6 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { LineSender } from "../../../src/cli/remote/line-sender.ts";
+import { ApiError } from "../../../src/client/index.ts";
 import { temporaryFolder } from "../../support/databases.js";
 import { sharedGateway } from "./shared-gateway.js";
 
@@ -26,6 +28,22 @@ test("a tenant is created, limited, found in the audit log and erased", async ()
   });
   expect((await reknock("tenants delete acme --yes --wait")).stdout).toBe("Erased acme.\n");
   expect((await gateway.request("GET", "/v1/tenants/acme")).status).toBe(404);
+});
+
+test("sending lines waits out a tenant's rate limit, when the client has given up on it", async () => {
+  const refusals = [new ApiError("", { code: "rate_limited", status: 429, retryAfterMs: 1 })];
+  const batchSizes = [];
+  async function sendBatch(events) {
+    batchSizes.push(events.length);
+    if (refusals.length > 0) throw refusals.pop();
+    return events.map(() => ({ deliveries: 1 }));
+  }
+  const sender = new LineSender({ events: { sendBatch } }, { type: "a" }, 1);
+
+  await sender.send([1, 2, 3, 4].map((number) => ({ number, bytes: Buffer.from("{}") })));
+
+  expect(batchSizes).toEqual([4, 4]);
+  expect(sender.nextLine).toBe(5);
 });
 
 test("an event type is set from files as Windows saves them, and its example is sent", async () => {
