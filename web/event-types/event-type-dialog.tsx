@@ -17,35 +17,29 @@ const LABELS = {
   archived: "In the portal",
 };
 
+type Draft = Record<keyof typeof LABELS, string>;
+
 const OFFERS = { "": "Offered", archived: "Archived" };
 
 /** Creates a type, or edits `eventType`. */
 export function EventTypeDialog({ eventType, onClose }: Closable & { eventType?: EventType }) {
   const { api } = useSession();
   const [original] = useState(eventType);
-  const form = useForm(LABELS, {
-    name: original?.name ?? "",
-    description: original?.description ?? "",
-    example: original?.example ?? "",
-    schema: original?.schema ? formatJson(original.schema) : "",
-    archived: original?.archived ? "archived" : "",
-  });
+  const form = useForm(LABELS, draftOf(original));
   const { values, bind } = form;
 
   async function save(): Promise<EventType> {
-    const name = values.name.trim();
-    const schema = parseJsonField("schema", values.schema);
-    // PUT would replace it.
-    if (!original && (await api.eventTypes.get(name).catch(ignoreNotFound)))
-      throw invalidField(["name"], "is in the catalogue already");
+    if (original) {
+      const current = draftOf(await api.eventTypes.get(original.name));
+      return api.eventTypes.put(original.name, toInput(form.editsOver(current)));
+    }
 
-    const { description, example, archived } = values;
-    return api.eventTypes.put(name, {
-      description,
-      schema,
-      example: example || null,
-      archived: archived !== "",
-    });
+    const name = values.name.trim();
+    const input = toInput(values);
+    // PUT would replace it.
+    if (await api.eventTypes.get(name).catch(ignoreNotFound))
+      throw invalidField(["name"], "is in the catalogue already");
+    return api.eventTypes.put(name, input);
   }
 
   return (
@@ -74,4 +68,23 @@ export function EventTypeDialog({ eventType, onClose }: Closable & { eventType?:
       <SelectField options={OFFERS} {...bind("archived")} />
     </EditDialog>
   );
+}
+
+function draftOf(eventType?: EventType): Draft {
+  return {
+    name: eventType?.name ?? "",
+    description: eventType?.description ?? "",
+    example: eventType?.example ?? "",
+    schema: eventType?.schema ? formatJson(eventType.schema) : "",
+    archived: eventType?.archived ? "archived" : "",
+  };
+}
+
+function toInput({ description, schema, example, archived }: Draft) {
+  return {
+    description,
+    schema: parseJsonField("schema", schema),
+    example: example || null,
+    archived: archived !== "",
+  };
 }

@@ -34,9 +34,14 @@ export function TenantDialog({ tenant, onClose, onCreated }: Props) {
   const { values, bind } = form;
 
   async function save(): Promise<Tenant> {
-    const name = original?.name ?? values.name.trim();
+    if (original) {
+      const current = draftOf(await api.tenants.get(original.name));
+      return api.tenants.put(original.name, toInput(form.editsOver(current)));
+    }
+
+    const name = values.name.trim();
     const input = toInput(values);
-    if (!original && (await api.tenants.get(name).catch(ignoreNotFound))) {
+    if (await api.tenants.get(name).catch(ignoreNotFound)) {
       throw invalidField(["name"], "is that of a tenant that exists. Edit that one");
     }
     return api.tenants.put(name, input);
@@ -80,7 +85,7 @@ export function TenantDialog({ tenant, onClose, onCreated }: Props) {
       <TextField
         placeholder="Default"
         disabled={!managesAllTenants}
-        hint="How long its delivered events are kept, such as 7d or forever."
+        hint="How long its delivered events are kept, such as 90d or forever. An m means minutes."
         {...bind("retention")}
       />
       <LinesField hint="A JSON object of your own." {...bind("metadata")} />

@@ -5,6 +5,8 @@ import { splitList } from "./format.ts";
 export interface Form<Name extends string> {
   values: Record<Name, string>;
   isEdited: boolean;
+  /** Lays the edited fields over newer values, so that a save keeps what was changed elsewhere. */
+  editsOver: (current: Record<Name, string>) => Record<Name, string>;
   problems: Problems;
   /** The props of a field. */
   bind: (name: Name) => {
@@ -26,10 +28,14 @@ export function useForm<Name extends string>(
   const [values, setValues] = useState(initial);
   const [problems, setProblems] = useState<Problems>({});
   const texts: Record<string, string> = values;
+  const edits = Object.entries<string>(original)
+    .filter(([name, text]) => texts[name] !== text)
+    .map(([name]) => [name, texts[name]]);
 
   return {
     values,
-    isEdited: Object.entries(original).some(([name, text]) => texts[name] !== text),
+    isEdited: edits.length > 0,
+    editsOver: (current) => ({ ...current, ...Object.fromEntries(edits) }),
     problems,
     bind: (name) => ({
       label: labels[name],
