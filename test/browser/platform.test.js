@@ -23,9 +23,20 @@ test("an operator signs a customer up, makes and revokes a key, reads the log an
     { name, limits: { eventsPerSecond: 100 } },
   ]);
 
+  const path = `/v1/tenants/${encodeURIComponent(name)}`;
+  await button(page, "Edit").click();
+  await gateway.patch(path, { retention: "forever" });
+  await confirm(page, "Save", { Destinations: "5" });
+  expect(await gateway.get(path)).toMatchObject({
+    retention: "forever",
+    limits: { destinations: 5 },
+  });
+
   await link(page, "Keys").click();
   await button(page, "New key").click();
   await page.getByLabel("Name", { exact: true }).fill("Billing");
+  await page.getByRole("dialog").getByLabel("Tenant").fill("shpo");
+  await expectText(page, "There is no tenant “shpo”");
   await page.getByRole("dialog").getByLabel("Tenant").fill(name);
   await button(page, "Create").dblclick();
   await expectText(page, /rk_[0-9a-f]{48}/);
@@ -52,11 +63,12 @@ test("a customer subscribes from the catalogue and to its own alerts, and sends 
   await gateway.put("/v1/event-types/old.type", { archived: true });
   const admin = await open(gateway, { route: "/event-types" });
   await button(admin, "New event type").click();
-  await confirm(admin, "Create", {
-    Name: "invoice.paid",
-    Description: "Paid in full",
-    Example: '{"invoice":42}',
-  });
+  await confirm(admin, "Create", { Name: "invoice.paid", Example: "{}" });
+  await admin.getByRole("heading", { name: "invoice.paid" }).waitFor();
+
+  await button(admin, "Edit").first().click();
+  await gateway.put("/v1/event-types/invoice.paid", { example: '{"invoice":42}' });
+  await confirm(admin, "Save", { Description: "Paid in full" });
 
   const { token } = (await openPortal(gateway, "acme")).link;
   const page = await open(gateway, { token, route: "/event-types" });

@@ -17,7 +17,8 @@ const COLUMNS: Columns<ApiKey> = [
   {
     title: "Tenant",
     kind: "wide",
-    cell: ({ tenant }) => tenant ?? <span className="muted">All</span>,
+    cell: ({ tenant }) =>
+      tenant ? <div className="bounded">{tenant}</div> : <span className="muted">All</span>,
   },
   { title: "Last used", kind: "wide", cell: ({ lastUsedAt }) => <TimeOrNever at={lastUsedAt} /> },
   { title: "Expires", kind: "wide", cell: ({ expiresAt }) => <TimeOrNever at={expiresAt} /> },

@@ -1,4 +1,6 @@
+import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
+import { ignoreNotFound } from "../../src/client/errors.ts";
 import type { ApiKey, CreatedKey } from "../../src/client/index.ts";
 import { useSession } from "../app/session.ts";
 import { TenantField } from "../tenants/tenant-field.tsx";
@@ -22,13 +24,23 @@ export function NewKeyDialog({ onClose }: Closable) {
   const form = useForm(LABELS, { name: "", scope: "send", tenant: "", expiresIn: "" });
   const [created, setCreated] = useState<CreatedKey>();
   const { values, bind } = form;
+  const tenant = values.tenant.trim();
+  const stored = useQuery({
+    queryKey: ["tenant if any", tenant],
+    queryFn: () => api.tenants.get(tenant).catch(ignoreNotFound),
+    enabled: tenant !== "",
+  });
+  const tenantHint =
+    stored.data === null
+      ? `There is no tenant “${tenant}” yet, so this creates it. Check the spelling.`
+      : "Leave it empty for a key that acts for every tenant.";
 
   function create(): Promise<CreatedKey> {
     return api.keys.create({
       name: values.name.trim(),
       // The field offers only the keys of `SCOPES`.
       scope: values.scope as ApiKey["scope"],
-      tenant: values.tenant.trim() || null,
+      tenant: tenant || null,
       expiresIn: values.expiresIn.trim() || null,
     });
   }
@@ -52,10 +64,7 @@ export function NewKeyDialog({ onClose }: Closable) {
     >
       <TextField required hint="What it is for. The audit log shows this." {...bind("name")} />
       <SelectField options={SCOPES} {...bind("scope")} />
-      <TenantField
-        hint="Leave it empty for a key that acts for every tenant."
-        {...bind("tenant")}
-      />
+      <TenantField hint={tenantHint} {...bind("tenant")} />
       <TextField placeholder="Never" hint="Such as 12h or 90d." {...bind("expiresIn")} />
     </EditDialog>
   );

@@ -26,7 +26,7 @@ const LABELS = {
 const SECRET = { type: "password", required: true, autoComplete: "new-password" };
 
 export function NewSourceDialog({ onClose }: Closable) {
-  const { api } = useSession();
+  const { api, managesAllTenants } = useSession();
   const form = useForm(LABELS, {
     name: "",
     provider: "github",
@@ -52,7 +52,7 @@ export function NewSourceDialog({ onClose }: Closable) {
       <TextField required {...bind("name")} />
       <div className="fields">
         <SelectField options={PROVIDERS} {...bind("provider")} />
-        <TextField placeholder="default" {...bind("tenant")} />
+        {managesAllTenants && <TextField placeholder="default" {...bind("tenant")} />}
       </div>
       {provider !== "none" && (
         <TextField hint="The one that the provider signs with." {...SECRET} {...bind("secret")} />
