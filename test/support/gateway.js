@@ -8,6 +8,7 @@ import { clientOf, KEY } from "./client.js";
 import { newDatabase } from "./databases.js";
 import { launch, readyAt } from "./program.js";
 import { hangUp } from "./receiver.js";
+import "./reused-threads.js";
 
 /** Retries that are over in milliseconds. */
 export const QUICK = { base: "5ms", cap: "20ms" };

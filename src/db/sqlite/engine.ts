@@ -69,7 +69,7 @@ export async function openSqlite(
 
 async function openInOrder(threads: ThreadClient[]): Promise<void> {
   try {
-    for (const thread of threads) await thread.ask({ kind: "open" });
+    for (const thread of threads) await thread.open();
   } catch (error) {
     await Promise.all(threads.map((thread) => thread.terminate()));
     throw error;

@@ -6,8 +6,9 @@ export interface ThreadOptions extends EngineOptions {
   role: "writer" | "reader";
 }
 
+/** The first request is always `open`, and the last is `close`. */
 export type Request =
-  | { kind: "open" }
+  | { kind: "open"; options: ThreadOptions }
   | { kind: "call"; call: Call }
   | { kind: "shrink"; keptShare: number }
   | { kind: "rewrite" }

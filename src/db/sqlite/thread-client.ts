@@ -10,16 +10,18 @@ const YOUNG_HEAP_MB = { writer: 12, reader: 3 };
 /** Starts a thread that runs `thread.ts`, and sends it requests. */
 export class ThreadClient {
   readonly #worker: Worker;
+  readonly #options: ThreadOptions;
   readonly #logger: Logger;
   readonly #awaited: ((reply: Reply) => void)[] = [];
   #ending: Reply | null = null;
   #failure: string | null = null;
   #hasStarted = false;
 
-  constructor(entry: string, workerData: ThreadOptions, logger: Logger) {
-    const resourceLimits = { maxYoungGenerationSizeMb: YOUNG_HEAP_MB[workerData.role] };
+  constructor(entry: string, options: ThreadOptions, logger: Logger) {
+    const resourceLimits = { maxYoungGenerationSizeMb: YOUNG_HEAP_MB[options.role] };
+    this.#options = options;
     this.#logger = logger;
-    this.#worker = new Worker(entry, { workerData, resourceLimits, execArgv: [] });
+    this.#worker = new Worker(entry, { resourceLimits, execArgv: [] });
     this.#worker.on("message", (message: Reply | LogMessage) => {
       this.#hasStarted = true;
       if (message.kind === "log") logger[message.level](message.fields, message.message);
@@ -32,6 +34,10 @@ export class ThreadClient {
   /** Why the thread ended, if it ended without being asked to. */
   get failure(): string | null {
     return this.#failure;
+  }
+
+  async open(): Promise<void> {
+    await this.ask({ kind: "open", options: this.#options });
   }
 
   async ask(request: Request): Promise<Committed> {

@@ -1,4 +1,4 @@
-import { parentPort, workerData } from "node:worker_threads";
+import { parentPort } from "node:worker_threads";
 import type { Database } from "better-sqlite3";
 import { codeOf, messageOf, ReknockError } from "../../model/errors.ts";
 import { freeBytes } from "../../model/free-bytes.ts";
@@ -24,7 +24,7 @@ const logger = loggerFrom((level, fields, message) =>
 
 /** The main function of a thread that owns one SQLite connection. It answers requests in order. */
 export function serveOperations(operations: OperationTable): void {
-  const server = new OperationServer(operations, workerData);
+  const server = new OperationServer(operations);
   let previous: Promise<unknown> = Promise.resolve();
 
   parentPort?.on("message", (request: Request) => {
@@ -34,7 +34,6 @@ export function serveOperations(operations: OperationTable): void {
       freePayloadParts(request, reply);
     });
   });
-  if (workerData.role !== "writer") return;
 
   setInterval(() => {
     previous = previous.then(() => server.watchFiles());
@@ -50,18 +49,17 @@ function freePayloadParts(request: Request, reply: Reply): void {
 }
 
 class OperationServer {
-  readonly #options: ThreadOptions;
-  readonly #runOperation: ReturnType<typeof operationRunner>;
-  // These three are set by the request `open`, which is always the first.
+  readonly #operations: OperationTable;
+  // These four are set by the request `open`, which is always the first.
+  #runOperation!: ReturnType<typeof operationRunner>;
   #connection!: Database;
   #access!: DatabaseAccess;
   #readFormat!: () => number;
   /** Only the writer has these, and only while it is open. */
   #watchers: { guard: FileGuard; wal: WalMonitor } | null = null;
 
-  constructor(operations: OperationTable, options: ThreadOptions) {
-    this.#options = options;
-    this.#runOperation = operationRunner(operations, options);
+  constructor(operations: OperationTable) {
+    this.#operations = operations;
   }
 
   async answer(request: Request): Promise<Reply> {
@@ -103,7 +101,7 @@ class OperationServer {
   #maintain(request: Exclude<Request, { kind: "call" }>): unknown {
     switch (request.kind) {
       case "open":
-        return this.#open();
+        return this.#open(request.options);
       case "shrink":
         return shrinkStep(this.#connection, request.keptShare);
       case "rewrite":
@@ -116,15 +114,15 @@ class OperationServer {
     }
   }
 
-  #open(): void {
-    const { role, database, minFreeDiskBytes } = this.#options;
-    this.#connection = role === "writer" ? this.#openWriter() : openForReading(database);
+  #open(options: ThreadOptions): void {
+    const { role, database, minFreeDiskBytes } = options;
+    this.#runOperation = operationRunner(this.#operations, options);
+    this.#connection = role === "writer" ? this.#openWriter(options) : openForReading(database);
     this.#readFormat = formatReader(this.#connection);
     this.#access = connect(this.#connection, minFreeDiskBytes);
   }
 
-  #openWriter(): Database {
-    const { database, mustExist = false } = this.#options;
+  #openWriter({ database, mustExist = false }: ThreadOptions): Database {
     checkForRescuedCopy(database, logger);
 
     const connection = openForWriting(database, mustExist, (message) => logger.info({}, message));

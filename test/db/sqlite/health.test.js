@@ -6,6 +6,7 @@ import { eventually } from "../../support/client.js";
 import { connectTo } from "../../support/databases.js";
 import { startGateway, startProcess } from "../../support/gateway.js";
 import { hasPrlimit } from "../../support/programs.js";
+import { useNewThreads } from "../../support/reused-threads.js";
 
 const MEGABYTE = 1024 * 1024;
 
@@ -62,6 +63,7 @@ test.each([
   ["reads", 1],
   ["lookups", 2],
 ])("/healthz is red once the thread for %s has died, and closing still works", async (_, index) => {
+  useNewThreads();
   const threads = [];
   const note = (thread) => threads.push(thread);
   process.on("worker", note);
