@@ -18,11 +18,20 @@ export function temporaryFolder() {
 }
 
 /** An empty database that lasts for one test, as `--database` would name it. */
-export async function newDatabase() {
+export function newDatabase() {
+  return createDatabase("");
+}
+
+/** A database for a gateway to start on. On PostgreSQL it is a copy of one that is migrated. */
+export function newGatewayDatabase() {
+  return createDatabase(inject("postgresCopyOptions"));
+}
+
+async function createDatabase(postgresOptions) {
   if (engine === "sqlite") return join(temporaryFolder(), "reknock.db");
 
   const name = `reknock_test_${randomUUID().replaceAll("-", "")}`;
-  await administer(`create database ${name}`);
+  await administer(`create database ${name} ${postgresOptions}`);
   onTestFinished(() => administer(`drop database ${name} with (force)`));
   return Object.assign(new URL(postgresUrl), { pathname: name }).href;
 }

@@ -5,7 +5,7 @@ import { buildServer } from "../../src/http/server.ts";
 import { parseDuration } from "../../src/model/duration.ts";
 import { systemResolve } from "../../src/outbound/dns.ts";
 import { clientOf, KEY } from "./client.js";
-import { newDatabase } from "./databases.js";
+import { newGatewayDatabase } from "./databases.js";
 import { launch, readyAt } from "./program.js";
 import { hangUp } from "./receiver.js";
 import "./reused-threads.js";
@@ -37,7 +37,7 @@ async function resolveLocalhost(hostname) {
 
 /** A whole gateway in this process, behind its real HTTP server. */
 export async function startGateway({ clock = testClock(), resolve, randomSeed, ...options } = {}) {
-  const database = options.database ?? (await newDatabase());
+  const database = options.database ?? (await newGatewayDatabase());
   const logs = [];
   const log = (level) => (fields, message) => logs.push({ level, ...fields, message });
   const logger = { debug: log("debug"), info: log("info"), warn: log("warn"), error: log("error") };
@@ -63,7 +63,7 @@ export async function startGateway({ clock = testClock(), resolve, randomSeed, .
 
 /** `reknock serve` as a process of its own. */
 export async function startProcess({ database, flags = [], env, ...options } = {}) {
-  const location = database ?? (await newDatabase());
+  const location = database ?? (await newGatewayDatabase());
   const program = launch(["serve", "--port", "0", "--database", location, ...flags], {
     ...options,
     env: {
