@@ -26,7 +26,7 @@ function project(name, test) {
 const projects = [
   project("unit", {
     include: [
-      "test/{policy,model,signing,outbound,worker,telemetry,http,simulator,cli}/**/*.test.js",
+      "test/{policy,model,signing,expressions,outbound,worker,telemetry,http,simulator,cli}/**/*.test.js",
       "test/{client,db,openapi,receiver}/*.test.js",
       "test/browser/parts/*.test.js",
     ],

@@ -23,6 +23,11 @@ export function addServeSettings(command: Command): Command {
     setting("--allow-network <cidrs>", "private CIDRs that destinations may reach").argParser(
       addToList,
     ),
+    setting("--egress-proxy <url>", "send every request through http://[user:password@]host:port"),
+    setting("--egress-proxy-bypass <cidrs>", "CIDRs to reach without the proxy").argParser(
+      addToList,
+    ),
+    setting("--egress-proxy-resolves", "give names to the proxy, which must then guard addresses"),
     setting(
       "--dev",
       "for a first try: allow loopback destinations, and print a key and next steps",
@@ -74,6 +79,7 @@ const serverSettings = z.looseObject({
   frameOrigins: z.array(origin).default([]),
   logLevel: z.enum(LOG_LEVELS).optional(),
   allowNetwork: z.array(z.string()).default([]),
+  egressProxyResolves: booleanOrText.default(false),
   destinationDefaults: json.optional(),
   tenantDefaults: json.optional(),
 });
@@ -85,14 +91,9 @@ const apiKey = z
   .optional();
 
 export function readServeSettings(command: Command) {
-  // Commander treats a boolean flag as on whenever its variable is set, even to "false".
-  const flags = command.opts();
-  const isDevFromEnvironment = command.getOptionValueSource("dev") === "env";
-  const input = isDevFromEnvironment ? { ...flags, dev: process.env.REKNOCK_DEV } : flags;
-
   const { port, host, dev, publicUrl, frameOrigins, logLevel, ...gateway } = parse(
     serverSettings,
-    input,
+    flagsOf(command),
     errorWordingOf(command),
   );
   if (dev) {
@@ -110,6 +111,17 @@ export function readServeSettings(command: Command) {
     apiKey: parse(apiKey, process.env.REKNOCK_API_KEY, { subject: "REKNOCK_API_KEY" }),
     gateway: { ...gateway, encryptionKey: process.env.REKNOCK_ENCRYPTION_KEY },
   };
+}
+
+/** Commander treats a boolean flag as on whenever its variable is set, even to "false". */
+function flagsOf(command: Command): Record<string, unknown> {
+  const flags = { ...command.opts() };
+  for (const option of command.options) {
+    const name = option.attributeName();
+    const isFromVariable = option.isBoolean() && command.getOptionValueSource(name) === "env";
+    if (isFromVariable) flags[name] = process.env[option.envVar ?? ""];
+  }
+  return flags;
 }
 
 function assertDevAllowed(host: string, role: unknown): void {

@@ -28,6 +28,8 @@ import type {
   ListedEvent,
   Page,
   PageQuery,
+  Preview,
+  PreviewInput,
   Purge,
   PurgeInput,
   Receipt,
@@ -59,6 +61,10 @@ export function createClient(given: ClientOptions) {
   return {
     events: { ...sendMethods(api, options.sendRetries), ...eventMethods(api, jobs) },
     destinations: destinationMethods(api),
+    expressions: {
+      /** Tries a filter and a transform on an event, and changes nothing. */
+      preview: (json: PreviewInput) => api.json<Preview>("POST", "/expressions/preview", { json }),
+    },
     deliveries: deliveryMethods(api, jobs),
     jobs,
     replays: replayMethods(api),

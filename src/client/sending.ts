@@ -11,7 +11,7 @@ export function sendMethods(transport: Transport, retries: number) {
   return {
     /** Resolves once the event is on the gateway's disk. */
     async send(event: EventInput): Promise<Receipt> {
-      const { body, contentType, contentEncoding, idempotencyKey, ...query } = event;
+      const { body, contentType, contentEncoding, idempotencyKey, channels, ...query } = event;
       if (typeof body !== "string" && !(body instanceof Uint8Array)) {
         throw new TypeError(
           "body must be text or bytes; serialise JSON first, with JSON.stringify.",
@@ -27,7 +27,7 @@ export function sendMethods(transport: Transport, retries: number) {
       if (contentType !== null) headers["content-type"] = contentType ?? "application/json";
       if (contentEncoding) headers["content-encoding"] = contentEncoding;
       const options = {
-        query,
+        query: { ...query, channels: channels?.toString() },
         body,
         headers,
         idempotencyKey: idempotencyKey ?? newIdempotencyKey(),

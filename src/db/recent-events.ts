@@ -5,8 +5,33 @@ import type { EventRow } from "./tables.ts";
 /** What a request needs of its event. `payload` is not deflated. */
 export type EventContent = Pick<
   EventRow,
-  "id" | "type" | "createdAt" | "contentType" | "contentEncoding" | "size" | "payload"
+  | "id"
+  | "type"
+  | "tenant"
+  | "source"
+  | "idempotencyKey"
+  | "createdAt"
+  | "contentType"
+  | "contentEncoding"
+  | "size"
+  | "payload"
 >;
+
+/** Copies those fields of a wider row. */
+export function contentOf(event: EventContent, payload = event.payload): EventContent {
+  return {
+    id: event.id,
+    type: event.type,
+    tenant: event.tenant,
+    source: event.source,
+    idempotencyKey: event.idempotencyKey,
+    createdAt: event.createdAt,
+    contentType: event.contentType,
+    contentEncoding: event.contentEncoding,
+    size: event.size,
+    payload,
+  };
+}
 
 const MAX_BYTES = 8 * MEGABYTE;
 const MAX_ENTRY_BYTES = 64 * 1024;
@@ -29,9 +54,7 @@ export class RecentEvents {
     if (!this.#isUsed || event.size > MAX_ENTRY_BYTES) return;
 
     // Copy the payload: its buffer is the caller's, and may be part of a much larger one.
-    const { id, type, createdAt, contentType, contentEncoding, size } = event;
-    const payload = Buffer.from(event.payload);
-    this.#events.set(id, { id, type, createdAt, contentType, contentEncoding, size, payload });
+    this.#events.set(event.id, contentOf(event, Buffer.from(event.payload)));
   }
 
   take(id: string): EventContent | undefined {

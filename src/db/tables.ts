@@ -124,6 +124,9 @@ export interface DestinationRow {
   config: string;
   /** `Target`, encoded by `SecretCipher`. */
   target: string;
+  /** This column and the next two are derived from `config`, so that routing need not parse it. */
+  channels: string | null;
+  filter: string | null;
   apiOnly: 0 | 1;
   searchText: string;
   version: number;
@@ -173,6 +176,8 @@ export interface EventRow {
   contentEncoding: string | null;
   orderingKey: string | null;
   idempotencyKey: string | null;
+  /** See `channels.ts`. */
+  channels: string | null;
   size: number;
   deliveries: number;
   createdAt: number;
@@ -224,7 +229,10 @@ export interface AttemptRow {
   responseTruncated: Attempt["responseTruncated"];
   /** Empty for a plain success, whose sentence follows from `statusCode`. */
   decision: string;
-  /** `RequestRecord`, as `model/request-record.ts` encodes it. Null in rows of format 1. */
+  /**
+   * `RequestRecord`, as `model/request-record.ts` encodes it. Null in rows of format 1, and where an
+   * expression failed.
+   */
   request: string | null;
 }
 

@@ -1,35 +1,27 @@
 import type { z } from "zod";
-import {
-  type Destination,
-  destinationInput,
-  type destinationPatch,
-  type Target,
-} from "../model/destination.ts";
+import { type Destination, destinationInput, type destinationPatch } from "../model/destination.ts";
 import { assertCoherent, effectiveSettings } from "../model/effective-settings.ts";
-import { invalidField, invalidRequest, quote, ReknockError } from "../model/errors.ts";
+import { invalidRequest, quote, ReknockError } from "../model/errors.ts";
 import { findHeaderName } from "../model/header-names.ts";
-import { withSecret } from "../model/keyring.ts";
-import { MASK, mask } from "../model/mask.ts";
+import { MASK } from "../model/mask.ts";
 import { mergePatch } from "../model/merge-patch.ts";
 import { ownRetryOf } from "../model/preset-edit.ts";
 import type { Principal } from "../model/principal.ts";
 import type { Settings } from "../model/settings.ts";
 import { patchSettings, toSettings } from "../model/settings-edit.ts";
+import type { Signing } from "../model/signing.ts";
+import { viewOfTarget } from "../model/target-view.ts";
 import { formatTime } from "../model/time.ts";
 import { subscriptionOf } from "../model/topics.ts";
-import { hasUnescapedCredentials, UNESCAPED_CREDENTIALS } from "../model/unescaped-credentials.ts";
-import { requestTargetOf } from "../model/url-text.ts";
 import { parse } from "../model/validation.ts";
 import { tenantToWrite } from "../operations/access/confinement.ts";
 import type {
   DestinationDraft,
   StoredDestination,
 } from "../operations/destinations/destinations.ts";
-import { assertPermittedHost } from "../outbound/address-guard.ts";
-import { newSecret } from "../signing/standard-webhooks.ts";
-import { unmask, unmaskForTenant } from "./masking.ts";
 import type { Configuration } from "./options.ts";
 import { assertNotChanged } from "./read-only-fields.ts";
+import { toTarget } from "./target-draft.ts";
 
 type Input = z.output<typeof destinationInput>;
 
@@ -52,40 +44,35 @@ export function toDraft(
     );
   }
 
-  const target = toTarget(input, before?.target, principal.tenant !== null);
-  const url = new URL(target.url);
-  if (!isSameUrl(target, before?.target)) {
-    const isCopied = isSameUrl(target, readFrom?.target);
-    if (!isCopied && hasUnescapedCredentials(target.url)) {
-      throw invalidField(["url"], UNESCAPED_CREDENTIALS);
-    }
-    assertPermittedHost(url.hostname, target.publicOnly ? null : allowNetwork);
-  }
-  if ((url.username || url.password) && findHeaderName(target.headers, "authorization")) {
-    throw invalidField(
-      ["url"],
-      "has credentials, and there is also an Authorization header. Remove one of them",
-    );
-  }
+  const target = toTarget(input, {
+    before: before?.target,
+    copied: readFrom?.target,
+    isByTenant: principal.tenant !== null,
+    allowNetwork,
+  });
 
   const { description, sources, eventTypes, updatedAt } = input;
   const { timeout, retry, breaker, limits } = toSettings(input);
   const ownRetry = ownRetryOf({ retry, updatedAt }, readFrom?.config, destinationDefaults);
-  const config = { description, sources, eventTypes, timeout, ...ownRetry, breaker, limits };
+  const channels = input.channels?.length ? input.channels : undefined;
+  const subscription = { sources, eventTypes, channels, filter: input.filter ?? undefined };
+  const config = { description, ...subscription, timeout, ...ownRetry, breaker, limits };
   assertCoherent(effectiveSettings(config, destinationDefaults));
   return { id, tenant, config, target };
 }
 
 /** A destination as it is read back: settings filled in, and secrets masked or left out. */
 export function toView(stored: StoredDestination, defaults: Settings): Destination {
-  const { url, headers } = mask(stored.target);
+  const { url, ...target } = viewOfTarget(stored.target);
   return {
     id: stored.id,
     url,
     tenant: stored.tenant,
     description: stored.config.description ?? "",
     ...subscriptionOf(stored.config),
-    headers,
+    channels: stored.config.channels ?? [],
+    filter: stored.config.filter ?? null,
+    ...target,
     ...effectiveSettings(stored.config, defaults),
     status: stored.status,
     health: stored.health,
@@ -94,25 +81,7 @@ export function toView(stored: StoredDestination, defaults: Settings): Destinati
   };
 }
 
-function toTarget(input: Input, before: Target | undefined, isByTenant: boolean): Target {
-  const { url, headers = {}, secret = before?.secret ?? newSecret() } = input;
-  const credentials =
-    isByTenant && before
-      ? unmaskForTenant({ url, headers }, before)
-      : unmask({ url, headers }, before);
-
-  // An unchanged URL keeps its address restriction, whoever sends it back.
-  const publicOnly = isSameUrl(credentials, before) ? before?.publicOnly : isByTenant;
-  return { ...credentials, ...withSecret(before, secret), publicOnly };
-}
-
-/** `URL` reads `/admin/%2e%2e/hooks` as `/hooks`, but it is sent as typed, so paths must match too. */
-function isSameUrl({ url }: { url: string }, before: Target | undefined): boolean {
-  if (!before || new URL(url).href !== new URL(before.url).href) return false;
-  return requestTargetOf(url).path === requestTargetOf(before.url).path;
-}
-
-/** Applies a JSON merge patch to a destination. Header values that it keeps come back masked. */
+/** Applies a JSON merge patch to a destination. Secrets that it keeps come back masked. */
 export function applyPatch(
   { id, tenant, status, config: { presetEdit: _, ...config }, target }: StoredDestination,
   patch: z.output<typeof destinationPatch>,
@@ -130,9 +99,23 @@ export function applyPatch(
       MASK,
     ]),
   );
-  const current = { ...config, tenant, url: target.url, headers };
+  const view = viewOfTarget(target);
+  const signing = signingUnder(patch.signing, view.signing);
+  const current = { ...config, ...view, tenant, url: target.url, headers, signing };
   return parse(destinationInput, {
     ...mergePatch(current, patch),
     ...patchSettings(config, patch),
   });
+}
+
+/** What a patch keeps of `signing`. Another kind of scheme keeps at most the secret. */
+function signingUnder(
+  patch: z.output<typeof destinationPatch>["signing"],
+  current: Signing | null,
+): Signing | null {
+  const preset = patch?.preset ?? (patch?.headers ? undefined : current?.preset);
+  if (!current || preset === current.preset) return current;
+
+  const hasOwnSecret = (name?: string) => name !== "svix" && name !== "ed25519";
+  return hasOwnSecret(preset) && hasOwnSecret(current.preset) ? { secret: current.secret } : null;
 }

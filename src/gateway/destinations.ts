@@ -11,12 +11,13 @@ import {
   destinationQuery,
   initialStatus,
   rotationInput,
+  type Secret,
   type Transition,
   testInput,
 } from "../model/destination.ts";
 import { parseDuration } from "../model/duration.ts";
 import { effectiveSettings } from "../model/effective-settings.ts";
-import { invalidField, notFound, quote } from "../model/errors.ts";
+import { notFound } from "../model/errors.ts";
 import type { Receipt } from "../model/event.ts";
 import { ownId } from "../model/fields.ts";
 import { type IdempotencyOptions, type RequestKey, toRequestKey } from "../model/idempotency.ts";
@@ -29,7 +30,6 @@ import { type BackfillInput, backfillInput, type Replay } from "../model/replay.
 import { describeRetryPolicy, type RetryPolicy } from "../model/retry-policy.ts";
 import type { SettingsLayers } from "../model/settings.ts";
 import { toSettings } from "../model/settings-edit.ts";
-import { isInbound } from "../model/source.ts";
 import type { LaneReport } from "../model/status.ts";
 import { parse, parseId } from "../model/validation.ts";
 import { assertMaySet, tenantToWrite } from "../operations/access/confinement.ts";
@@ -41,12 +41,15 @@ import type {
 import type { Store } from "../operations/store.ts";
 import { newSecret } from "../signing/standard-webhooks.ts";
 import { BacklogCounts } from "./backlog-counts.ts";
+import { assertSavable } from "./destination-checks.ts";
 import { applyPatch, toDraft, toView } from "./destination-draft.ts";
 import type { Events } from "./events.ts";
 import type { Configuration } from "./options.ts";
 import { requestedId } from "./read-only-fields.ts";
 import { startReplay } from "./replays.ts";
+import { rotateSigning, secretsOf } from "./signing-draft.ts";
 import { testEventOf } from "./test-event.ts";
+import { describeVerification } from "./verification.ts";
 
 /**
  * A deletion cancels this many batches of deliveries itself, and leaves the rest to the workers.
@@ -80,10 +83,10 @@ export class Destinations {
     const id = this.#wantedId(parsed) ?? newId("dst", Date.now());
     const readFrom = await this.#findReadFrom(parsed, id);
     const draft = toDraft(id, parsed, null, this.#configuration, principal, readFrom);
-    await assertOwnSources(this.#store, draft, null);
+    await assertSavable(this.#store, draft, null);
 
     const stored = await this.#insert(draft, parseStatus(parsed.status), requestKey);
-    return { ...(await this.#view(stored)), secret: stored.target.secret };
+    return { ...(await this.#view(stored)), ...createdSecretsOf(stored) };
   }
 
   /** Creates or replaces under the caller's own id. The answer has `secret` only if it created. */
@@ -99,7 +102,7 @@ export class Destinations {
       { status: parsed.status },
     );
     const view = await this.#view(stored);
-    return stored.version === 1 ? { ...view, secret: stored.target.secret } : view;
+    return stored.version === 1 ? { ...view, ...createdSecretsOf(stored) } : view;
   }
 
   /** Applies a JSON merge patch, in which `null` removes a header or restores a default. */
@@ -175,21 +178,22 @@ export class Destinations {
   }
 
   async retryPolicy(id: string): Promise<RetryPolicy> {
-    const { config } = await this.#find(id);
-    return describeRetryPolicy(effectiveSettings(config, this.#configuration.destinationDefaults));
+    const { config, target } = await this.#find(id);
+    const settings = effectiveSettings(config, this.#configuration.destinationDefaults);
+    return describeRetryPolicy(settings, describeVerification(target));
   }
 
-  async secret(id: string): Promise<{ secret: string }> {
-    return { secret: await this.#store.readSecret(parseId(id)) };
+  async secret(id: string): Promise<Secret> {
+    return secretsOf(await this.#store.revealTarget(parseId(id)));
   }
 
   async rotateSecret(
     id: string,
     input: z.input<typeof rotationInput> = {},
     options: IdempotencyOptions = {},
-  ): Promise<{ secret: string }> {
+  ): Promise<Secret> {
     const parsed = parse(rotationInput, input);
-    const { overlap, secret = newSecret() } = parsed;
+    const [secret, overlapMs] = [parsed.secret ?? newSecret(), parseDuration(parsed.overlap)];
     const { tenant } = this.#store.principal;
     const scope = { action: "destination.rotate", tenant, subject: id } as const;
     const requestKey = toRequestKey(options, scope, parsed);
@@ -197,14 +201,15 @@ export class Destinations {
 
     function rotate(before: StoredDestination | null): DestinationDraft {
       if (!before) throw notFound("destination", id);
-      const keyring = rotated(before.target, secret, parseDuration(overlap), now);
-      return { ...before, target: { ...before.target, ...keyring } };
+      const keyring = rotated(before.target, secret, overlapMs, now);
+      const signing = rotateSigning(before.target.signing, parsed.signingSecret, overlapMs, now);
+      return { ...before, target: { ...before.target, ...keyring, signing } };
     }
     const { target } = await this.#save(parseId(id), rotate, {
       action: "destination.rotate-secret",
       requestKey,
     });
-    return { secret: target.secret };
+    return secretsOf(target);
   }
 
   /** Sends to this destination alone a type's example, or else an event of type `reknock.test`. */
@@ -260,7 +265,7 @@ export class Destinations {
     const { status, action = "destination.update", requestKey = null } = options;
     const before = await this.#store.findDestination(id);
     const draft = draftFrom(before);
-    await assertOwnSources(this.#store, draft, before);
+    await assertSavable(this.#store, draft, before);
     const saved = before
       ? await this.#store.updateDestination(draft, before, { action, requestKey })
       : await this.#store.createDestination(draft, parseStatus(status), requestKey);
@@ -285,29 +290,10 @@ export class Destinations {
   }
 }
 
-/**
- * Checks that newly added sources belong to the tenant. Sources that were already listed are not
- * checked, because they may have been deleted since.
- */
-async function assertOwnSources(
-  store: Store,
-  { tenant, config }: DestinationDraft,
-  before: DestinationDraft | null,
-): Promise<void> {
-  const added = config.sources?.filter(
-    (id) => isInbound(id) && !before?.config.sources?.includes(id),
-  );
-  if (!added?.length) return;
-
-  const sources = await store.findSources(added);
-  const unknown = added.find(
-    (id) => !sources.some((one) => one.id === id && one.tenant === tenant),
-  );
-  if (unknown === undefined) return;
-
-  const message = `names ${quote(unknown)}, which is not a source of the tenant ${quote(tenant)}`;
-  const remedy = 'Use "api", "system", "system:tenant", or the id of one of its sources.';
-  throw invalidField(["sources"], message, `sources ${message}. ${remedy}`);
+/** The caller has just given `signingSecret`, so the answer does not repeat it. */
+function createdSecretsOf({ target }: StoredDestination): Secret {
+  const { signingSecret: _, ...generated } = secretsOf(target);
+  return generated;
 }
 
 function parseStatus(given: unknown): DestinationStatus {

@@ -17,13 +17,18 @@ export function unmask(
     const storedHeaders = stored?.headers ?? {};
     const storedName = findHeaderName(storedHeaders, name);
     const storedValue = storedName && storedHeaders[storedName];
-    if (isPartialMask(value, storedValue)) throw invalidField(["headers", name], PARTIAL_MASK);
-    if (value !== MASK) return [name, value];
-
-    if (storedValue === undefined) throw invalidField(["headers", name], NO_STORED_VALUE);
-    return [name, storedValue];
+    return [name, unmaskValue(["headers", name], value, storedValue)];
   });
   return { url: unmaskUrl(url, stored?.url), headers: Object.fromEntries(entries) };
+}
+
+/** The value of the field at `path`, or the stored one if it is masked. */
+export function unmaskValue(path: string[], value: string, stored: string | undefined): string {
+  if (isPartialMask(value, stored)) throw invalidField(path, PARTIAL_MASK);
+  if (value !== MASK) return value;
+
+  if (stored === undefined) throw invalidField(path, NO_STORED_VALUE);
+  return stored;
 }
 
 /**

@@ -14,6 +14,12 @@ export interface GatewayOptions {
   database?: string;
   /** Private CIDRs that destinations may reach. Default: none. */
   allowNetwork?: string[];
+  /** `http://[user:password@]host:port` of a proxy for every outgoing request. Default: none. */
+  egressProxy?: string;
+  /** CIDRs that are reached without the proxy. Default: none. */
+  egressProxyBypass?: string[];
+  /** Gives host names to the proxy, which must then refuse private addresses. Default: false. */
+  egressProxyResolves?: boolean;
   /** What a destination gets for the settings that it leaves out. */
   destinationDefaults?: Settings;
   /** What a tenant gets for the limits and the retention that it leaves out. */
@@ -45,29 +51,48 @@ const network = z.string().transform((text, context) => {
   return z.NEVER;
 });
 
+const proxyUrl = z
+  .string()
+  .trim()
+  .transform((text) => (text.includes("://") ? text : `http://${text}`))
+  .refine(
+    (text) => /^http:\/\/[^/?#]+\/?$/i.test(text) && URL.canParse(text),
+    "must be http://[user:password@]host:port, with any / ? # in the password percent-encoded",
+  )
+  .transform((text) => new URL(text));
+
 const retention = retentionText.transform(parseRetention);
 
-const optionsSchema = z.strictObject({
-  database: z.string().trim().min(1).default(DEFAULT_DATABASE),
-  allowNetwork: z.array(network).default([]),
-  destinationDefaults: settingsSchema
-    .default({})
-    // Drops fields that are `undefined`, which would otherwise hide the built-in values.
-    .transform((settings): Settings => JSON.parse(JSON.stringify(settings))),
-  tenantDefaults: tenantDefaultsSchema.default({}),
-  role: z.enum(["all", "api", "worker"]).default("all"),
-  maxPayload: size("1B", "200MB").default("25MB").transform(parseSize),
-  minFreeDisk: size("0B", "1000TB").default("500MB").transform(parseSize),
-  retention: retention.prefault("30d"),
-  deadRetention: retention.prefault("forever"),
-  auditRetention: retention.prefault("365d"),
-  encryptionKey: z
-    .string()
-    .trim()
-    .min(16, "must be at least 16 characters; `openssl rand -hex 32` makes a good one")
-    .optional(),
-  logger: z.custom<Logger>().transform(neverThrowing).optional(),
-});
+const optionsSchema = z
+  .strictObject({
+    database: z.string().trim().min(1).default(DEFAULT_DATABASE),
+    allowNetwork: z.array(network).default([]),
+    egressProxy: proxyUrl.optional(),
+    egressProxyBypass: z.array(network).default([]),
+    egressProxyResolves: z.boolean().default(false),
+    destinationDefaults: settingsSchema
+      .default({})
+      // Drops fields that are `undefined`, which would otherwise hide the built-in values.
+      .transform((settings): Settings => JSON.parse(JSON.stringify(settings))),
+    tenantDefaults: tenantDefaultsSchema.default({}),
+    role: z.enum(["all", "api", "worker"]).default("all"),
+    maxPayload: size("1B", "200MB").default("25MB").transform(parseSize),
+    minFreeDisk: size("0B", "1000TB").default("500MB").transform(parseSize),
+    retention: retention.prefault("30d"),
+    deadRetention: retention.prefault("forever"),
+    auditRetention: retention.prefault("365d"),
+    encryptionKey: z
+      .string()
+      .trim()
+      .min(16, "must be at least 16 characters; `openssl rand -hex 32` makes a good one")
+      .optional(),
+    logger: z.custom<Logger>().transform(neverThrowing).optional(),
+  })
+  .superRefine(({ egressProxy, egressProxyBypass, egressProxyResolves }, context) => {
+    if (egressProxy || (egressProxyBypass.length === 0 && !egressProxyResolves)) return;
+    const message = "is required by the other settings of the proxy";
+    context.addIssue({ code: "custom", path: ["egressProxy"], message });
+  });
 
 export type Configuration = z.output<typeof optionsSchema>;
 

@@ -7,6 +7,7 @@ import { Destinations } from "./destinations.ts";
 import type { EventBatcher } from "./event-batcher.ts";
 import { EventTypes, putEventType } from "./event-types.ts";
 import { Events } from "./events.ts";
+import { Expressions } from "./expressions.ts";
 import type { InboundWebhooks } from "./inbound-webhooks.ts";
 import { Jobs } from "./jobs.ts";
 import { Keys } from "./keys.ts";
@@ -25,6 +26,7 @@ export interface UseCases {
   replays: Replays;
   reports: Reports;
   eventTypes: EventTypes;
+  expressions: Expressions;
 }
 
 /** The parts of a process that the use cases of all principals share. */
@@ -48,6 +50,7 @@ export function useCasesOf(store: Store, shared: SharedParts) {
     replays: new Replays(store),
     reports: new Reports(store),
     eventTypes: new EventTypes(store),
+    expressions: new Expressions(store),
     tenants: new Tenants(store, wakeBulkWork),
     keys: new Keys(store),
     auditLog: new AuditLog(store),
@@ -61,6 +64,6 @@ export function useCasesOf(store: Store, shared: SharedParts) {
 }
 
 export function portalPartOf(all: AllUseCases): UseCases {
-  const { destinations, events, deliveries, replays, reports, eventTypes } = all;
-  return { destinations, events, deliveries, replays, reports, eventTypes };
+  const { destinations, events, deliveries, replays, reports, eventTypes, expressions } = all;
+  return { destinations, events, deliveries, replays, reports, eventTypes, expressions };
 }

@@ -18,6 +18,7 @@ import { destinationReportRoutes } from "./v1/destination-reports.ts";
 import { destinationRoutes } from "./v1/destinations.ts";
 import { eventTypeRoutes } from "./v1/event-types.ts";
 import { eventRoutes } from "./v1/events.ts";
+import { expressionRoute } from "./v1/expressions.ts";
 import { jobRoutes } from "./v1/jobs.ts";
 import { keyRoutes } from "./v1/keys.ts";
 import { portalLinkRoutes } from "./v1/portal-links.ts";
@@ -83,6 +84,7 @@ function addVersion1(v1: Api, gateway: Runtime, publicUrl: () => string): void {
   destinationRoutes(v1);
   destinationActionRoutes(v1);
   destinationReportRoutes(v1);
+  expressionRoute(v1);
   deliveryRoutes(v1);
   replayRoutes(v1);
   jobRoutes(v1);

@@ -12,7 +12,7 @@ const AUTOMATIC_HEADERS = ["host", "connection", "content-length"];
  * survive a paste, is read from a file with the event's id as its name; `file` is then that name.
  */
 export function toCurl(
-  { url, headers }: NonNullable<Attempt["request"]>,
+  { url, headers, body }: NonNullable<Attempt["request"]>,
   payload: Uint8Array | undefined,
 ): { command: string; file: string | null; hasMasks: boolean } {
   const { username, password } = new URL(url);
@@ -23,7 +23,8 @@ export function toCurl(
     .map(([name, value]) => (value === "" ? `${name};` : `${name}: ${value}`))
     .concat(headers["content-type"] ? [] : ["content-type:"]);
 
-  const text = payload ? asPastableText(payload) : null;
+  const sent = body === undefined ? payload : body !== null && new TextEncoder().encode(body);
+  const text = sent ? asPastableText(sent) : null;
   const file = text === null ? (headers["webhook-id"] ?? "payload") : null;
   const lines = [
     `curl --include --globoff ${shellQuote(url)}`,

@@ -71,9 +71,21 @@ const attemptSchema = z.object({
   statusCode: z.int().nullable(),
   error: z.object({ kind: z.enum(ERROR_KINDS), message: z.string() }).nullable(),
   request: z
-    .object({ url: z.string(), headers: z.record(z.string(), z.string()) })
+    .object({
+      url: z.string(),
+      headers: z.record(z.string(), z.string()),
+      body: z
+        .string()
+        .nullable()
+        .optional()
+        .describe(
+          "Set if a transform made it. Null if it is over 64 KB, or that has changed since.",
+        ),
+    })
     .nullable()
-    .describe("As it was sent, with secrets masked. Null if an older version made the attempt."),
+    .describe(
+      "As it was sent, with secrets masked. Null if an expression failed, or an older version made the attempt.",
+    ),
   responseHeaders: z.record(z.string(), z.string()).nullable(),
   responseBody: z.string().nullable().describe("The first 8 KB."),
   responseTruncated: z

@@ -1,7 +1,9 @@
 import { z } from "zod";
+import { filter, type Transform, transform } from "./expression.ts";
 import {
   anyId,
   booleanOrText,
+  channels,
   duration,
   eventType,
   line,
@@ -16,12 +18,29 @@ import type { Keyring } from "./keyring.ts";
 import { pageFields } from "./page.ts";
 import type { OwnRetry } from "./preset-edit.ts";
 import {
+  authFields,
+  authInput,
+  authSchema,
+  type StoredAuth,
+  type Tls,
+  tlsFields,
+  tlsInput,
+  tlsSchema,
+} from "./receiver-access.ts";
+import {
   effectiveSettingsSchema,
   patchOf,
   type Settings,
   settingsInputFields,
   settingsPatchFields,
 } from "./settings.ts";
+import {
+  type StoredSigning,
+  signingFields,
+  signingInput,
+  signingSchema,
+  signingSecret,
+} from "./signing.ts";
 import { headerName, headers, headerValue, secret, url } from "./target-fields.ts";
 
 const typePattern = z
@@ -52,8 +71,16 @@ const fields = {
         "`system` for the alerts of every tenant.",
     ),
   eventTypes: z.array(typePattern).min(1).max(500),
+  channels: channels.describe("If there are any, only events that have one of them are sent."),
+  filter: filter.nullable(),
   headers,
+  transform: transform.nullable(),
+  signing: signingInput.nullable(),
+  auth: authInput.nullable(),
+  tls: tlsInput.nullable(),
 };
+
+const headersPatch = z.record(headerName, headerValue.nullable());
 
 const status = z.enum(["active", "paused", "disabled"]);
 
@@ -91,7 +118,12 @@ export const initialStatus = z.preprocess((given) => {
 
 export const destinationPatch = patchOf({
   ...fields,
-  headers: z.record(headerName, headerValue.nullable()),
+  filter,
+  headers: headersPatch,
+  transform: patchOf(transform.shape),
+  signing: patchOf({ ...signingFields, headers: headersPatch }),
+  auth: patchOf({ ...authFields, clientAuth: authSchema.shape.clientAuth }),
+  tls: patchOf(tlsFields),
   secret,
   ...settingsPatchFields,
   ...READ_ONLY_FIELDS,
@@ -100,6 +132,11 @@ export const destinationPatch = patchOf({
 export const rotationInput = z.strictObject({
   overlap: duration("0ms").default("24h").describe("How long the old secret also signs."),
   secret: secret.optional().describe("The new secret. Generated when left out."),
+  signingSecret: signingSecret
+    .optional()
+    .describe(
+      "The new secret of `signing`. Left out, it stays, except that `ed25519` gets a new key.",
+    ),
 });
 
 export const testInput = z.strictObject({
@@ -125,7 +162,13 @@ export const destinationSchema = z.object({
   description: z.string(),
   sources: z.array(z.string()),
   eventTypes: z.array(z.string()),
+  channels: z.array(z.string()),
+  filter: z.string().nullable(),
   headers: z.record(z.string(), z.string()).describe("With every value masked."),
+  transform: z.object(transform.shape).nullable(),
+  signing: signingSchema.nullable(),
+  auth: authSchema.nullable(),
+  tls: tlsSchema.nullable(),
   ...effectiveSettingsSchema.shape,
   status,
   health: destinationHealthSchema,
@@ -133,9 +176,15 @@ export const destinationSchema = z.object({
   updatedAt: timestamp,
 });
 
-export const secretSchema = z.object({ secret: z.string() });
+export const secretSchema = z.object({
+  secret: z.string(),
+  signingSecret: z.string().optional().describe("The secret of `signing`, if it has one."),
+  publicKey: z.string().optional().describe("Under the preset `ed25519`."),
+});
 
-export const createdDestinationSchema = destinationSchema.extend(secretSchema.shape);
+export const createdDestinationSchema = destinationSchema.extend(
+  secretSchema.pick({ secret: true, publicKey: true }).shape,
+);
 
 export const transitionSchema = z.object({
   id: anyId,
@@ -157,6 +206,7 @@ export type DestinationPatch = z.input<typeof destinationPatch>;
 export type DestinationStatus = z.output<typeof status>;
 export type Destination = z.output<typeof destinationSchema>;
 export type CreatedDestination = z.output<typeof createdDestinationSchema>;
+export type Secret = z.output<typeof secretSchema>;
 export type Transition = z.output<typeof transitionSchema>;
 
 /** What was set on a destination, apart from anything secret. */
@@ -164,6 +214,8 @@ export interface DestinationConfig extends Settings, OwnRetry {
   description?: string;
   sources?: string[];
   eventTypes?: string[];
+  channels?: string[];
+  filter?: string;
 }
 
 /** The parts of a destination that go into a request and may be secret. Stored encrypted. */
@@ -172,4 +224,9 @@ export interface Target extends Keyring {
   headers: Record<string, string>;
   /** A portal token or a tenant's key set the URL, so `--allow-network` does not apply to it. */
   publicOnly?: boolean;
+  /** It is here because it may hold a credential that the receiver wants in the body. */
+  transform?: Transform;
+  signing?: StoredSigning;
+  auth?: StoredAuth;
+  tls?: Tls;
 }

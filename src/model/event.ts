@@ -1,25 +1,46 @@
 import { z } from "zod";
-import { anyId, booleanOrText, eventType, instant, line, tenant, timestamp } from "./fields.ts";
+import {
+  anyId,
+  booleanOrText,
+  channels,
+  contentHeader,
+  eventType,
+  instant,
+  line,
+  tenant,
+  timestamp,
+} from "./fields.ts";
 import type { Outline } from "./json/outline.ts";
 import { pageFields, pageOf } from "./page.ts";
 
 export const MAX_EVENTS_PER_BATCH = 1000;
 
-/** `contentType` and `contentEncoding` are sent to the receiver as headers. */
-const contentHeader = z
-  .string()
-  .max(255)
-  .regex(/^[\x20-\x7e]+$/, "must be printable ASCII on one line");
-
 const orderingKey = line(255).describe("Events that share it reach a destination one at a time.");
 const idempotencyKey = line(255).describe("A repeat within the tenant gets the first answer.");
 
-export const sendQuery = z.strictObject({
+const routingFields = z.strictObject({
   type: eventType,
   tenant: tenant.optional(),
   orderingKey: orderingKey.optional(),
   destinationId: anyId.optional().describe("Send to this one only, whatever it subscribes to."),
+  channels: channels.optional().describe("A destination with channels needs one of these."),
 });
+
+export const sendQuery = routingFields.extend({
+  channels: z
+    .union([z.string(), z.array(z.string())])
+    .optional()
+    .describe("Up to 10, separated by commas. A destination with channels needs one of these."),
+});
+
+/** The channels of a query string, which may have commas, repeat the parameter, or both. */
+export function splitChannels(given: string | string[] | undefined): string[] | undefined {
+  return given === undefined
+    ? undefined
+    : String(given)
+        .split(",")
+        .filter((name) => name.trim());
+}
 
 const NOT_TEXT = "must be the payload as text; serialise JSON first, with JSON.stringify";
 
@@ -29,7 +50,7 @@ const textBody = z
   .string({ error: NOT_TEXT })
   .refine((text) => text.isWellFormed(), "has half a surrogate pair, which UTF-8 cannot hold");
 
-export const eventInput = sendQuery.extend({
+export const eventInput = routingFields.extend({
   // Bytes come first because every HTTP request has them, and a failed branch is slow.
   body: z.union([bytesBody, textBody], {
     error: "must be text or bytes; serialise JSON first, with JSON.stringify",
@@ -41,7 +62,7 @@ export const eventInput = sendQuery.extend({
 
 export const eventList = z.object({ events: z.array(eventInput).min(1) });
 
-const batchEvent = sendQuery.extend({
+const batchEvent = routingFields.extend({
   body: textBody,
   contentType: contentHeader.optional().describe("JSON when left out."),
   idempotencyKey: idempotencyKey.optional(),
@@ -62,6 +83,7 @@ export const BATCH_OUTLINE: Outline = {
           fields: {
             ...Object.fromEntries(Object.keys(batchEvent.shape).map((name) => [name, {}])),
             body: { mayBeBytes: true },
+            channels: { items: { max: 11, each: {} } },
           },
         },
       },
@@ -115,6 +137,7 @@ export const eventSchema = z.object({
   contentEncoding: z.string().nullable(),
   orderingKey: z.string().nullable(),
   idempotencyKey: z.string().nullable().describe("For an inbound event, the provider's id."),
+  channels: z.array(z.string()),
   query: z.string().nullable().describe("The query string that an inbound event came with."),
   size: z.int().describe("Of the payload, in bytes."),
   deliveries: z.int(),
@@ -164,6 +187,7 @@ export interface NewEvent {
   orderingKey: string | null;
   destinationId: string | null;
   idempotencyKey: string | null;
+  channels?: string[];
   /** The rest of the request that a provider made. */
   inbound?: {
     headers: Record<string, string>;

@@ -8,6 +8,9 @@ const { STATUS_CODES } = process.getBuiltinModule("node:http");
 
 const SUCCEEDED = "the delivery succeeded";
 
+export const FILTER_FAILED =
+  "The filter failed, so the delivery is a dead letter. A replay sends it, whatever the filter says.";
+
 const ERROR_PHRASES: Record<ErrorKind, string> = {
   timeout: "No answer came in time",
   dns: "The host name could not be resolved",
@@ -17,6 +20,9 @@ const ERROR_PHRASES: Record<ErrorKind, string> = {
   reset: "The connection closed before an answer",
   protocol: "The answer was not HTTP",
   blocked: "The address is forbidden",
+  auth: "No OAuth2 token could be fetched",
+  proxy: "The egress proxy gave no connection",
+  expression: "The transform failed",
   interrupted: "The worker stopped before it recorded a result",
   other: "The request failed",
 };
@@ -67,6 +73,7 @@ function whatHappened(result: HttpResult): string {
 
   const { statusCode, headersJson } = result;
   const answer = describeStatus(statusCode);
+  if (result.staleToken) return `${answer} to a token that is now dropped`;
   if (statusCode < 300 || statusCode >= 400) return answer;
 
   const location = JSON.parse(headersJson).location?.slice(0, 300) ?? "none";
@@ -122,5 +129,7 @@ function whyDead(reason: DeadReason, rules: RetryRules): string {
       return "the destination is disabled";
     case "blocked":
       return "no connection was made";
+    case "expression":
+      return "no request was made. Correct the transform, and then replay it";
   }
 }

@@ -65,6 +65,24 @@ export const eventType = z
   .max(200)
   .regex(/^[\w.:/@+-]+$/, 'must be letters, digits and . _ - : / @ +, such as "invoice.paid"');
 
+/** A content type or encoding, which is sent to the receiver as a header. */
+export const contentHeader = z
+  .string()
+  .max(255)
+  .regex(/^[\x20-\x7e]+$/, "must be printable ASCII on one line");
+
+const channel = z
+  .string()
+  .trim()
+  .max(128)
+  .regex(/^[\w.:/@+-]+$/, 'must be letters, digits and . _ - : / @ +, such as "project-17"');
+
+/** Sorted and without repeats, so that the same channels are always the same list. */
+export const channels = z
+  .array(channel)
+  .max(10)
+  .overwrite((names) => [...new Set(names)].sort());
+
 export const ownId = z
   .string()
   .regex(/^[A-Za-z0-9_-]{1,64}$/, "must be 1 to 64 letters, digits, _ or -");

@@ -25,6 +25,7 @@ export function toNewEvent(input: z.output<typeof eventInput>): NewEvent {
     orderingKey: input.orderingKey ?? null,
     destinationId: input.destinationId ?? null,
     idempotencyKey: input.idempotencyKey ?? null,
+    channels: input.channels,
   };
 }
 

@@ -1,7 +1,7 @@
 // The types that the use cases take and return. `reknock` and `reknock/client` both export them.
 import type { z } from "zod";
 import type { deliveryQuery } from "./delivery.ts";
-import type { destinationQuery, rotationInput, secretSchema, testInput } from "./destination.ts";
+import type { destinationQuery, rotationInput, testInput } from "./destination.ts";
 import type { eventQuery } from "./event.ts";
 import type { pageQuery } from "./page.ts";
 import type { replayQuery } from "./replay.ts";
@@ -25,19 +25,23 @@ export type {
   DestinationInput,
   DestinationPatch,
   DestinationStatus,
+  Secret,
   Transition,
 } from "./destination.ts";
 export type { FieldError } from "./errors.ts";
 export type { Event, EventInput, EventPage, ListedEvent, Receipt } from "./event.ts";
 export type { EventType, EventTypeInput, EventTypeQuery } from "./event-type.ts";
+export type { Preview, PreviewInput, Transform } from "./expression.ts";
 export type { DestinationHealth } from "./health.ts";
 export type { IdempotencyOptions } from "./idempotency.ts";
 export type { ApiKey, CreatedKey, KeyInput, KeyQuery } from "./key.ts";
 export type { Page } from "./page.ts";
 export type { Purge, PurgeInput } from "./purge.ts";
+export type { Auth, Tls } from "./receiver-access.ts";
 export type { BackfillInput, Replay, ReplayInput } from "./replay.ts";
 export type { RetryPolicy } from "./retry-policy.ts";
 export type { SettingsLayers } from "./settings.ts";
+export type { Signing } from "./signing.ts";
 export type { CountQuery, Counts, LaneReport, Status } from "./status.ts";
 export type { Tenant, TenantInput, TenantPatch, TenantQuery } from "./tenant.ts";
 
@@ -47,5 +51,4 @@ export type EventQuery = z.input<typeof eventQuery>;
 export type PageQuery = z.input<typeof pageQuery>;
 export type ReplayQuery = z.input<typeof replayQuery>;
 export type RotationInput = z.input<typeof rotationInput>;
-export type Secret = z.output<typeof secretSchema>;
 export type TestInput = z.input<typeof testInput>;

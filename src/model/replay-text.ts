@@ -6,6 +6,7 @@ const SKIPPED: Record<keyof Replay["skippedBy"], string> = {
   disabled: "their destination is disabled. Resume it, then send them again",
   deleted: "their destination was deleted. Backfill can send the events to another",
   changed: "they were sent, discarded or erased meanwhile, or no longer match",
+  filtered: "the destination's filter leaves them out",
   expired: "retention has deleted part of their history, so they may have been sent before",
 };
 

@@ -38,6 +38,7 @@ const skippedBy = z
     disabled: z.int().describe("The destination is disabled."),
     deleted: z.int().describe("The destination was deleted."),
     changed: z.int().describe("It was sent, discarded or erased meanwhile, or no longer matches."),
+    filtered: z.int().describe("The destination's filter is false of the event."),
     expired: z
       .int()
       .describe(

@@ -14,6 +14,12 @@ export interface RequestRecord {
   signature: string;
   /** The provider's headers that were signed again for this attempt. */
   renewed?: Record<string, string>;
+  /** The headers of the destination's `signing`. */
+  signingHeaders?: Record<string, string>;
+  /** Set if a transform made the body. */
+  transformed?: { contentType: string | null; size: number; hash: string };
+  /** Set if the request had an OAuth2 token. */
+  hasToken?: true;
 }
 
 /** Stored when no request was built, or its worker stopped before it could report. */
@@ -28,19 +34,29 @@ export function targetHashOf(target: Credentials): string {
   return createHash("sha256").update(json).digest("base64url").slice(0, HASH_LENGTH);
 }
 
+/** The body itself is not stored. Its hash shows whether a transform still gives the same one. */
+export function describeTransformed(body: {
+  payload: Uint8Array;
+  contentType: string | null;
+}): RequestRecord["transformed"] {
+  const hash = createHash("sha256").update(body.payload).digest("base64url").slice(0, 16);
+  return { contentType: body.contentType, size: body.payload.length, hash };
+}
+
 /** Each signature is stored without its `v1,` and its padding, which are always the same. */
 export function encodeRequestRecord(record: RequestRecord): string {
-  const { targetHash, version, signature, renewed } = record;
+  const { targetHash, version, signature, renewed, signingHeaders, transformed, hasToken } = record;
   const line = `${targetHash} ${version} ${signature.replace(/v1,|=/g, "")}`;
-  return renewed ? `${line}\n${JSON.stringify(renewed)}` : line;
+  if (!renewed && !signingHeaders && !transformed && !hasToken) return line;
+  return `${line}\n${JSON.stringify({ renewed, signingHeaders, transformed, hasToken })}`;
 }
 
 /** Null for `UNKNOWN_REQUEST`. */
 export function decodeRequestRecord(text: string): RequestRecord | null {
   if (text === UNKNOWN_REQUEST) return null;
 
-  const [line = "", renewed] = text.split("\n");
+  const [line = "", rest = "{}"] = text.split("\n");
   const [targetHash = "", version = "", ...digests] = line.split(" ");
   const signature = digests.map((digest) => `v1,${digest}=`).join(" ");
-  return { targetHash, version, signature, renewed: renewed ? JSON.parse(renewed) : undefined };
+  return { targetHash, version, signature, ...JSON.parse(rest) };
 }

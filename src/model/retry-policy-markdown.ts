@@ -6,12 +6,7 @@ type Attempt = RetryPolicy["attempts"][number];
 /** Attempts with the same wait share a row once there are more of them than this. */
 const MAX_LIKE_ROWS = 12;
 
-const VERIFYING = `Each request is signed as [Standard Webhooks](https://www.standardwebhooks.com) describes, so any of its libraries can check it. To do it yourself:
-
-1. Join the \`webhook-id\` header, the \`webhook-timestamp\` header and the raw body with full stops.
-2. Compute the HMAC-SHA256 of that. The key is your secret after \`whsec_\`, decoded from base64.
-3. Compare \`v1,\` and its base64, in constant time, with each space-separated entry of \`webhook-signature\`. One match is enough; there are several while a secret is being rotated.
-4. Refuse a timestamp that is over five minutes from your clock. Every attempt has a fresh one.`;
+const STANDARD_WEBHOOKS = "https://www.standardwebhooks.com";
 
 const DUPLICATES = `Delivery is at least once. A request can reach you twice, for instance when your answer is lost, and a retry can arrive after a newer event.
 
@@ -32,11 +27,23 @@ export function toMarkdown(policy: RetryPolicy): string {
     "## If your endpoint is down",
     breaker(policy),
     "## Verifying a request",
-    VERIFYING,
+    ...verifying(policy),
     "## Duplicates and order",
     DUPLICATES,
   ];
   return `${sections.join("\n\n")}\n`;
+}
+
+function verifying({ verification }: RetryPolicy): string[] {
+  return verification.flatMap(({ title, summary, steps }) => {
+    const linked = summary.replace(
+      "as Standard Webhooks",
+      `as [Standard Webhooks](${STANDARD_WEBHOOKS})`,
+    );
+    const list = steps.map((step, index) => `${index + 1}. ${step}`).join("\n");
+    const text = list ? [`${linked} To do it yourself:`, list] : [linked];
+    return verification.length > 1 ? [`### ${title}`, ...text] : text;
+  });
 }
 
 function statusTable({ statuses, attempts }: RetryPolicy): string {

@@ -17,6 +17,12 @@ export const retryPolicyQuery = z.strictObject({
   format: z.enum(["json", "markdown"]).default("json"),
 });
 
+const verificationSchema = z.object({
+  title: z.string(),
+  summary: z.string(),
+  steps: z.array(z.string()).describe("For doing it without a library. Code is between backticks."),
+});
+
 export const retryPolicySchema = effectiveSettingsSchema.extend({
   attempts: z
     .array(
@@ -36,15 +42,32 @@ export const retryPolicySchema = effectiveSettingsSchema.extend({
     holdsDestinationOn: z.array(z.int()),
     longestHold: z.string(),
   }),
+  verification: z.array(verificationSchema).describe("Each way to verify, its `signing` first."),
 });
 
 export type RetryPolicy = z.output<typeof retryPolicySchema>;
+export type Verification = z.output<typeof verificationSchema>;
 export type StatusVerdict = z.output<typeof statusVerdict>;
+
+export const STANDARD_VERIFICATION: Verification = {
+  title: "Standard Webhooks",
+  summary:
+    "Each request is signed as Standard Webhooks describes, so any of its libraries can check it.",
+  steps: [
+    "Join the `webhook-id` header, the `webhook-timestamp` header and the raw body with full stops.",
+    "Compute the HMAC-SHA256 of that. The key is your secret after `whsec_`, decoded from base64.",
+    "Compare `v1,` and its base64, in constant time, with each space-separated entry of `webhook-signature`. One match is enough; there are several while a secret is being rotated.",
+    "Refuse a timestamp that is over five minutes from your clock. Every attempt has a fresh one.",
+  ],
+};
 
 const STATUSES = Array.from({ length: 400 }, (_, index) => 200 + index);
 
 /** Describes a policy by calling the functions that a worker runs, so the two cannot disagree. */
-export function describeRetryPolicy(settings: EffectiveSettings): RetryPolicy {
+export function describeRetryPolicy(
+  settings: EffectiveSettings,
+  verification = [STANDARD_VERIFICATION],
+): RetryPolicy {
   const { retry } = toRules(settings);
   const verdictOn = (statusCode: number) =>
     classify(bareResponse(statusCode, ["1"]), retry.alsoRetry, 0);
@@ -64,6 +87,7 @@ export function describeRetryPolicy(settings: EffectiveSettings): RetryPolicy {
       holdsDestinationOn: STATUSES.filter((status) => holds(verdictOn(status))),
       longestHold: formatDuration(MAX_HOLD_MS),
     },
+    verification,
   };
 }
 

@@ -31,6 +31,7 @@ import { getDelivery, listDeliveries } from "./deliveries/deliveries.ts";
 import { previewPayloads, readEventsWithOutcomes } from "./deliveries/event-previews.ts";
 import { findEventsByKey, scanPayloads } from "./deliveries/event-search.ts";
 import { getEvent, getPayload, listEvents } from "./deliveries/events.ts";
+import { readExpressionInput } from "./deliveries/expression-input.ts";
 import { countMatches, earlierMatches, summariseDeadLetters } from "./deliveries/filters.ts";
 import { replayDelivery } from "./deliveries/restart.ts";
 import { retryDelivery } from "./deliveries/retry-now.ts";
@@ -46,7 +47,7 @@ import {
   findDestination,
   listDestinations,
   listTransitions,
-  readSecret,
+  revealTarget,
   updateDestination,
 } from "./destinations/destinations.ts";
 import {
@@ -114,7 +115,7 @@ export const OPERATIONS = {
     pauseDestination,
     resumeDestination,
     retryDestination,
-    readSecret,
+    revealTarget,
     continueBacklogUpdate,
     putEventType,
     deleteEventType,
@@ -202,6 +203,7 @@ export const OPERATIONS = {
 
     getEvent,
     getPayload,
+    readExpressionInput,
     readPayloadPart,
     readOutboxSlice,
     listEvents,

@@ -26,8 +26,12 @@ export function parseNetwork(text: string): Network | null {
 
 /** Whether a destination may connect to an IP address. */
 export function isPermitted(ip: string, allowed: AllowedNetworks): boolean {
+  return isPublic(ipaddr.process(ip)) || isWithin(ip, allowed ?? []);
+}
+
+export function isWithin(ip: string, networks: readonly Network[]): boolean {
   const address = ipaddr.process(ip);
-  return isPublic(address) || (allowed ?? []).some((network) => contains(network, address));
+  return networks.some((network) => contains(network, address));
 }
 
 /** Refuses a forbidden IP literal or localhost. Other names are checked when they are resolved. */

@@ -1,6 +1,8 @@
 import { Connection } from "./connection.ts";
-import { Connector, type Route } from "./connector.ts";
+import { Connector, type Opening } from "./connector.ts";
 import type { Resolve } from "./dns.ts";
+import type { EgressProxy } from "./proxy.ts";
+import type { Route } from "./route.ts";
 
 /** Servers commonly close an idle connection after 5 s, and closing first avoids the race. */
 const DEFAULT_IDLE_MS = 4000;
@@ -17,9 +19,9 @@ export class ConnectionPool {
   readonly #idleByRoute = new Map<string, Connection[]>();
   #opening = 0;
 
-  constructor(maxSockets: number, resolve: Resolve) {
+  constructor(maxSockets: number, resolve: Resolve, proxy?: EgressProxy) {
     this.#maxSockets = maxSockets;
-    this.#connector = new Connector(resolve, Math.floor(maxSockets / 4));
+    this.#connector = new Connector(resolve, Math.floor(maxSockets / 4), proxy);
   }
 
   /** Whether every socket is taken by a request. */
@@ -34,12 +36,12 @@ export class ConnectionPool {
     return connection;
   }
 
-  async open(route: Route, signal: AbortSignal): Promise<Connection> {
+  async open(route: Route, opening: Opening): Promise<Connection> {
     if (this.#size >= this.#maxSockets) this.closeLongestIdle();
 
     this.#opening += 1;
     try {
-      const socket = await this.#connector.connect(route, signal);
+      const socket = await this.#connector.connect(route, opening);
       const connection = new Connection(socket, route.key, (closed) => this.#forget(closed));
       this.#open.add(connection);
       return connection;

@@ -57,10 +57,14 @@ export async function permittedAddresses(
   allowed: AllowedNetworks,
   resolve: Resolve,
 ): Promise<string[]> {
-  const addresses = isIP(host) ? [host] : (await resolve(host)).map(({ address }) => address);
+  const addresses = await addressesOf(host, resolve);
   const kept = addresses.filter((address) => isPermitted(address, allowed));
   if (kept.length === 0) throw forbiddenAddress(host, addresses, allowed);
   return kept;
+}
+
+export async function addressesOf(host: string, resolve: Resolve): Promise<string[]> {
+  return isIP(host) ? [host] : (await resolve(host)).map(({ address }) => address);
 }
 
 function staleIfSlow<Value>(fresh: Promise<Value>, stale: Value | undefined): Promise<Value> {

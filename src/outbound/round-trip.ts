@@ -2,6 +2,7 @@ import { formatDuration } from "../model/duration.ts";
 import type { ErrorKind, HttpResult, Truncation } from "../policy/classification.ts";
 import type { Connection, ConnectionListener } from "./connection.ts";
 import type { ConnectionPool } from "./connection-pool.ts";
+import { Opening } from "./connector.ts";
 import { describeFailure } from "./network-errors.ts";
 import type { HttpRequest } from "./request.ts";
 import { excerptOf } from "./response-excerpt.ts";
@@ -18,14 +19,14 @@ const STALL_MS = 1000;
  * Sends one request and reads its response, under one deadline from the lookup to the last byte.
  * It reports exactly once: a result, or the shortage that kept the request from being made.
  */
-export class RoundTrip implements ConnectionListener {
+class RoundTrip implements ConnectionListener {
   readonly #startedAt: number;
   readonly #response = new ResponseParser();
   readonly #pool: ConnectionPool;
   readonly #request: HttpRequest;
   readonly #report: (outcome: HttpResult | Shortage) => void;
   readonly #deadline: NodeJS.Timeout;
-  #opening: AbortController | null = null;
+  #opening: Opening | null = null;
   #connection: Connection | null = null;
   #hasReceivedData = false;
   #hasReceiverClosed = false;
@@ -76,8 +77,8 @@ export class RoundTrip implements ConnectionListener {
   }
 
   async #openAndSend(): Promise<void> {
-    this.#opening = new AbortController();
-    const connection = await this.#pool.open(this.#request.route, this.#opening.signal);
+    this.#opening = new Opening();
+    const connection = await this.#pool.open(this.#request.route, this.#opening);
     this.#opening = null;
     this.#send(connection);
   }
@@ -166,6 +167,11 @@ export class RoundTrip implements ConnectionListener {
       return this.#failure("interrupted", message);
     }
 
+    if (this.#opening?.isWaitingForProxy) {
+      const message = `The egress proxy gave no connection within ${formatDuration(timeoutMs)}.`;
+      return this.#failure("proxy", message);
+    }
+
     const missing = this.#connection ? "answer" : "connection";
     const message = `No ${missing} within the timeout of ${formatDuration(timeoutMs)}.`;
     return this.#failure("timeout", message);
@@ -182,4 +188,14 @@ export class RoundTrip implements ConnectionListener {
   #elapsedMs(): number {
     return performance.now() - this.#startedAt;
   }
+}
+
+/** `startedAt` is when the request's timeout began, on `performance.now()`. */
+export function roundTrip(
+  pool: ConnectionPool,
+  request: HttpRequest,
+  startedAt: number,
+): Promise<HttpResult | Shortage> {
+  if (pool.isFull) return Promise.resolve("descriptors");
+  return new Promise((report) => new RoundTrip(pool, request, startedAt, report).start());
 }

@@ -9,6 +9,9 @@ export const ERROR_KINDS = [
   "reset",
   "protocol",
   "blocked",
+  "auth",
+  "proxy",
+  "expression",
   "interrupted",
   "other",
 ] as const;
@@ -35,6 +38,10 @@ export type HttpResult =
       truncated?: Truncation;
       /** The encoded `RequestRecord` of the request that was made. */
       request?: string;
+      /** On a 401: how long before the attempt's start its OAuth2 token had been fetched. */
+      tokenAgeMs?: number;
+      /** The 401 may only mean that the token had been revoked. */
+      staleToken?: boolean;
     }
   | {
       kind: "error";
@@ -52,11 +59,18 @@ export function bareResponse(statusCode: number, retryAfter: readonly string[] =
 }
 
 export type RetryCause =
-  "failure" | "overload" | "rate-limit" | "timeout" | "stale-socket" | "interrupted";
+  | "failure"
+  | "overload"
+  | "rate-limit"
+  | "timeout"
+  | "proxy"
+  | "stale-socket"
+  | "stale-token"
+  | "interrupted";
 
 export type Classification =
   | { kind: "succeeded" }
-  | { kind: "dead"; reason: "rejected" | "gone" | "blocked" }
+  | { kind: "dead"; reason: "rejected" | "gone" | "blocked" | "expression" }
   | {
       kind: "retry";
       cause: RetryCause;
@@ -77,7 +91,8 @@ export function classify(
   now: number,
 ): Classification {
   if (result.kind === "error") {
-    if (result.error === "blocked") return { kind: "dead", reason: "blocked" };
+    if (result.error === "blocked" || result.error === "expression")
+      return { kind: "dead", reason: result.error };
     const cause = result.staleSocket ? "stale-socket" : causeOfError(result.error);
     return { kind: "retry", cause, retryAfterMs: null, holdMs: 0 };
   }
@@ -85,6 +100,8 @@ export function classify(
   const status = result.statusCode;
   if (isSuccess(result)) return { kind: "succeeded" };
   if (status === 410) return { kind: "dead", reason: "gone" };
+  if (result.staleToken)
+    return { kind: "retry", cause: "stale-token", retryAfterMs: null, holdMs: 0 };
   if (isRejection(status) && !alsoRetry.includes(status)) {
     return { kind: "dead", reason: "rejected" };
   }
@@ -93,6 +110,11 @@ export function classify(
   const holdsLane = status === 429 || status === 503;
   const holdMs = holdsLane ? Math.min(retryAfterMs ?? 0, MAX_HOLD_MS) : 0;
   return { kind: "retry", cause: causeOfStatus(status), retryAfterMs, holdMs };
+}
+
+/** Whether a failure says nothing of the receiver's health, so that its retry need not wait. */
+export function isInconclusive(cause: RetryCause): boolean {
+  return cause === "stale-socket" || cause === "stale-token" || cause === "interrupted";
 }
 
 export function isSuccess(result: HttpResult | null): boolean {
@@ -109,5 +131,5 @@ function causeOfStatus(status: number): RetryCause {
 }
 
 function causeOfError(error: ErrorKind): RetryCause {
-  return error === "timeout" || error === "interrupted" ? error : "failure";
+  return error === "timeout" || error === "interrupted" || error === "proxy" ? error : "failure";
 }

@@ -1,5 +1,5 @@
 import { backoff, harderBackoff } from "./backoff.ts";
-import type { Classification } from "./classification.ts";
+import { type Classification, isInconclusive } from "./classification.ts";
 import { MAX_WAIT_MS, type Random, type RetryRules } from "./rules.ts";
 
 export const DEAD_REASONS = [
@@ -9,6 +9,7 @@ export const DEAD_REASONS = [
   "gone",
   "disabled",
   "blocked",
+  "expression",
 ] as const;
 export type DeadReason = (typeof DEAD_REASONS)[number];
 
@@ -66,9 +67,7 @@ function chooseWait(
 ): { waitMs: number; basis: WaitBasis } {
   if (classification.retryAfterMs !== null)
     return { waitMs: classification.retryAfterMs, basis: "retry-after" };
-  if (classification.cause === "stale-socket" || classification.cause === "interrupted") {
-    return { waitMs: 0, basis: "at-once" };
-  }
+  if (isInconclusive(classification.cause)) return { waitMs: 0, basis: "at-once" };
 
   const harder = classification.cause === "rate-limit";
   const draw = harder ? harderBackoff : backoff;

@@ -1,5 +1,5 @@
 import { type Breaker, CLOSED, onAlive, onFailure } from "./breaker.ts";
-import type { Classification, RetryCause } from "./classification.ts";
+import { type Classification, isInconclusive, type RetryCause } from "./classification.ts";
 import { type FailingTypes, withFailure, withoutType } from "./failing-types.ts";
 import { isEventAtFault, mayBeOverload } from "./failure-cause.ts";
 import { count, onHold, type Pace, slowStart, UNLIMITED } from "./pace.ts";
@@ -93,7 +93,8 @@ export function observe(lane: Lane, observation: Observation, rules: Rules, now:
       recordSuccess(next, observation, rules, now);
       return observeAlive(next, observation, rules, now);
     case "dead":
-      return classification.reason === "blocked"
+      // No request was made for these two, so they say nothing of the receiver.
+      return classification.reason === "blocked" || classification.reason === "expression"
         ? next
         : observeAlive(next, observation, rules, now);
     case "retry":
@@ -193,7 +194,7 @@ function observeFailure(
   rules: Rules,
   now: number,
 ): Lane {
-  if (cause === "interrupted" || cause === "stale-socket") return lane;
+  if (isInconclusive(cause)) return lane;
 
   const isReceiverAtFault = !isEventAtFault(lane, request, now);
   lane.order = orderAfterFailure(lane.order, request, rules, now);
@@ -236,5 +237,5 @@ function breakerAfterFailure(lane: Lane, cause: RetryCause, rules: Rules, now: n
   const waits = rules.breaker.failures > MAX_FAILURES_TO_OPEN_AT_ONCE && cause !== "timeout";
   return lane.breaker.state === "closed" && waits && lane.unanswered > 0
     ? { state: "closed", streak: lane.breaker.streak + 1 }
-    : onFailure(lane.breaker, rules.breaker, now);
+    : onFailure(lane.breaker, rules.breaker, now, cause === "proxy");
 }

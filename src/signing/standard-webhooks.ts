@@ -42,6 +42,13 @@ export function toHeaders({ id, timestamp }: Message, digests: Buffer[]): Record
   };
 }
 
+/** The same headers under the names that Svix gives them. */
+export function asSvixHeaders(headers: Record<string, string>): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(headers).map(([name, value]) => [name.replace("webhook", "svix"), value]),
+  );
+}
+
 /** Reads the three headers, and checks the timestamp. */
 export function readHeaders(
   headers: Record<string, string | string[] | undefined>,

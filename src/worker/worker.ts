@@ -27,6 +27,9 @@ export interface Worker {
 
 export interface WorkerOptions extends RetentionOptions {
   allowNetwork: Network[];
+  egressProxy?: URL;
+  egressProxyBypass: Network[];
+  egressProxyResolves: boolean;
   maxPayload: number;
   logger?: Logger;
 }
@@ -45,7 +48,12 @@ export function startWorker(
   { clock, resolve, pollIntervalMs }: WorkerDependencies,
 ): Worker {
   const { allowNetwork, maxPayload, logger = SILENT } = options;
-  const sender = new Sender(allowNetwork, resolve, logger);
+  const { egressProxy: url, egressProxyBypass: bypass, egressProxyResolves: resolves } = options;
+  const sender = new Sender(allowNetwork, {
+    resolve,
+    logger,
+    proxy: url && { url, bypass, resolves },
+  });
   const dispatcher = new Dispatcher({ store, sender, logger, clock, pollIntervalMs });
 
   const pollMs = pollIntervalMs && 4 * pollIntervalMs;

@@ -15,7 +15,8 @@ const RULES = {
   "read own portal": `
     getCaller getStatus getCounts listEvents getEvent getPayload listDeliveries getDelivery
     summariseDeadLetters listReplays getReplay listDestinations getDestination getLane
-    listTransitions getDestinationCounts getRetryPolicy listEventTypes getEventType`,
+    listTransitions getDestinationCounts getRetryPolicy listEventTypes getEventType
+    previewExpressions`,
   "own portal": `
     replayDelivery retryDelivery createReplay cancelReplay createDestination updateDestination
     deleteDestination getSecret rotateSecret pauseDestination resumeDestination testDestination

@@ -9,7 +9,7 @@ export const NO_CONTENT = "HTTP/1.1 204 No Content\r\n\r\n";
 
 /** A `Sender` that may reach loopback, as a function of a URL and what differs from the usual. */
 export function newSender({ resolve, logger, descriptorLimit } = {}) {
-  const sender = new Sender([parseNetwork("127.0.0.0/8")], resolve, logger, descriptorLimit);
+  const sender = new Sender([parseNetwork("127.0.0.0/8")], { resolve, logger, descriptorLimit });
   onTestFinished(() => sender.close());
 
   function send(url, { body = "{}", timeoutMs = 50_000, target, event } = {}) {

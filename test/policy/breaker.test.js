@@ -53,3 +53,13 @@ test("a destination is disabled only while its breaker stays unclosed", () => {
   expect(disablesAt(opened, { ...rules, disableAfterMs: null })).toBe(Infinity);
   expect(disablesAt(opened, null)).toBe(Infinity);
 });
+
+test("only the time since the receiver's own failure counts towards disabling it", () => {
+  const rules = { failures: 1, cooldownMs: 10, maxCooldownMs: 10, probes: 1, disableAfterMs: 500 };
+  const probeFails = (breaker, at, isProxy) => onFailure(onTime(breaker, at), rules, at, isProxy);
+
+  const proxyDown = probeFails(onFailure(CLOSED, rules, 0), 100, true);
+  expect(disablesAt(proxyDown, rules)).toBe(Infinity);
+  const receiverDown = probeFails(probeFails(proxyDown, 9000, false), 9100, false);
+  expect([disablesAt(receiverDown, rules), receiverDown.since]).toEqual([9500, 0]);
+});

@@ -12,11 +12,18 @@ export function makeCertificate(authority, host = "IP:127.0.0.1") {
   execFileSync(
     "openssl",
     [
-      ...["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-days", "1"],
+      ...["req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256"],
+      ...["-nodes", "-days", "1"],
       ...["-subj", `/CN=${authority ? "receiver" : "authority"}`],
       ...["-addext", `subjectAltName=${host}`, "-keyout", keyFile, "-out", file, ...signer],
     ],
     { stdio: "pipe" },
   );
   return { file, keyFile, cert: readFileSync(file), key: readFileSync(keyFile) };
+}
+
+/** The same certificate and key, but it expired yesterday. */
+export function expiredCopyOf({ file, keyFile, key }) {
+  const cert = execFileSync("openssl", ["x509", "-in", file, "-signkey", keyFile, "-days", "-1"]);
+  return { cert, key };
 }

@@ -20,6 +20,8 @@ export const hasCurl = spawnSync("curl", ["--version"]).status === 0;
 /** Whether the limits of a running process can be changed here. */
 export const hasPrlimit = spawnSync("prlimit", ["--version"]).status === 0;
 
+export const hasTinyproxy = spawnSync("tinyproxy", ["-v"]).status === 0;
+
 export const hasPromtool = spawnSync("promtool", ["--version"]).status === 0;
 
 /** A package of its own, because openapi-typescript does not run on this project's TypeScript. */
@@ -57,6 +59,8 @@ export default function reportMissing() {
     !canTrace && "the test that watches for fsync. It needs Linux and strace.",
     !hasCurl && "the test of the steps that --dev prints. Install curl.",
     !hasPrlimit && "the tests of unwritable files. They need Linux and prlimit, from util-linux.",
+    !hasTinyproxy &&
+      "the tests of the egress proxy. Install tinyproxy (on Debian: apt-get install tinyproxy-bin).",
     !hasPromtool &&
       "the test of the alerting rules. Install promtool (on Debian 12 it is in prometheus).",
     !hasClientGenerator &&

@@ -7,6 +7,7 @@ export const REASONS: Record<NonNullable<Delivery["reason"]>, string> = {
   rejected: "Rejected by the receiver",
   gone: "The receiver is gone",
   disabled: "The destination was disabled",
+  expression: "The filter or transform failed",
   blocked: "The address is forbidden",
 };
 

@@ -15,6 +15,9 @@ export async function printCurl(
   if (!attempt) {
     throw new CommandError(`The delivery has had ${pluralize(attempts.length, "attempt")}.`);
   }
+  if (attempt.error?.kind === "expression") {
+    throw new CommandError(`That attempt made no request. ${attempt.error.message}`);
+  }
   if (!attempt.request) {
     throw new CommandError("An older version of Reknock made that attempt, and kept no request.");
   }
@@ -23,6 +26,12 @@ export async function printCurl(
   const payload = isShort ? await client.events.payload(eventId) : undefined;
   const { command, file, hasMasks } = toCurl(attempt.request, payload);
   await printResult({ command }, command.split("\n"));
-  if (file) printNote(`First save the payload: reknock events payload ${eventId} > ${file}`);
+  if (file && attempt.request.body === undefined) {
+    printNote(`First save the payload: reknock events payload ${eventId} > ${file}`);
+  } else if (file) {
+    printNote(
+      `A transform made the body. First save it as ${file}, from \`reknock destinations preview\`.`,
+    );
+  }
   if (hasMasks) printNote(`Replace each ${MASK} with the real value.`);
 }

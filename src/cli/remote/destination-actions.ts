@@ -28,10 +28,13 @@ export function addDestinationActions(group: Command): Command {
   action("test", "send it a test event, and show the answer")
     .option("--event-type <type>", "send this type's example from the catalogue")
     .action(remoteAction(test));
-  action("secret", "print its signing secret").action(remoteAction(secret));
+  action("secret", "print its signing secret")
+    .option("--signing", "print the secret or public key of its other signature instead")
+    .action(remoteAction(secret));
   action("rotate-secret", "replace its signing secret, and print the new one")
     .option("--overlap <duration>", "how long the old secret also signs", "24h")
     .option("--secret <secret>", 'a secret of your own; "-" reads standard input')
+    .option("--signing-secret <secret>", "also replace the secret of its other signature")
     .action(remoteAction(rotateSecret));
   action("policy", "print its retry policy, as Markdown for the consumer").action(
     remoteAction(policy),
@@ -72,20 +75,30 @@ async function waitForFirstAttempt(client: Client, id: string): Promise<Delivery
   }
 }
 
-async function secret({ client, printResult }: CommandContext, id: string): Promise<void> {
-  const revealed = await client.destinations.secret(id);
-  await printResult(revealed, [revealed.secret]);
+async function secret(context: CommandContext<{ signing?: boolean }>, id: string): Promise<void> {
+  const revealed = await context.client.destinations.secret(id);
+  const wanted = context.flags.signing
+    ? (revealed.signingSecret ?? revealed.publicKey)
+    : revealed.secret;
+  if (!wanted) throw new CommandError(`${id} has no other secret. Leave out --signing.`);
+  await context.printResult(revealed, [wanted]);
 }
 
 async function rotateSecret(
-  context: CommandContext<{ overlap: string; secret?: string }>,
+  context: CommandContext<{ overlap: string; secret?: string; signingSecret?: string }>,
   id: string,
 ) {
   const { overlap } = context.flags;
   const secret = await readSecret(context.flags.secret);
-  const rotated = await context.client.destinations.rotateSecret(id, { overlap, secret });
+  const signingSecret = await readSecret(context.flags.signingSecret);
+  const rotated = await context.client.destinations.rotateSecret(id, {
+    overlap,
+    secret,
+    signingSecret,
+  });
 
   printNote(`The old secret also signs for ${overlap}.`);
+  if (rotated.publicKey) printNote(`The new public key is ${rotated.publicKey}`);
   await context.printResult(rotated, [rotated.secret]);
 }
 

@@ -12,7 +12,7 @@ export const DESTINATION_COLUMNS: Columns<Destination> = {
 };
 
 export function describeDestination(destination: Destination, lane?: LaneReport): string[] {
-  const { breaker, retry, health } = destination;
+  const { breaker, retry, health, signing, auth, tls } = destination;
   const { lastFailure } = health;
   return formatFields({
     Id: destination.id,
@@ -28,6 +28,13 @@ export function describeDestination(destination: Destination, lane?: LaneReport)
     "Last failure": lastFailure && `${formatTimestamp(lastFailure.at)}: ${lastFailure.message}`,
     Sources: destination.sources.join(", "),
     "Event types": destination.eventTypes.join(", "),
+    Channels: destination.channels.join(", "),
+    Filter: destination.filter,
+    Transform: destination.transform?.body ?? null,
+    Signing: signing && (signing.preset ?? Object.keys(signing.headers ?? {}).join(", ")),
+    OAuth2: auth && `${auth.clientId} at ${auth.tokenUrl}`,
+    "Authority expires": formatTimestamp(tls?.caExpiresAt ?? null),
+    "Certificate expires": formatTimestamp(tls?.certExpiresAt ?? null),
     Headers: Object.keys(destination.headers).join(", "),
     Timeout: destination.timeout,
     Retry: formatPairs(retry),

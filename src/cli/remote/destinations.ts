@@ -10,6 +10,7 @@ import { CommandError } from "./errors.ts";
 import { statusFlag } from "./filter.ts";
 import { type ListFlags, limitFlag, printList } from "./listing.ts";
 import { printNote } from "./output.ts";
+import { addPreview } from "./preview.ts";
 
 const EXAMPLES = `
 Examples:
@@ -18,6 +19,7 @@ Examples:
   reknock destinations list --troubled
   reknock destinations update dst_… --to https://example.com/v2 --preset patient
   reknock destinations update dst_… --settings '{"headers":{"X-Old":null}}'
+  reknock destinations preview --filter 'body.total > 100' --event evt_…
   reknock destinations policy dst_… > retries.md`;
 
 interface QueryFlags extends ListFlags {
@@ -53,6 +55,7 @@ export function destinationsCommand(): Command {
   withYesFlag(subcommand("delete <id>", "delete it, and cancel its backlog"))
     .option("--discard-dead-letters", "also discard them, since they can no longer be replayed")
     .action(remoteAction(deleteDestination));
+  addPreview(subcommand("preview", "try a filter and a transform on an event"));
   return addDestinationActions(group);
 }
 
@@ -84,7 +87,11 @@ async function create(
   await printResult(
     saved,
     "secret" in saved
-      ? [`Created ${saved.id} for ${saved.url}`, `Its signing secret is ${saved.secret}`]
+      ? [
+          `Created ${saved.id} for ${saved.url}`,
+          `Its signing secret is ${saved.secret}`,
+          ...(saved.publicKey ? [`Its public key is ${saved.publicKey}`] : []),
+        ]
       : [`Replaced ${saved.id}.`],
   );
   warnOfSystemSource(fields.sources);

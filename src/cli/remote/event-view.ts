@@ -29,6 +29,7 @@ export function describeEvent(event: Event): string[] {
     Source: event.source,
     "Idempotency key": event.idempotencyKey,
     "Ordering key": event.orderingKey,
+    Channels: event.channels.join(", "),
     Query: event.query,
     Payload: labels.filter(Boolean).join(", "),
     Accepted: formatTimestamp(event.createdAt),

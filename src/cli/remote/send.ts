@@ -2,7 +2,7 @@ import { buffer } from "node:stream/consumers";
 import type { Command } from "commander";
 import { type CommandContext, remoteAction, remoteCommand } from "./command.ts";
 import { CommandError } from "./errors.ts";
-import { toCount } from "./flag-parsers.ts";
+import { toCount, toList } from "./flag-parsers.ts";
 import { pluralize } from "./format.ts";
 import { chunksOf, STANDARD_INPUT } from "./input.ts";
 import { printNote } from "./output.ts";
@@ -20,6 +20,7 @@ interface Flags {
   tenant?: string;
   orderingKey?: string;
   idempotencyKey?: string;
+  channel?: string[];
   destination?: string;
   contentType?: string;
   file?: string;
@@ -34,6 +35,7 @@ export function sendCommand(): Command {
     .option("--tenant <name>", "whose event it is")
     .option("--ordering-key <key>", "events that share it arrive one at a time, in order")
     .option("--idempotency-key <key>", "makes a repeat harmless; with --lines, KEY:LINE is used")
+    .option("--channel <channels>", "up to 10, for destinations that take only some", toList)
     .option("--destination <id>", "send to this one only, whatever it subscribes to")
     .option("--content-type <type>", "of the payload (default: application/json)")
     .option("--file <path>", "read the payload from a file")
@@ -45,8 +47,8 @@ export function sendCommand(): Command {
 async function send(context: CommandContext<Flags>, argument?: string): Promise<void> {
   const { client, flags, printResult } = context;
   const { type, tenant, orderingKey, idempotencyKey, contentType } = flags;
-  const destinationId = flags.destination;
-  const commonFields = { type, tenant, orderingKey, idempotencyKey, contentType, destinationId };
+  const routing = { type, tenant, destinationId: flags.destination, channels: flags.channel };
+  const commonFields = { ...routing, orderingKey, idempotencyKey, contentType };
 
   const input = chooseInput(flags, argument);
   if (flags.lines !== undefined) {

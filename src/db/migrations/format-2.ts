@@ -263,6 +263,12 @@ function addProcesses({ key }: Ddl): string {
   `;
 }
 
+const ADD_CHANNELS_AND_FILTERS = `
+  alter table events add column channels text;
+  alter table destinations add column channels text;
+  alter table destinations add column filter text;
+`;
+
 export const FORMAT_2: MigrationStep[] = [
   { description: "Renaming tables, which stops processes of format 1", sql: () => RENAME_TABLES },
   { description: "Adding the tables for work that goes in steps", sql: addBulkWork },
@@ -277,4 +283,5 @@ export const FORMAT_2: MigrationStep[] = [
   { description: "Adding tenants' keys and the audit log", sql: addAuditLog },
   { description: "Adding the catalogue of event types", sql: addEventTypes },
   { description: "Adding the list of running processes", sql: addProcesses },
+  { description: "Adding channels and filters", sql: () => ADD_CHANNELS_AND_FILTERS },
 ];

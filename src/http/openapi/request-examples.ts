@@ -72,6 +72,15 @@ const FOR_OPERATORS: Record<string, RequestExample> = {
   },
   rotateSecret: { bodies: { "Sign with both for an hour": { overlap: "1h" } } },
   testDestination: { bodies: { "The gateway's own test event": {} } },
+  previewExpressions: {
+    bodies: {
+      "A message about a paid order": {
+        filter: "body.order > 1000",
+        transform: { body: "{'text': 'Order ' + string(body.order) + ' was paid'}" },
+        body: ORDER,
+      },
+    },
+  },
   listTransitions: FIRST_PAGE,
   getDestinationCounts: { query: { step: "10m" } },
   getRetryPolicy: { query: { format: "json" } },

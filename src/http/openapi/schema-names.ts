@@ -3,15 +3,18 @@ import * as delivery from "../../model/delivery.ts";
 import * as destination from "../../model/destination.ts";
 import * as event from "../../model/event.ts";
 import { eventTypeInput, eventTypeSchema } from "../../model/event-type.ts";
+import { previewInput, previewSchema } from "../../model/expression.ts";
 import { destinationHealthSchema, failureSchema, sourceHealthSchema } from "../../model/health.ts";
 import { jobInput, jobSchema } from "../../model/job.ts";
 import { createdKeySchema, keyInput, keySchema } from "../../model/key.ts";
 import * as portal from "../../model/portal-link.ts";
 import { callerSchema } from "../../model/principal.ts";
 import { purgeInput, purgeSchema } from "../../model/purge.ts";
+import { authSchema, tlsSchema } from "../../model/receiver-access.ts";
 import { backfillInput, replayInput, replaySchema } from "../../model/replay.ts";
 import { retryPolicySchema } from "../../model/retry-policy.ts";
 import * as settings from "../../model/settings.ts";
+import { signingSchema } from "../../model/signing.ts";
 import * as source from "../../model/source.ts";
 import { countsSchema, laneSchema, statusSchema } from "../../model/status.ts";
 import { erasureSchema, tenantInput, tenantPatch, tenantSchema } from "../../model/tenant.ts";
@@ -37,6 +40,7 @@ export const INPUT_SCHEMAS = {
   LimitsPatch: settings.settingsPatchFields.limits,
   RotationInput: destination.rotationInput,
   TestInput: destination.testInput,
+  PreviewInput: previewInput,
 
   BulkCancelInput: delivery.bulkCancelInput,
   BulkCancelFilter: delivery.bulkCancelInput.shape.filter,
@@ -75,6 +79,10 @@ export const OUTPUT_SCHEMAS = {
   BreakerSettings: settings.effectiveSettingsSchema.shape.breaker,
   LimitSettings: settings.effectiveSettingsSchema.shape.limits,
   SettingsLayers: settings.settingsLayersSchema,
+  Signing: signingSchema,
+  Auth: authSchema,
+  Tls: tlsSchema,
+  Preview: previewSchema,
   Secret: destination.secretSchema,
   Transition: destination.transitionSchema,
   LaneReport: laneSchema,

@@ -9,6 +9,7 @@ import {
   outlinedBatchInput,
   receiptSchema,
   sendQuery,
+  splitChannels,
 } from "../../model/event.ts";
 import { MEGABYTE } from "../../model/size.ts";
 import type { Api } from "../api.ts";
@@ -41,6 +42,7 @@ export function sendingRoutes(api: Api, { configuration }: Runtime): void {
         tenant: query.tenant,
         orderingKey: query.orderingKey,
         destinationId: query.destinationId,
+        channels: splitChannels(query.channels),
         body: body instanceof Uint8Array ? body : "",
         contentType: headers["content-type"] || null,
         contentEncoding: headers["content-encoding"] || undefined,

@@ -14,7 +14,8 @@ import {
 } from "../../policy/alerts.ts";
 import { failingSince, type HealthRecord } from "../../policy/health.ts";
 import { type SystemEvent, sendSystemEventGroups } from "../ingest/system-events.ts";
-import { decodeHealth } from "../queue/lane-health.ts";
+import { decodeHealth, noteDeath } from "../queue/lane-health.ts";
+import { readLanes, saveLanes } from "../queue/lanes.ts";
 import { type Subject, summarise } from "./alert-summary.ts";
 
 const BATCH = 500;
@@ -43,6 +44,7 @@ export async function raiseAlerts(tx: Transaction): Promise<boolean> {
   const wanted = [...new Set(waiting)];
   const laneIds = await lockSome(tx, wanted);
   const triggers = await takeTriggers(tx, laneIds);
+  await noteFailedFilters(tx, triggers);
 
   const due: DueAlerts[] = [];
   for (const { laneId, stored, lane, ...destination } of await readAlertStates(tx, laneIds)) {
@@ -97,6 +99,16 @@ async function lockSome({ dialect }: Transaction, laneIds: number[]): Promise<nu
   const first = laneIds.slice(0, 1);
   await dialect.lockLanes(first, []);
   return first;
+}
+
+/** A filter fails while its event is accepted, which locks no lane. Its health is told here. */
+async function noteFailedFilters(tx: Transaction, triggers: { laneId: number; kind: string }[]) {
+  const laneIds = triggers.filter(({ kind }) => kind === "expression").map(({ laneId }) => laneId);
+  if (laneIds.length === 0) return;
+
+  const lanes = await readLanes(tx, [...new Set(laneIds)]);
+  for (const lane of lanes) noteDeath(lane, tx.now);
+  await saveLanes(tx, lanes);
 }
 
 function oldestTriggers({ db }: Transaction) {

@@ -2,12 +2,14 @@ import type { AttemptRow, EventRow } from "../../db/tables.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import type { Attempt, Delivery } from "../../model/delivery.ts";
 import { type Credentials, MASK, mask, secretPartOf } from "../../model/mask.ts";
+import { maskProviderHeaders } from "../../model/provider-headers.ts";
 import {
   decodeRequestRecord,
   type RequestRecord,
   targetHashOf,
 } from "../../model/request-record.ts";
 import { formatTime } from "../../model/time.ts";
+import { readTransformedBody } from "./transformed-bodies.ts";
 
 // Rebuilds the request that `outbound/request.ts` sent, from the attempt's `RequestRecord`, its
 // event, and its destination as that was then. A test compares the two.
@@ -16,13 +18,6 @@ type SentEvent = Pick<
   EventRow,
   "id" | "type" | "createdAt" | "contentType" | "contentEncoding" | "size" | "headers"
 >;
-
-/** A provider's header with any other name is masked, because it may be a token. */
-const PUBLIC_PROVIDER_HEADER = new RegExp(
-  "^(user-agent|accept.*|traceparent)$|signature|hmac|" +
-    "(^|-)(event|delivery|topic|type|id|uuid|timestamp|time|at|version|domain|num|reason)$",
-);
-const SECRET_PROVIDER_HEADER = /token|secret|key|auth|session|password/;
 
 /** The request of each of a delivery's attempts, in the same order. */
 export async function readRequests(
@@ -46,13 +41,14 @@ export async function readRequests(
     return target;
   }
 
+  const bodyOf = readTransformedBody(tx, delivery);
   const requests: Attempt["request"][] = [];
   for (const attempt of attempts) {
     const record = attempt.request === null ? null : decodeRequestRecord(attempt.request);
     const target = attempt.request === null ? null : await targetOf(attempt, record);
-    requests.push(
-      target && { url: target.url, headers: headersOf(attempt, record, target, event, provider) },
-    );
+    const body = record?.transformed && { body: await bodyOf(record.transformed) };
+    const headers = target && headersOf(attempt, record, target, event, provider);
+    requests.push(target && headers && { url: target.url, headers, ...body });
   }
   return requests;
 }
@@ -107,30 +103,25 @@ function headersOf(
   provider: Record<string, string>,
 ): Record<string, string> {
   const url = new URL(target.url);
+  const transformed = record?.transformed;
+  const content = transformed ? { ...transformed, contentEncoding: null } : event;
   return {
     host: url.host,
     connection: "keep-alive",
     ...(record && { "user-agent": `Reknock/${record.version}` }),
     accept: "*/*",
-    ...maskProviderHeaders({ ...provider, ...record?.renewed }),
+    ...(!transformed && maskProviderHeaders({ ...provider, ...record?.renewed })),
     ...Object.fromEntries(Object.keys(target.headers).map((name) => [name.toLowerCase(), MASK])),
-    ...(secretPartOf(url) && { authorization: MASK }),
+    ...((secretPartOf(url) || record?.hasToken) && { authorization: MASK }),
     "webhook-id": event.id,
     "webhook-timestamp": String(Math.floor(attempt.startedAt / 1000)),
     ...(record && { "webhook-signature": record.signature }),
     "reknock-event-type": event.type,
     "reknock-event-time": formatTime(event.createdAt),
     "reknock-attempt": String(attempt.number),
-    ...(event.contentType && { "content-type": event.contentType }),
-    ...(event.contentEncoding && { "content-encoding": event.contentEncoding }),
-    "content-length": String(event.size),
+    ...(content.contentType && { "content-type": content.contentType }),
+    ...(content.contentEncoding && { "content-encoding": content.contentEncoding }),
+    ...record?.signingHeaders,
+    "content-length": String(content.size),
   };
-}
-
-function maskProviderHeaders(headers: Record<string, string>): Record<string, string> {
-  const isPublic = (name: string) =>
-    PUBLIC_PROVIDER_HEADER.test(name) && !SECRET_PROVIDER_HEADER.test(name);
-  return Object.fromEntries(
-    Object.entries(headers).map(([name, value]) => [name, isPublic(name) ? value : MASK]),
-  );
 }

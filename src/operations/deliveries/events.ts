@@ -1,4 +1,5 @@
 import { type Expression, expressionBuilder, type SqlBool, sql } from "kysely";
+import { decodeChannels } from "../../db/channels.ts";
 import { byId, readPage } from "../../db/paging.ts";
 import { unpackPayload } from "../../db/stored-payload.ts";
 import type { EventRow, Tables } from "../../db/tables.ts";
@@ -68,13 +69,19 @@ export function selectEvents(tx: Transaction) {
   return tx.db
     .selectFrom("events")
     .select(["id", "tenant", "source", "type", "contentType", "contentEncoding"])
-    .select(["orderingKey", "idempotencyKey", "query", "size", "createdAt"])
+    .select(["orderingKey", "idempotencyKey", "channels", "query", "size", "createdAt"])
     .select(visibleDeliveryCount(tx).as("deliveries"));
 }
 
 export function toEvent({
   createdAt,
+  channels,
   ...row
 }: Omit<EventRow, "payload" | "headers" | "isDirect">): Event {
-  return { ...row, unrouted: row.deliveries === 0, createdAt: formatTime(createdAt) };
+  return {
+    ...row,
+    channels: decodeChannels(channels),
+    unrouted: row.deliveries === 0,
+    createdAt: formatTime(createdAt),
+  };
 }

@@ -5,7 +5,7 @@ import type { Delivery } from "../../model/delivery.ts";
 import { quote, ReknockError } from "../../model/errors.ts";
 import { audit } from "../access/audit-log.ts";
 import { findDestination } from "../destinations/destinations.ts";
-import { createDeliveries } from "../ingest/accept-events.ts";
+import { createDeliveries } from "../ingest/create-deliveries.ts";
 import { findRoutes, notInTenant } from "../ingest/routing.ts";
 import { recordActions } from "./actions.ts";
 import { readDelivery } from "./deliveries.ts";

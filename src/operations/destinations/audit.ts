@@ -1,7 +1,8 @@
 import type { Transaction } from "../../db/transaction.ts";
 import type { AuditEntry } from "../../model/audit.ts";
 import { changesBetween } from "../../model/changes.ts";
-import { MASK, mask } from "../../model/mask.ts";
+import { MASK } from "../../model/mask.ts";
+import { viewOfTarget } from "../../model/target-view.ts";
 import { subscriptionOf } from "../../model/topics.ts";
 import { audit } from "../access/audit-log.ts";
 import type { DestinationDraft } from "./destinations.ts";
@@ -20,11 +21,7 @@ export function auditDestination(
   const changes = changesBetween(
     before && fieldsOf(before),
     after && fieldsOf(after),
-    (fields) => ({
-      ...fields,
-      ...mask(fields),
-      secret: MASK,
-    }),
+    withSecretsMasked,
   );
   const isOperatorOnly = [destination, before].some(
     (version) => version && subscriptionOf(version.config).sources.includes("system"),
@@ -33,17 +30,31 @@ export function auditDestination(
   return audit(tx, { action, resourceId: id, tenant, changes, isOperatorOnly });
 }
 
-function fieldsOf({ config, target: { url, headers, secret } }: DestinationDraft) {
-  const { description, timeout, retry, breaker, limits } = config;
+function fieldsOf({ config, target }: DestinationDraft) {
+  const { url, headers, secret, transform, signing, auth, tls } = target;
+  const { description, channels, filter, timeout, retry, breaker, limits } = config;
   return {
     url,
     headers,
     secret,
     description,
     ...subscriptionOf(config),
+    channels,
+    filter,
+    transform,
+    signing,
+    auth,
+    tls,
     timeout,
     retry,
     breaker,
     limits,
   };
+}
+
+/** A transform is masked too. It may hold a credential, and the log is not encrypted. */
+function withSecretsMasked(fields: ReturnType<typeof fieldsOf>) {
+  const view = viewOfTarget({ ...fields, retiring: [] });
+  const transform = view.transform && { ...view.transform, body: MASK };
+  return { ...fields, ...view, transform, secret: MASK };
 }

@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import { encodeChannels } from "../../db/channels.ts";
 import { encodeLaneState } from "../../db/lane-state.ts";
 import { byId, paged, readPage } from "../../db/paging.ts";
 import type { DestinationRow } from "../../db/tables.ts";
@@ -91,8 +92,8 @@ export function updateDestination(
 }
 
 /** A write, because the audit log records it. */
-export async function readSecret(tx: Transaction, id: string): Promise<string> {
-  return (await revealed(tx, await getDestination(tx, id))).target.secret;
+export async function revealTarget(tx: Transaction, id: string): Promise<Target> {
+  return (await revealed(tx, await getDestination(tx, id))).target;
 }
 
 /** Logs that the answer shows the secret. That of a repeated creation or rotation does too. */
@@ -263,6 +264,8 @@ function toColumns({ cipher }: Transaction, { id, tenant, config, target }: Dest
     tenant,
     config: JSON.stringify(config),
     target: cipher.encrypt(target),
+    channels: encodeChannels(config.channels),
+    filter: config.filter ?? null,
     apiOnly: isApiOnly(config) ? (1 as const) : (0 as const),
     // The URL's path is left out, because it may contain a secret.
     searchText: [id, tenant, new URL(target.url).host, config.description].join("\n").toLowerCase(),

@@ -1,4 +1,4 @@
-import type { EventContent } from "../../db/recent-events.ts";
+import { contentOf, type EventContent } from "../../db/recent-events.ts";
 import { unpackPayloads } from "../../db/stored-payload.ts";
 import type { EventRow } from "../../db/tables.ts";
 import type { Transaction } from "../../db/transaction.ts";
@@ -16,11 +16,11 @@ export interface ClaimedEvent extends EventContent {
   };
 }
 
-type Row = EventContent & Pick<EventRow, "tenant" | "source" | "headers">;
+type Row = EventContent & Pick<EventRow, "headers">;
 
 const EVENTS = `
   select id, type, created_at, content_type, content_encoding, size, payload,
-    tenant, source, headers
+    tenant, source, idempotency_key, headers
   from events where id = any($1)`;
 
 export async function readClaimedEvents(
@@ -47,8 +47,7 @@ async function readEvents(tx: Transaction, ids: string[]): Promise<ClaimedEvent[
   await runInSteps(unpackPayloads(rows));
 
   return rows.map((row) => {
-    const { id, type, createdAt, contentType, contentEncoding, size, payload, headers } = row;
-    const event = { id, type, createdAt, contentType, contentEncoding, size, payload };
+    const [event, { headers }] = [contentOf(row), row];
     if (headers === null) return event;
 
     // The tenant must match too: another tenant may have reused the id of a deleted source.

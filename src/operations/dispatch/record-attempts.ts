@@ -18,6 +18,7 @@ import { disable, setLaneState } from "../queue/lanes.ts";
 import { runOf } from "../queue/queue.ts";
 import type { Lease } from "./leases.ts";
 import { isOutdated } from "./outdated-results.ts";
+import { markStaleToken } from "./stale-tokens.ts";
 
 export interface FinishedAttempt {
   lane: LoadedLane;
@@ -47,6 +48,7 @@ export async function recordAttempts(tx: Transaction, attempts: FinishedAttempt[
   const retriedRows: Partial<QueueRow>[] = [];
 
   for (const { lane, row, lease, result } of attempts) {
+    if (lane.destination?.target.auth) await markStaleToken(tx, row, result);
     const { retry } = lane.rules;
     const actual = classify(limitStaleSocketRetries(result, row), retry.alsoRetry, tx.now);
     const outdated = lease !== null && isOutdated(result, lease.settings, lane);
@@ -150,7 +152,7 @@ function toAttemptRow(row: QueueRow, result: HttpResult, explanation: string): A
     responseBody: response && toStorableText(response.body),
     responseTruncated: response?.truncated ?? null,
     decision: toStorableText(explanation),
-    request: result.request ?? UNKNOWN_REQUEST,
+    request: failure?.error === "expression" ? null : (result.request ?? UNKNOWN_REQUEST),
   };
 }
 

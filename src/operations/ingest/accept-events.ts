@@ -1,15 +1,14 @@
+import { encodeChannels } from "../../db/channels.ts";
 import { packPayloads } from "../../db/stored-payload.ts";
-import type { DeliveryRow, EventRow } from "../../db/tables.ts";
+import type { EventRow } from "../../db/tables.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import { type ErrorData, ReknockError } from "../../model/errors.ts";
 import type { NewEvent, Receipt } from "../../model/event.ts";
 import { newId } from "../../model/ids.ts";
 import { runInSteps } from "../../model/steps.ts";
-import { isAlertSource, isPortalSource } from "../../model/topics.ts";
-import type { Ending } from "../queue/end-deliveries.ts";
-import { endDeliveries } from "../queue/end-deliveries.ts";
-import type { NewRun } from "../queue/queue.ts";
-import { enqueue } from "../queue/queue.ts";
+import { isAlertSource } from "../../model/topics.ts";
+import { createDeliveries, type Routing } from "./create-deliveries.ts";
+import { applyFilters, hasFilter } from "./filters.ts";
 import {
   firstAnswer,
   type KnownKeys,
@@ -19,7 +18,6 @@ import {
   toKeyRow,
 } from "./idempotency.ts";
 import { attachPayload } from "./large-payloads.ts";
-import type { Route } from "./routing.ts";
 import { loadRouter, type Router } from "./routing.ts";
 import { TenantAdmission } from "./tenant-admission.ts";
 
@@ -31,14 +29,6 @@ export type Acceptance = Receipt[] | ErrorData | Deferral;
 export interface Deferral {
   /** How many deliveries it would create. */
   deliveries: number;
-}
-
-/** An event and one destination that it goes to. */
-interface Routing {
-  event: Pick<EventRow, "id" | "type" | "source" | "size" | "orderingKey">;
-  route: Route;
-  /** The backfill that sends it, at its own pace. */
-  replayId?: string;
 }
 
 /** The rows that one submission adds, and its answer. */
@@ -81,22 +71,25 @@ export async function storeEvents(
 
   const plans: Plan[] = [];
   let total = 0;
-  const acceptances = submissions.map((submission, index): Acceptance => {
-    try {
-      tenants.assertNotErasing(submission);
-      const deliveries = countDeliveries(submission, known, router);
-      total += deliveries;
-      if (index > 0 && total > MAX_DELIVERIES_PER_TRANSACTION) return { deliveries };
-      const plan = planSubmission(submission, known, router, tx);
-      tenants.admit(plan.events, isRateLimited);
-      for (const [id, key] of plan.keys) known.set(id, key);
-      plans.push(plan);
-      return plan.receipts;
-    } catch (error) {
-      if (!(error instanceof ReknockError)) throw error;
-      return { code: error.code, message: error.message, retryAfterMs: error.retryAfterMs };
-    }
-  });
+
+  async function accept(submission: Submission, isFirst: boolean): Promise<Acceptance> {
+    tenants.assertNotErasing(submission);
+    const deliveries = countDeliveries(submission, known, router);
+    total += deliveries;
+    if (!isFirst && total > MAX_DELIVERIES_PER_TRANSACTION) return { deliveries };
+    if (deliveries > MAX_DELIVERIES_PER_SUBMISSION) throw tooManyDeliveries();
+
+    const plan = await planSubmission(submission, known, router, tx);
+    tenants.admit(plan.events, isRateLimited);
+    for (const [id, key] of plan.keys) known.set(id, key);
+    plans.push(plan);
+    return plan.receipts;
+  }
+
+  const acceptances: Acceptance[] = [];
+  for (const submission of submissions) {
+    acceptances.push(await accept(submission, acceptances.length === 0).catch(toRefusal));
+  }
 
   const keys = plans.flatMap((plan) => [...plan.keys.values()]);
   const events = plans.flatMap((plan) => plan.events);
@@ -116,41 +109,20 @@ export async function storeEvents(
   return acceptances;
 }
 
+function toRefusal(error: unknown): ErrorData {
+  if (!(error instanceof ReknockError)) throw error;
+  return { code: error.code, message: error.message, retryAfterMs: error.retryAfterMs };
+}
+
 function kindOfSource(source: string): "api" | "system" | "inbound" {
   if (source === "api") return source;
   return isAlertSource(source) ? "system" : "inbound";
 }
 
-/** Creates and queues a delivery for each routing. One to a disabled destination dies at once. */
-export async function createDeliveries(tx: Transaction, routings: Routing[]): Promise<string[]> {
-  const deliveries: DeliveryRow[] = [];
-  const runs: NewRun[] = [];
-  const endings: Ending[] = [];
-
-  for (const routing of routings) {
-    const delivery = toDeliveryRow(routing, tx.now);
-    deliveries.push(delivery);
-
-    const { event, route, replayId = null } = routing;
-    const [deliveryId, laneId] = [delivery.id, route.laneId];
-    if (route.status === "disabled") {
-      endings.push({
-        deliveryId,
-        outcome: { kind: "dead", reason: "disabled", laneId },
-        row: null,
-      });
-    } else {
-      runs.push({ deliveryId, laneId, event, attemptsSoFar: 0, replayId });
-    }
-  }
-
-  await tx.dialect.insert("deliveries", deliveries);
-  await enqueue(tx, runs);
-  if (endings.length > 0) await endDeliveries(tx, endings);
-  return deliveries.map(({ id }) => id);
-}
-
-/** A repeat creates no deliveries, and is not routed: its destination may have been deleted. */
+/**
+ * A delivery that a filter will leave out counts too, since a filter may cost as much. A repeat
+ * creates no deliveries, and is not routed: its destination may have been deleted.
+ */
 function countDeliveries(events: Submission, known: KnownKeys, router: Router): number {
   let count = 0;
   for (const event of events) {
@@ -159,12 +131,12 @@ function countDeliveries(events: Submission, known: KnownKeys, router: Router): 
   return count;
 }
 
-function planSubmission(
+async function planSubmission(
   events: Submission,
   known: KnownKeys,
   router: Router,
   tx: Transaction,
-): Plan {
+): Promise<Plan> {
   const plan: Plan = { receipts: [], events: [], routings: [], keys: new Map(), largePayloads: [] };
 
   for (const event of events) {
@@ -175,12 +147,15 @@ function planSubmission(
       continue;
     }
 
-    const routes = router(event);
-    const row = toEventRow(event, routes.length, tx);
+    const row = toEventRow(event, tx);
+    const subscribed = router(event);
+    const routes = subscribed.some(hasFilter)
+      ? await applyFilters({ ...row, headers: event.inbound?.headers }, subscribed)
+      : subscribed;
+    row.deliveries = routes.length;
     plan.events.push(row);
     plan.receipts.push({ id: row.id, deliveries: row.deliveries });
     for (const route of routes) plan.routings.push({ event: row, route });
-    if (plan.routings.length > MAX_DELIVERIES_PER_SUBMISSION) throw tooManyDeliveries();
 
     if (event.largePayload) {
       plan.largePayloads.push({ payloadId: event.largePayload.id, eventId: row.id });
@@ -190,7 +165,7 @@ function planSubmission(
   return plan;
 }
 
-function toEventRow(event: NewEvent, deliveries: number, { now, cipher }: Transaction): EventRow {
+function toEventRow(event: NewEvent, { now, cipher }: Transaction): EventRow {
   return {
     id: newId("evt", now),
     tenant: event.tenant,
@@ -200,30 +175,14 @@ function toEventRow(event: NewEvent, deliveries: number, { now, cipher }: Transa
     contentEncoding: event.payload.contentEncoding,
     orderingKey: event.orderingKey,
     idempotencyKey: event.idempotencyKey,
+    channels: encodeChannels(event.channels),
     size: event.largePayload?.size ?? event.payload.bytes.length,
-    deliveries,
+    deliveries: 0,
     createdAt: now,
     isDirect: event.destinationId === null ? 0 : 1,
     query: event.inbound?.query ?? null,
     headers: event.inbound ? cipher.encrypt(event.inbound.headers) : null,
     payload: event.payload.bytes,
-  };
-}
-
-function toDeliveryRow({ event, route }: Routing, now: number): DeliveryRow {
-  return {
-    id: newId("dlv", now),
-    eventId: event.id,
-    eventType: event.type,
-    destinationId: route.destinationId,
-    tenant: route.tenant,
-    apiOnly: isPortalSource(event.source) ? route.apiOnly : 0,
-    status: "pending",
-    reason: null,
-    attemptCount: 0,
-    lastStatusCode: null,
-    createdAt: now,
-    finishedAt: null,
   };
 }
 

@@ -110,6 +110,7 @@ export function* fingerprintInSteps(event: NewEvent): Steps<string> {
   return (yield* hashInSteps(startFingerprint(event), event.payload.bytes)).toString("base64url");
 }
 
-function startFingerprint({ type, orderingKey, destinationId }: NewEvent): Hash {
-  return createHash("sha256").update(JSON.stringify([type, orderingKey, destinationId]));
+function startFingerprint({ type, orderingKey, destinationId, channels = [] }: NewEvent): Hash {
+  const routing = [type, orderingKey, destinationId, ...channels];
+  return createHash("sha256").update(JSON.stringify(routing));
 }

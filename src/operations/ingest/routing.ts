@@ -1,3 +1,4 @@
+import { decodeChannels } from "../../db/channels.ts";
 import type { LaneStatus } from "../../db/tables.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import { quote, ReknockError } from "../../model/errors.ts";
@@ -11,11 +12,16 @@ export interface Route {
   tenant: string;
   apiOnly: 0 | 1;
   status: LaneStatus;
+  channels: string | null;
+  filter: string | null;
 }
 
+/** The destinations that subscribe to an event. Their filters have yet to be applied. */
 export type Router = (event: NewEvent) => Route[];
 
-const ROUTE = "destinations.id as destination_id, destinations.lane_id, tenant, api_only, status";
+const ROUTE = `
+  destinations.id as destination_id, destinations.lane_id, tenant, api_only, status, channels,
+  destinations.filter`;
 
 const ROUTES_BY_ID = `
   select ${ROUTE} from destinations
@@ -51,12 +57,19 @@ export async function loadRouter(tx: Transaction, events: NewEvent[]): Promise<R
   }
 
   return (event) => {
-    if (event.destinationId === null) return routesByKind.get(kindOf(event)) ?? [];
+    if (event.destinationId === null) {
+      return routesByKind.get(kindOf(event))?.filter((route) => sharesChannel(route, event)) ?? [];
+    }
 
     const route = named.get(event.destinationId);
     if (route?.tenant !== event.tenant) throw notInTenant(event.destinationId, event.tenant);
-    return [route];
+    return [{ ...route, filter: null }];
   };
+}
+
+function sharesChannel(route: Route, { channels = [] }: NewEvent): boolean {
+  if (route.channels === null) return true;
+  return decodeChannels(route.channels).some((name) => channels.includes(name));
 }
 
 /** Events of one kind have the same routes. Only the tenant, which is last, can contain a space. */

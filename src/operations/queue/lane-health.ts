@@ -37,8 +37,9 @@ export function noteAttempt(
     recordSuccess(healthOf(lane), result.durationMs, now);
     return;
   }
-  // A healthy receiver closes idle connections too, and the request is repeated at once.
-  if (classification.kind === "retry" && classification.cause === "stale-socket") return;
+  // A healthy receiver closes idle connections and revokes tokens too. The request is repeated at once.
+  const cause = classification.kind === "retry" ? classification.cause : null;
+  if (cause === "stale-socket" || cause === "stale-token") return;
 
   const statusCode = result.kind === "response" ? result.statusCode : null;
   const error = result.kind === "error" ? result : null;

@@ -90,7 +90,7 @@ export async function readLane(tx: Transaction, id: number): Promise<LoadedLane>
   return lane;
 }
 
-async function readLanes(tx: Transaction, ids: number[]): Promise<LoadedLane[]> {
+export async function readLanes(tx: Transaction, ids: number[]): Promise<LoadedLane[]> {
   type Row = LaneRow & DestinationColumns & { extraAgeMs: number; maxConcurrency: number | null };
   const rows = await tx.dialect.select<Row>(LANES, [ids]);
 

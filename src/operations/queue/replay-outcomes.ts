@@ -28,3 +28,13 @@ export async function countReplayOutcomes({ dialect, now }: Transaction, endings
     await dialect.change(ADD_OUTCOMES, [row.replayId, row.laneId, succeeded, dead, now]);
   }
 }
+
+/** Counts a backfill's deliveries that were dead letters from the start, and so never queued. */
+export async function countDeadAtOnce(
+  { dialect, now }: Transaction,
+  replayId: string,
+  laneId: number,
+  count: number,
+): Promise<void> {
+  if (count > 0) await dialect.change(ADD_OUTCOMES, [replayId, laneId, 0, count, now]);
+}

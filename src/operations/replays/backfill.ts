@@ -1,4 +1,5 @@
 import { type Expression, expressionBuilder, type SqlBool, sql } from "kysely";
+import { hasChannel } from "../../db/channels.ts";
 import type { Tables } from "../../db/tables.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import { OPERATOR } from "../../model/principal.ts";
@@ -13,9 +14,11 @@ import {
   getDestination,
   type StoredDestination,
 } from "../destinations/destinations.ts";
-import { createDeliveries } from "../ingest/accept-events.ts";
+import { createDeliveries } from "../ingest/create-deliveries.ts";
 import { findRoutes } from "../ingest/routing.ts";
 import { orderingGroupOf } from "../queue/ordering-groups.ts";
+import { countDeadAtOnce } from "../queue/replay-outcomes.ts";
+import { filterEvents } from "./backfill-filter.ts";
 import { ITEM_BATCH, type Item } from "./items.ts";
 
 // A backfill sends the stored events that a destination matches and has no delivery of.
@@ -85,17 +88,24 @@ export async function sendMissedEvents(
   // destination, and nothing records that any more.
   const events = missed.filter(({ deliveries, kept }) => kept >= deliveries);
 
+  const routings = await filterEvents(tx, events, route);
   const deliveryIds = await createDeliveries(
     tx,
-    events.map((event) => ({ event, route, replayId })),
+    routings.map((routing) => ({ ...routing, replayId })),
   );
+  const failures = routings.filter((routing) => routing.route.filterFailure).length;
+  await countDeadAtOnce(tx, replayId, route.laneId, failures);
   await tx.dialect.update(
     "events",
     "id",
-    events.map(({ id, deliveries }) => ({ id, deliveries: deliveries + 1 })),
+    routings.map(({ event: { id, deliveries } }) => ({ id, deliveries: deliveries + 1 })),
   );
   await recordActions(tx, deliveryIds, { type: "send", replayId });
-  return { changed: items.length - missed.length, expired: missed.length - events.length };
+  return {
+    changed: items.length - missed.length,
+    expired: missed.length - events.length,
+    filtered: events.length - routings.length,
+  };
 }
 
 async function readStillMissed(tx: Transaction, destination: StoredDestination, items: Item[]) {
@@ -126,11 +136,13 @@ function selectRange(
 /** The rules of `model/topics.ts`, as a condition on stored events. */
 function isMissedBy(tx: Transaction, destination: StoredDestination): Expression<SqlBool> {
   const { sources, eventTypes } = subscriptionOf(destination.config);
+  const { channels } = destination.config;
   return eb.and([
     visible(tx, "events"),
     eb("source", "in", sources),
     eb("tenant", "=", destination.tenant).or("source", "=", "system"),
     eb.or(eventTypes.map(hasType)),
+    ...(channels ? [eb.or(channels.map(hasChannel))] : []),
     eb("isDirect", "=", 0),
     // Events of format 1 do not say that they were for one destination, but tests always are.
     eb("type", "<>", TEST_EVENT_TYPE),

@@ -8,6 +8,7 @@ import { lockReplays } from "../dispatch/replay-pacing.ts";
 import { type LoadedLane, tryLockLanes } from "../queue/lanes.ts";
 import { waitForLanes } from "../queue/wait-for-lanes.ts";
 import { sendMissedEvents } from "./backfill.ts";
+import { itemsWithinStep } from "./backfill-filter.ts";
 import { type Item, readItems, takeItems } from "./items.ts";
 import { actingFor, finishReplay, requestOf } from "./replays.ts";
 
@@ -23,7 +24,9 @@ const BEHIND_MS = 500;
 export async function sendNextItems(tx: Transaction, read: ReplayRow): Promise<void> {
   const size = Math.min(Math.ceil((read.perSecond * STEP_MS) / 1000), MAX_PER_STEP);
   const next = await readItems(tx, read.id, read.cursor, size + 1);
-  const { items, lanes } = await lockLanesOfItems(tx, read, next.slice(0, size));
+  const paced = next.slice(0, size);
+  const wanted = read.kind === "backfill" ? await itemsWithinStep(tx, paced) : paced;
+  const { items, lanes } = await lockLanesOfItems(tx, read, wanted);
 
   // Another worker may have taken this step, or a caller may have cancelled the replay.
   const [replay] = await lockReplays(tx, [read.id]);

@@ -1,3 +1,4 @@
+import { asSvixHeaders } from "../standard-webhooks.ts";
 import { signedHeadersInSteps, verifyInSteps } from "../standard-webhooks-in-steps.ts";
 import type { Inbound, Provider } from "./provider.ts";
 
@@ -19,10 +20,7 @@ export const standardWebhooks: Provider = {
     if (!id) return {};
 
     const message = { id, timestamp: Math.floor(now / 1000), body };
-    const signed = yield* signedHeadersInSteps(message, secrets);
-    return Object.fromEntries(
-      Object.entries(signed).map(([name, value]) => [name.replace("webhook", "svix"), value]),
-    );
+    return asSvixHeaders(yield* signedHeadersInSteps(message, secrets));
   },
 };
 
