@@ -38,6 +38,8 @@ declare module "fastify" {
 
   interface FastifyRequest {
     caller: Caller;
+    /** On `performance.now()`. */
+    authenticatedAt: number;
     /** The use cases, acting as the caller's principal. */
     gateway: AllUseCases;
   }

@@ -6,6 +6,9 @@ import { ReknockError } from "../model/errors.ts";
 import { PORTAL_TOKEN_PREFIX } from "../model/portal-token.ts";
 import type { Api } from "./api.ts";
 
+/** A body may take minutes to arrive, and its key may be revoked meanwhile. */
+const RECHECK_AFTER_MS = 1000;
+
 /**
  * Authenticates each request, checks its role against the route's `config`, and sets
  * `request.gateway` to act as that principal. A route that names no role is for admin keys only.
@@ -13,12 +16,19 @@ import type { Api } from "./api.ts";
 export function requireKey(api: Api, gateway: Runtime): void {
   api.decorateRequest("caller");
   api.decorateRequest("gateway");
+  api.decorateRequest("authenticatedAt", 0);
 
   api.addHook("onRequest", async (request) => {
     const { scope, tenant, expiresAt, actor } = await authenticate(request, gateway);
 
     request.caller = { scope, tenant, expiresAt };
     request.gateway = gateway.actingAs({ role: scope, tenant, actor });
+    request.authenticatedAt = performance.now();
+  });
+
+  api.addHook("preValidation", (request, _reply, done) => {
+    if (performance.now() - request.authenticatedAt < RECHECK_AFTER_MS) done();
+    else authenticate(request, gateway).then(() => done(), done);
   });
 }
 

@@ -70,6 +70,10 @@ test("an erasure shuts a tenant out at once, and leaves its name in the audit lo
   );
   const slowUpload = beginPost(source.url);
   slowUpload.outgoing.write(MARK);
+  const slowSend = beginPost(`${gateway.url}/v1/events?type=a`, {
+    authorization: `Bearer ${key.apiKey.key}`,
+  });
+  slowSend.outgoing.write(MARK);
   await key.get("/v1/caller");
 
   // Its first step logs the change of a destination, so the erasure cannot get anywhere yet.
@@ -94,6 +98,8 @@ test("an erasure shuts a tenant out at once, and leaves its name in the audit lo
   await erased(gateway);
   slowUpload.outgoing.end();
   expect((await slowUpload.answer).status).not.toBe(200);
+  slowSend.outgoing.end();
+  expect((await slowSend.answer).status).toBe(401);
 
   expect(await columnsWithMark(gateway.database)).toEqual([
     "audit_entries.resource_id",
