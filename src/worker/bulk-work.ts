@@ -10,6 +10,7 @@ export interface BulkWork {
 }
 
 const POLL_MS = 1000;
+const FREE_SHARE_WHILE_ERASING = 0.01;
 
 /**
  * Starts the loops that finish what a request or an upgrade began: jobs, erasures, updates of a lane's
@@ -53,8 +54,10 @@ function runJobsStep(store: Store, logger: Logger, pollMs: number): LoopStep {
 function runErasuresStep(store: Store, logger: Logger, pollMs: number): LoopStep {
   async function runStep(tenant: string): Promise<void> {
     const step = await store.planErasureStep(tenant);
-    if (step?.isLast) await store.shrink(0);
-    if (step) await store.runErasureStep(step);
+    if (!step) return;
+    // Shrinking at each step keeps SQLite's free list and checkpoints short.
+    await store.shrink(step.isLast ? 0 : FREE_SHARE_WHILE_ERASING);
+    await store.runErasureStep(step);
   }
 
   const erasures: SteppedWork = { table: "tenantErasures", noun: "removal", runStep, restShare: 1 };

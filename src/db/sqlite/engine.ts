@@ -47,8 +47,12 @@ export async function openSqlite(
     },
     failure: () => threads.find(({ failure }) => failure)?.failure ?? null,
     async shrink(keptShare) {
-      let hasMore: unknown = true;
-      while (hasMore) hasMore = (await writer.ask({ kind: "shrink", keptShare })).value;
+      // The file shrinks only at a checkpoint. Frequent ones are short, so no write waits long.
+      while ((await writer.ask({ kind: "shrink", keptShare })).value) {
+        await writer.ask({ kind: "checkpoint", mode: "passive" });
+      }
+      // A truncating checkpoint also empties the WAL, for which it waits for readers.
+      await writer.ask({ kind: "checkpoint", mode: keptShare === 0 ? "truncate" : "passive" });
     },
     async rewrite() {
       await writer.ask({ kind: "rewrite" });

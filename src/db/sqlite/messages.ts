@@ -11,6 +11,7 @@ export type Request =
   | { kind: "open"; options: ThreadOptions }
   | { kind: "call"; call: Call }
   | { kind: "shrink"; keptShare: number }
+  | { kind: "checkpoint"; mode: "passive" | "truncate" }
   | { kind: "rewrite" }
   | { kind: "check-files" }
   | { kind: "close" };

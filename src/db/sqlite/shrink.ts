@@ -1,20 +1,28 @@
 import type { Database } from "better-sqlite3";
 
-/** Small steps let other writes run in between, and fit in the WAL on a nearly full disk. */
-const PAGES_PER_STEP = 500;
+/**
+ * A step is bounded by time, because SQLite searches the whole list of free pages for each page that
+ * it moves. Short steps let other writes run in between, and fit in the WAL on a nearly full disk.
+ */
+const STEP_MS = 3;
+const PAGES_PER_STATEMENT = 8;
 
 /** Returns some free pages to the file system, and says whether more are left. */
 export function shrinkStep(connection: Database, keptShare: number): boolean {
   const read = (name: string) => Number(connection.pragma(name, { simple: true }));
-  const spare = Math.floor(read("freelist_count") - keptShare * read("page_count"));
-
-  if (spare > 0) connection.exec(`pragma incremental_vacuum(${Math.min(spare, PAGES_PER_STEP)})`);
+  let spare = Math.floor(read("freelist_count") - keptShare * read("page_count"));
   // A file that was rebuilt by hand without `auto_vacuum` gives up no pages.
-  if (spare > PAGES_PER_STEP && read("auto_vacuum") !== 0) return true;
+  if (spare <= 0 || read("auto_vacuum") === 0) return false;
 
-  // The file shrinks only at a checkpoint. A truncating checkpoint also waits for readers.
-  connection.pragma(`wal_checkpoint(${keptShare === 0 ? "truncate" : "passive"})`);
-  return false;
+  const vacuum = connection.transaction(() => {
+    const endsAt = performance.now() + STEP_MS;
+    do {
+      connection.exec(`pragma incremental_vacuum(${Math.min(spare, PAGES_PER_STATEMENT)})`);
+      spare -= PAGES_PER_STATEMENT;
+    } while (spare > 0 && performance.now() < endsAt);
+  });
+  vacuum.immediate();
+  return spare > 0;
 }
 
 /**

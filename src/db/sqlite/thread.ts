@@ -7,6 +7,7 @@ import type { Call, Committed, OperationTable } from "../engine.ts";
 import { noEffects, operationRunner } from "../engine.ts";
 import { assertCurrentFormat } from "../migrations/migrations.ts";
 import type { DatabaseAccess } from "../transaction.ts";
+import { checkpoint } from "./checkpoint.ts";
 import { connect } from "./dialect.ts";
 import { formatReader, openForReading, openForWriting } from "./file.ts";
 import { FileGuard } from "./file-guard.ts";
@@ -104,6 +105,8 @@ class OperationServer {
         return this.#open(request.options);
       case "shrink":
         return shrinkStep(this.#connection, request.keptShare);
+      case "checkpoint":
+        return checkpoint(this.#connection, request.mode);
       case "rewrite":
         return rewrite(this.#connection);
       case "check-files":

@@ -45,7 +45,7 @@ export async function cancelDeliveries(
   ids: string[],
   status: "pending" | "dead",
 ): Promise<number> {
-  await waitForLanesOfDeliveries(tx, ids);
+  await waitForLanes(tx, await findLanesToLock(tx, "id", ids));
   await lockLanesOfDeliveries(tx, ids);
   return cancelLocked(tx, ids, status, { isBulk: true });
 }
@@ -81,24 +81,24 @@ async function cancelLocked(
 }
 
 export async function lockLanesOfDeliveries(tx: Transaction, ids: string[]): Promise<void> {
-  await tx.dialect.lockLanes(await findLanesToLock(tx, ids), []);
-}
-
-export async function waitForLanesOfDeliveries(tx: Transaction, ids: string[]): Promise<void> {
-  await waitForLanes(tx, await findLanesToLock(tx, ids));
+  await tx.dialect.lockLanes(await findLanesToLock(tx, "id", ids), []);
 }
 
 /**
- * The lanes under which these deliveries can change. A delivery has two such lanes if it is
- * still queued for a deleted destination whose id has been used again.
+ * The lanes under which the deliveries with these ids, or of these events, can change. A delivery
+ * has two such lanes if it is still queued for a deleted destination whose id has been used again.
  */
-async function findLanesToLock(tx: Transaction, ids: string[]): Promise<number[]> {
+export async function findLanesToLock(
+  tx: Transaction,
+  by: "id" | "eventId",
+  ids: string[],
+): Promise<number[]> {
   const rows = await tx.db
     .selectFrom("deliveries")
     .leftJoin("deliveryQueue", "deliveryQueue.deliveryId", "deliveries.id")
     .leftJoin("destinations", "destinations.id", "deliveries.destinationId")
     .select(["deliveryQueue.laneId as queuedIn", "destinations.laneId"])
-    .where(tx.dialect.inList("deliveries.id", ids))
+    .where(tx.dialect.inList(`deliveries.${by}`, ids))
     .execute();
 
   const laneIds = rows.flatMap(({ queuedIn, laneId }) => [queuedIn ?? [], laneId ?? []].flat());

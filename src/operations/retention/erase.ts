@@ -9,11 +9,12 @@ const BATCH_BYTES = 16 * MEGABYTE;
 /** The first rows that fit in one batch, by count and by payload bytes. Always at least one. */
 export function limitToBatch<Row extends { size: number; deliveries?: number }>(
   rows: Row[],
+  limit = BATCH,
 ): Row[] {
   let bytes = 0;
   let count = 0;
   return rows.filter(({ size, deliveries = 1 }) => {
-    const fits = bytes < BATCH_BYTES && count < BATCH;
+    const fits = bytes < BATCH_BYTES && count < limit;
     bytes += size;
     count += deliveries;
     return fits;

@@ -4,11 +4,12 @@ import type { Transaction } from "../../db/transaction.ts";
 import { changesBetween } from "../../model/changes.ts";
 import type { Purge, PurgeFilter } from "../../model/purge.ts";
 import { auditBulk } from "../access/audit-log.ts";
-import { lockLanesOfDeliveries, waitForLanesOfDeliveries } from "../deliveries/cancel.ts";
+import { findLanesToLock } from "../deliveries/cancel.ts";
 import { matchingEvents } from "../deliveries/events.ts";
 import { deleteUnusedChanges } from "../destinations/changes.ts";
 import { dequeue, findQueueRows } from "../queue/queue.ts";
 import { lanesOfLeased, recallLeasesAhead } from "../queue/recall-leases.ts";
+import { waitForLanes } from "../queue/wait-for-lanes.ts";
 import { BATCH, deleteEventsWithoutDeliveries, deleteHistory, limitToBatch } from "./erase.ts";
 
 /**
@@ -21,6 +22,7 @@ export async function findPurgeable(
   { eventId, ...filter }: PurgeFilter,
   startedAt: number,
   before: string,
+  limit = BATCH,
 ): Promise<string[]> {
   const rows = await tx.db
     .selectFrom("events")
@@ -30,9 +32,9 @@ export async function findPurgeable(
     .where("createdAt", "<=", startedAt)
     .$if(before !== "", (query) => query.where("id", "<", before))
     .orderBy("id", "desc")
-    .limit(BATCH)
+    .limit(limit)
     .execute();
-  return limitToBatch(rows).map(({ id }) => id);
+  return limitToBatch(rows, limit).map(({ id }) => id);
 }
 
 /** What purging these events would erase. */
@@ -46,10 +48,10 @@ export async function purgeEvents(
   ids: string[],
   includeUndelivered: boolean,
 ): Promise<Purge> {
-  await waitForLanesOfDeliveries(tx, (await planPurge(tx, ids, true)).deliveryIds);
+  await waitForLanes(tx, await findLanesToLock(tx, "eventId", ids));
   await takeNamedLock(tx, "erasure");
   // Read again: until the lock above was taken, an event could gain a delivery.
-  await lockLanesOfDeliveries(tx, (await planPurge(tx, ids, true)).deliveryIds);
+  await tx.dialect.lockLanes(await findLanesToLock(tx, "eventId", ids), []);
 
   const { eventIds, deliveryIds, purge } = await planPurge(tx, ids, includeUndelivered);
   await eraseDeliveries(tx, deliveryIds);
