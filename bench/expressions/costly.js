@@ -24,7 +24,7 @@ export async function costlyExpressions() {
   return checks;
 }
 
-export async function longestHoldOf(work) {
+async function longestHoldOf(work) {
   let [longestMs, lastAt, isOver] = [0, performance.now(), false];
   const watching = (async () => {
     while (!isOver) {

@@ -34,13 +34,14 @@ export async function startReknock(
   scope,
   database,
   receiver,
-  { tenants = 1, flags, wrapper } = {},
+  { tenants = 1, fields, flags, wrapper, bin } = {},
 ) {
-  const gateway = await startGateway(scope, database, flags, wrapper);
+  const gateway = await startGateway(scope, database, flags, wrapper, bin);
   let added = 0;
 
   async function keepAdding() {
-    while (added < tenants) await gateway.addDestination(receiver, { tenant: `t${added++}` });
+    while (added < tenants)
+      await gateway.addDestination(receiver, { tenant: `t${added++}`, ...fields });
   }
   await Promise.all([keepAdding(), keepAdding(), keepAdding(), keepAdding()]);
   return { ...gateway, receiver, tenants };
