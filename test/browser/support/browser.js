@@ -6,11 +6,39 @@ import { chromium } from "../../support/programs.js";
 
 const TIMEOUT_MS = 45_000;
 
+const DISABLED_FEATURES = [
+  // With these, each new context starts three renderers that no test uses.
+  "SpareRendererForSitePerProcess",
+  "WebUIOmniboxAimPopup",
+  "WebUIOmniboxPopup",
+  // Playwright disables these itself, but Chromium reads only the last `--disable-features`.
+  "AimEnabled",
+  "AvoidCorsURLLoaderRestartOnRedirect",
+  "AvoidUnnecessaryBeforeUnloadCheckSync",
+  "DestroyProfileOnBrowserClose",
+  "HttpsFirstBalancedModeAutoEnable",
+  "HttpsUpgrades",
+  "LensOverlay",
+  "MediaRouter",
+  "NetworkTimeServiceQuerying",
+  "OptimizationHints",
+  "PaintHolding",
+  "PreconnectToSearch",
+  "SuppressFullscreenFromUnfocusedView",
+  "ThirdPartyStoragePartitioning",
+];
+
+const FLAGS = [
+  `--disable-features=${DISABLED_FEATURES}`,
+  // Drawing directly is cheaper than emulating a graphics card.
+  "--disable-gpu",
+];
+
 /** Runs a browser for a file's tests. Returns a function that opens a gateway's dashboard in it. */
 export function withBrowser() {
   let browser;
   beforeAll(async () => {
-    browser = await driver.launch({ executablePath: chromium });
+    browser = await driver.launch({ executablePath: chromium, args: FLAGS });
   });
   afterAll(() => browser.close());
 
