@@ -30,7 +30,7 @@ export async function findTenantsToExpire({ db }: Transaction, time: number): Pr
 
 /** Leaves a tenant due whose retention was edited after `time`. */
 export async function postponeExpiry(
-  { dialect, now }: Transaction,
+  { dialect }: Transaction,
   tenants: DueTenant[],
   time: number,
 ): Promise<void> {
@@ -38,6 +38,6 @@ export async function postponeExpiry(
     "update tenants set retention_due_at = $2 where name = $1 and retention_due_at <= $3";
   for (const { name, retentionMs } of tenants.toSorted((a, b) => (a.name < b.name ? -1 : 1))) {
     const intervalMs = Math.max(MIN_INTERVAL_MS, Math.min(retentionMs / 10, MAX_INTERVAL_MS));
-    await dialect.change(text, [name, now + Math.round(intervalMs), time]);
+    await dialect.change(text, [name, time + Math.round(intervalMs), time]);
   }
 }
