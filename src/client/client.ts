@@ -36,6 +36,7 @@ import type {
   Replay,
   ReplayInput,
   ReplayQuery,
+  ResponsesQuery,
   RetryPolicy,
   RotationInput,
   Secret,
@@ -91,6 +92,7 @@ function eventMethods(api: Transport, jobs: JobMethods) {
     list: (query?: EventQuery) => api.json<EventPage>("GET", path, { query }),
     get: (id: string) => api.json<Event>("GET", resourcePath(path, id)),
     payload: (id: string) => api.bytes(resourcePath(path, id, "payload")),
+    erasePayload: (id: string) => api.json<void>("DELETE", resourcePath(path, id, "payload")),
     deliver: (id: string, destinationId: string) =>
       api.json<Delivery>("POST", resourcePath(path, id, "deliveries"), {
         json: { destinationId },
@@ -135,6 +137,7 @@ function destinationMethods(api: Transport) {
       api.json<Destination>("PATCH", resourcePath(path, id), { json }),
     delete: (id: string) => api.json<void>("DELETE", resourcePath(path, id)),
     pause: action("pause"),
+    disable: action("disable"),
     resume: action("resume"),
     retry: action("retry"),
     backfill,
@@ -172,6 +175,8 @@ function deliveryMethods(api: Transport, jobs: JobMethods) {
     replay: action("replay"),
     retry: action("retry"),
     cancel: action("cancel"),
+    eraseResponses: (id: string, query?: ResponsesQuery) =>
+      api.json<void>("DELETE", resourcePath(path, id, "responses"), { query }),
     /** Runs as a job, and resolves when that is done. A dry run is one request. */
     cancelMany: async (
       json: BulkCancelInput,

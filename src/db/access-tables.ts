@@ -28,6 +28,7 @@ export interface TenantRow {
   /** Sorts by creation time. */
   position: number;
   name: string;
+  alias: string | null;
   displayName: string;
   searchText: string;
   /** JSON. */
@@ -43,6 +44,8 @@ export interface TenantRow {
   ratePaidUntil: number;
   isErasing: 0 | 1;
   createdAt: number;
+  /** Null until it is first edited. */
+  updatedAt: number | null;
 }
 
 export interface AuditRow {

@@ -7,6 +7,9 @@ import type { EventRow } from "./tables.ts";
 
 type StoredPayload = Pick<EventRow, "size" | "payload">;
 
+/** The `payloadExpiresAt` of an event whose payload has been erased. Its `size` is then 0. */
+export const PAYLOAD_ERASED = 0;
+
 /** A shorter payload saves too little to pay for the call. */
 const MIN_BYTES = 256;
 

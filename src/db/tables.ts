@@ -124,7 +124,8 @@ export interface DestinationRow {
   config: string;
   /** `Target`, encoded by `SecretCipher`. */
   target: string;
-  /** This column and the next two are derived from `config`, so that routing need not parse it. */
+  /** This column and the next three are derived from `config`, so that queries need not parse it. */
+  alias: string | null;
   channels: string | null;
   filter: string | null;
   apiOnly: 0 | 1;
@@ -186,6 +187,8 @@ export interface EventRow {
   query: string | null;
   /** The provider's headers, encoded by `SecretCipher`. */
   headers: string | null;
+  /** When the payload is to be erased, if before its event. `PAYLOAD_ERASED` once it has been. */
+  payloadExpiresAt: number | null;
   /** Deflated, or empty if it is stored in `payloadParts`. Read it with `stored-payload.ts`. */
   payload: Uint8Array;
 }
@@ -390,6 +393,8 @@ export interface EventTypeRow {
   jsonSchema: string | null;
   example: string | null;
   archived: 0 | 1;
+  /** JSON. */
+  metadata: string;
   createdAt: number;
   updatedAt: number;
 }

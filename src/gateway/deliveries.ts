@@ -8,11 +8,12 @@ import {
   type DeliveryFilter,
   deliveryFilter,
   deliveryQuery,
+  responsesQuery,
   type Total,
 } from "../model/delivery.ts";
 import type { Page } from "../model/page.ts";
 import { parse, parseId } from "../model/validation.ts";
-import { assertOwnFilter } from "../operations/access/confinement.ts";
+import { assertOperator, assertOwnFilter } from "../operations/access/confinement.ts";
 import { CANCEL_BATCH } from "../operations/deliveries/cancel.ts";
 import type { Store } from "../operations/store.ts";
 import { forEachBatch } from "./for-each-batch.ts";
@@ -51,6 +52,12 @@ export class Deliveries {
   /** Stops a pending delivery, or discards a dead letter. */
   async cancel(id: string): Promise<Delivery> {
     return this.#store.cancelDelivery(parseId(id));
+  }
+
+  /** Erases the bodies and headers of its attempts' responses, and keeps their statuses. */
+  async eraseResponses(id: string, query: z.input<typeof responsesQuery> = {}): Promise<void> {
+    assertOperator(this.#store.principal, "Only the operator can erase a response.");
+    return this.#store.eraseResponses(parseId(id), parse(responsesQuery, query).attempt);
   }
 
   /** Cancels every match of a filter. If the call is interrupted, repeating it cancels the rest. */

@@ -56,7 +56,9 @@ export function toDraft(
   const ownRetry = ownRetryOf({ retry, updatedAt }, readFrom?.config, destinationDefaults);
   const channels = input.channels?.length ? input.channels : undefined;
   const subscription = { sources, eventTypes, channels, filter: input.filter ?? undefined };
-  const config = { description, ...subscription, timeout, ...ownRetry, breaker, limits };
+  const metadata = Object.keys(input.metadata ?? {}).length > 0 ? input.metadata : undefined;
+  const labels = { alias: input.alias ?? undefined, description, metadata };
+  const config = { ...labels, ...subscription, timeout, ...ownRetry, breaker, limits };
   assertCoherent(effectiveSettings(config, destinationDefaults));
   return { id, tenant, config, target };
 }
@@ -68,7 +70,9 @@ export function toView(stored: StoredDestination, defaults: Settings): Destinati
     id: stored.id,
     url,
     tenant: stored.tenant,
+    alias: stored.config.alias ?? null,
     description: stored.config.description ?? "",
+    metadata: stored.config.metadata ?? {},
     ...subscriptionOf(stored.config),
     channels: stored.config.channels ?? [],
     filter: stored.config.filter ?? null,

@@ -28,11 +28,11 @@ import { type Page, pageQuery } from "../model/page.ts";
 import { isRetrySentBack } from "../model/preset-edit.ts";
 import { type BackfillInput, backfillInput, type Replay } from "../model/replay.ts";
 import { describeRetryPolicy, type RetryPolicy } from "../model/retry-policy.ts";
-import type { SettingsLayers } from "../model/settings.ts";
+import type { Settings, SettingsLayers } from "../model/settings.ts";
 import { toSettings } from "../model/settings-edit.ts";
 import type { LaneReport } from "../model/status.ts";
 import { parse, parseId } from "../model/validation.ts";
-import { assertMaySet, tenantToWrite } from "../operations/access/confinement.ts";
+import { assertMaySet, assertUnconfined, tenantToWrite } from "../operations/access/confinement.ts";
 import type {
   DestinationDraft,
   StoredDestination,
@@ -74,7 +74,19 @@ export class Destinations {
     input: DestinationInput,
     options: IdempotencyOptions = {},
   ): Promise<CreatedDestination> {
-    const parsed = this.#parse(input);
+    return this.#create(this.#parse(input), options);
+  }
+
+  /** Like `create`, with a `retry` that the program chose. So it applies to a portal's too. */
+  async createWithRetry(
+    input: DestinationInput,
+    retry: Settings["retry"],
+    options: IdempotencyOptions = {},
+  ): Promise<CreatedDestination> {
+    return this.#create({ ...this.#parse(input), retry }, options);
+  }
+
+  async #create(parsed: z.output<typeof destinationInput>, options: IdempotencyOptions) {
     const { principal } = this.#store;
     const tenant = tenantToWrite(principal, parsed.tenant);
     const scope = { action: "destination.create", tenant, subject: identityOf(parsed) } as const;
@@ -142,6 +154,11 @@ export class Destinations {
     return this.#view(await this.#store.pauseDestination(parseId(id)));
   }
 
+  /** Its pending deliveries, and those of new events, become dead letters until it is resumed. */
+  async disable(id: string): Promise<Destination> {
+    return this.#view(await this.#store.disableDestination(parseId(id)));
+  }
+
   /** Also enables a disabled destination, and resets its breaker. */
   async resume(id: string): Promise<Destination> {
     return this.#view(await this.#store.resumeDestination(parseId(id)));
@@ -185,6 +202,13 @@ export class Destinations {
 
   async secret(id: string): Promise<Secret> {
     return secretsOf(await this.#store.revealTarget(parseId(id)));
+  }
+
+  /** The values of some of its headers. The audit log records this as the reading of a secret. */
+  async headers(id: string, names: string[]): Promise<Record<string, string>> {
+    assertUnconfined(this.#store.principal, "Only the operator can read the value of a header.");
+    const { headers } = await this.#store.revealTarget(parseId(id));
+    return Object.fromEntries(Object.entries(headers).filter(([name]) => names.includes(name)));
   }
 
   async rotateSecret(

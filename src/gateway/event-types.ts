@@ -1,6 +1,7 @@
 import type { EventType, EventTypeInput, EventTypeQuery } from "../model/event-type.ts";
 import { eventTypeInput, eventTypeQuery } from "../model/event-type.ts";
 import { eventType } from "../model/fields.ts";
+import { type IdempotencyOptions, toRequestKey } from "../model/idempotency.ts";
 import type { Page } from "../model/page.ts";
 import { parse } from "../model/validation.ts";
 import { assertUnconfined } from "../operations/access/confinement.ts";
@@ -38,14 +39,32 @@ export class EventTypes {
 }
 
 export async function putEventType(store: Store, name: string, input: EventTypeInput) {
+  const fields = parseFields(store, input);
+  return store.putEventType(parseName(name), fields);
+}
+
+/** Refuses a name that is in the catalogue, unless it is archived. */
+export async function createEventType(
+  store: Store,
+  name: string,
+  input: EventTypeInput,
+  options: IdempotencyOptions,
+): Promise<EventType> {
+  const fields = parseFields(store, input);
+  const scope = { action: "event-type.create", tenant: null, subject: name } as const;
+  return store.createEventType(parseName(name), fields, toRequestKey(options, scope, fields));
+}
+
+function parseFields(store: Store, input: EventTypeInput) {
   assertUnconfined(store.principal, SHARED);
   const {
     description = "",
     schema = null,
     example = null,
     archived = false,
+    metadata,
   } = parse(eventTypeInput, input);
-  return store.putEventType(parseName(name), { description, schema, example, archived });
+  return { description, schema, example, archived, metadata };
 }
 
 function parseName(name: unknown): string {

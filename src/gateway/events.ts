@@ -13,6 +13,7 @@ import {
   type Payload,
   type Receipt,
 } from "../model/event.ts";
+import { line } from "../model/fields.ts";
 import { checkPayload, toNewEvent } from "../model/new-event.ts";
 import type { Purge, PurgeInput } from "../model/purge.ts";
 import { purgeInput } from "../model/purge.ts";
@@ -34,6 +35,8 @@ import { forEachBatch } from "./for-each-batch.ts";
 /** Payloads are checked in steps of about this size, in which each counts as at least 1 KB. */
 const BYTES_PER_STEP = 128 * 1024;
 
+const REQUEST_ID = line(256);
+
 export class Events {
   readonly #store: Store;
   readonly #batcher: EventBatcher;
@@ -46,9 +49,19 @@ export class Events {
   }
 
   /** Resolves once the event and its deliveries are on disk. */
-  async send(input: EventInput): Promise<Receipt> {
+  send(input: EventInput): Promise<Receipt> {
+    return this.sendOnce(input, undefined);
+  }
+
+  /**
+   * Like `send`, for a caller that names its requests. A retry of the request gets the first answer,
+   * and any other use of the event's `idempotencyKey` is refused.
+   */
+  async sendOnce(input: EventInput, requestId: string | undefined): Promise<Receipt> {
     const parsed = parse(eventInput, input, { subject: "The event" });
     const event = this.#toNewEvent(parsed);
+    if (requestId)
+      event.requestId = parse(REQUEST_ID, requestId, { subject: "The idempotency key" });
     if (this.#store.principal.tenant !== null) await this.#assertDestinationsVisible([event]);
     return this.#batcher.submitOne(
       event,
@@ -87,6 +100,12 @@ export class Events {
 
     // A payload that is stored in parts is empty in its event's row.
     return { ...stored, bytes: await readParts(this.#store, await this.#store.getEvent(id)) };
+  }
+
+  /** Erases the payload and cancels the pending deliveries. The event and its history stay. */
+  async erasePayload(id: string): Promise<void> {
+    assertOperator(this.#store.principal, "Only the operator can erase a payload.");
+    return this.#store.erasePayload(parseId(id));
   }
 
   /** Sends a stored event to a destination of its tenant that missed it. */

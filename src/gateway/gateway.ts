@@ -29,7 +29,7 @@ export interface Gateway extends UseCases, Pick<AllUseCases, "tenants" | "keys" 
 }
 
 /** A gateway with the parts that only the server uses. */
-export interface Runtime extends Gateway, AllUseCases {
+export interface Runtime extends Omit<Gateway, keyof AllUseCases>, AllUseCases {
   configuration: Configuration;
   authenticator: Authenticator;
   inboundWebhooks: InboundWebhooks;

@@ -48,4 +48,9 @@ export class PortalLinks {
   async revoke(id: string): Promise<void> {
     return this.#store.deletePortalLink(parseId(id));
   }
+
+  /** Ends the link whose token is calling. */
+  async revokeOwn(): Promise<void> {
+    return this.#store.deleteOwnPortalLink();
+  }
 }

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { invalidField } from "../model/errors.ts";
 import { tenant as tenantField } from "../model/fields.ts";
+import { type IdempotencyOptions, toRequestKey } from "../model/idempotency.ts";
 import { mergePatch } from "../model/merge-patch.ts";
 import type { Page } from "../model/page.ts";
 import type {
@@ -8,6 +9,7 @@ import type {
   TenantFields,
   TenantInput,
   TenantPatch,
+  TenantProfile,
   TenantQuery,
 } from "../model/tenant.ts";
 import { tenantInput, tenantPatch, tenantQuery, withBlanks } from "../model/tenant.ts";
@@ -71,8 +73,23 @@ export async function putTenant(store: Store, name: string, input: TenantInput) 
 
   return save(store, name, (before) => {
     const kept = isByTenant && before && { limits: before.limits, retention: before.retention };
-    return withBlanks({ ...kept, ...parsed });
+    return withBlanks({ alias: before?.alias, ...kept, ...parsed });
   });
+}
+
+/** Refuses a name that is in use. `request` is what a repeat of the idempotency key must equal. */
+export function createTenant(
+  store: Store,
+  name: string,
+  input: TenantInput,
+  options: IdempotencyOptions,
+  request: unknown,
+): Promise<TenantProfile> {
+  const fields = withBlanks(parse(tenantInput, input));
+  tenantToWrite(store.principal, name);
+
+  const scope = { action: "tenant.create", tenant: store.principal.tenant } as const;
+  return store.createTenant(parseName(name), fields, toRequestKey(options, scope, request));
 }
 
 /** Reads, changes and writes, and retries if another writer changed the tenant in between. */

@@ -40,6 +40,10 @@ export const bulkCancelInput = z.strictObject({
   dryRun,
 });
 
+export const responsesQuery = z.strictObject({
+  attempt: integerOrText(1, 1_000_000_000).optional().describe("Only the attempt of this number."),
+});
+
 export const totalSchema = z.object({ total: z.int() });
 
 export const causeSchema = z.object({

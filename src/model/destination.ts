@@ -6,6 +6,7 @@ import {
   channels,
   duration,
   eventType,
+  jsonObject,
   line,
   readOnly,
   tenant,
@@ -43,7 +44,7 @@ import {
 } from "./signing.ts";
 import { headerName, headers, headerValue, secret, url } from "./target-fields.ts";
 
-const typePattern = z
+export const typePattern = z
   .string()
   .max(200)
   .regex(
@@ -61,7 +62,9 @@ const sourceName = z
 const fields = {
   url,
   tenant,
+  alias: line(200).nullable().describe("A name of your own, unique within the tenant."),
   description: text(1000),
+  metadata: jsonObject("8KB").describe("Your own data about it. Its tenant's portal can read it."),
   sources: z
     .array(sourceName)
     .min(1)
@@ -159,7 +162,9 @@ export const destinationSchema = z.object({
   id: anyId,
   url: z.string().describe("With any password masked."),
   tenant,
+  alias: z.string().nullable(),
   description: z.string(),
+  metadata: z.record(z.string(), z.unknown()),
   sources: z.array(z.string()),
   eventTypes: z.array(z.string()),
   channels: z.array(z.string()),
@@ -211,7 +216,9 @@ export type Transition = z.output<typeof transitionSchema>;
 
 /** What was set on a destination, apart from anything secret. */
 export interface DestinationConfig extends Settings, OwnRetry {
+  alias?: string;
   description?: string;
+  metadata?: Record<string, unknown>;
   sources?: string[];
   eventTypes?: string[];
   channels?: string[];

@@ -9,6 +9,7 @@ const fields = {
     .describe("A JSON Schema. Events are not checked against it."),
   example: text(262_144).nullable().describe("A payload, as text."),
   archived: z.boolean().describe("The portal no longer offers it. Its events are still accepted."),
+  metadata: jsonObject("256KB").describe("Your own data. PUT keeps it unless it is given."),
 };
 
 export const eventTypeInput = z

@@ -4,6 +4,7 @@ import {
   booleanOrText,
   channels,
   contentHeader,
+  duration,
   eventType,
   instant,
   line,
@@ -24,6 +25,9 @@ const routingFields = z.strictObject({
   orderingKey: orderingKey.optional(),
   destinationId: anyId.optional().describe("Send to this one only, whatever it subscribes to."),
   channels: channels.optional().describe("A destination with channels needs one of these."),
+  payloadRetention: duration("1s", "36500d")
+    .optional()
+    .describe("Erase the payload after this long, if the event is still stored."),
 });
 
 export const sendQuery = routingFields.extend({
@@ -140,6 +144,8 @@ export const eventSchema = z.object({
   channels: z.array(z.string()),
   query: z.string().nullable().describe("The query string that an inbound event came with."),
   size: z.int().describe("Of the payload, in bytes."),
+  payloadExpiresAt: timestamp.nullable().describe("When its `payloadRetention` ends."),
+  payloadErased: z.boolean().describe("If so, its size is 0 and it cannot be sent again."),
   deliveries: z.int(),
   unrouted: z.boolean(),
   createdAt: timestamp,
@@ -188,6 +194,12 @@ export interface NewEvent {
   destinationId: string | null;
   idempotencyKey: string | null;
   channels?: string[];
+  payloadRetentionMs?: number;
+  /**
+   * Names the request, so that a retry of it gets the first answer. Any other request with the same
+   * `idempotencyKey` is then refused, even if it is for an equal event.
+   */
+  requestId?: string;
   /** The rest of the request that a provider made. */
   inbound?: {
     headers: Record<string, string>;

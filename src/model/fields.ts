@@ -71,7 +71,7 @@ export const contentHeader = z
   .max(255)
   .regex(/^[\x20-\x7e]+$/, "must be printable ASCII on one line");
 
-const channel = z
+export const channel = z
   .string()
   .trim()
   .max(128)

@@ -13,6 +13,8 @@ interface KeyScope {
     | "destination.create"
     | "destination.rotate"
     | "source.create"
+    | "tenant.create"
+    | "event-type.create"
     | "replay"
     | "backfill"
     | "job";

@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import { isFormType } from "./content-type.ts";
+import { parseDuration } from "./duration.ts";
 import { ReknockError } from "./errors.ts";
 import type { eventInput, NewEvent, Payload } from "./event.ts";
 import { firstCharacter, scanJson } from "./json/scanner.ts";
@@ -26,6 +27,7 @@ export function toNewEvent(input: z.output<typeof eventInput>): NewEvent {
     destinationId: input.destinationId ?? null,
     idempotencyKey: input.idempotencyKey ?? null,
     channels: input.channels,
+    payloadRetentionMs: input.payloadRetention ? parseDuration(input.payloadRetention) : undefined,
   };
 }
 

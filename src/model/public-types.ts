@@ -1,6 +1,6 @@
 // The types that the use cases take and return. `reknock` and `reknock/client` both export them.
 import type { z } from "zod";
-import type { deliveryQuery } from "./delivery.ts";
+import type { deliveryQuery, responsesQuery } from "./delivery.ts";
 import type { destinationQuery, rotationInput, testInput } from "./destination.ts";
 import type { eventQuery } from "./event.ts";
 import type { pageQuery } from "./page.ts";
@@ -50,5 +50,6 @@ export type DestinationQuery = z.input<typeof destinationQuery>;
 export type EventQuery = z.input<typeof eventQuery>;
 export type PageQuery = z.input<typeof pageQuery>;
 export type ReplayQuery = z.input<typeof replayQuery>;
+export type ResponsesQuery = z.input<typeof responsesQuery>;
 export type RotationInput = z.input<typeof rotationInput>;
 export type TestInput = z.input<typeof testInput>;

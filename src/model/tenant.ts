@@ -10,6 +10,9 @@ const limitFields = {
 };
 
 const fields = {
+  alias: line(200)
+    .nullable()
+    .describe("A second name, by which the Svix API finds it. PUT keeps it unless it is given."),
   displayName: line(200, { mayBeEmpty: true }),
   metadata: jsonObject("8KB").describe("Your own data about the tenant."),
   limits: z.strictObject(limitFields).partial().describe("Null falls back to the defaults."),
@@ -22,6 +25,7 @@ const READ_ONLY_FIELDS = {
   usage: readOnly,
   health: readOnly,
   createdAt: readOnly,
+  updatedAt: readOnly,
 };
 
 export const tenantInput = z.strictObject({ ...fields, ...READ_ONLY_FIELDS }).partial();
@@ -45,6 +49,7 @@ export const tenantSchema = z.object({
     .object({ failing: z.int(), degraded: z.int() })
     .describe("How many of its destinations are in each `health.state`."),
   createdAt: timestamp,
+  updatedAt: timestamp,
 });
 
 export const erasureSchema = tenantSchema.pick({ name: true, status: true });
@@ -59,10 +64,14 @@ export type TenantLimits = Tenant["limits"];
 /** What a caller can set on a tenant. */
 export type TenantFields = Pick<Tenant, keyof typeof fields>;
 
+/** A tenant without what has to be counted. */
+export type TenantProfile = Omit<Tenant, "usage" | "health">;
+
 export function withBlanks(given: z.output<typeof tenantInput>): TenantFields {
-  const { displayName = "", metadata = {}, limits = {}, retention = null } = given;
+  const { alias = null, displayName = "", metadata = {}, limits = {}, retention = null } = given;
   const { eventsPerSecond = null, destinations = null, concurrency = null } = limits;
   return {
+    alias,
     displayName,
     metadata,
     limits: { eventsPerSecond, destinations, concurrency },

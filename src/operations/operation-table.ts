@@ -20,6 +20,7 @@ import {
 } from "./access/keys.ts";
 import {
   createPortalLink,
+  deleteOwnPortalLink,
   deletePortalLink,
   findPortalLink,
   listPortalLinks,
@@ -38,6 +39,7 @@ import { retryDelivery } from "./deliveries/retry-now.ts";
 import { routeEvent } from "./deliveries/route-event.ts";
 import {
   deleteDestination,
+  disableDestination,
   pauseDestination,
   resumeDestination,
   retryDestination,
@@ -51,6 +53,7 @@ import {
   updateDestination,
 } from "./destinations/destinations.ts";
 import {
+  createEventType,
   deleteEventType,
   getEventType,
   listEventTypes,
@@ -84,17 +87,38 @@ import { cancelReplay, createReplay, getReplay, listReplays } from "./replays/re
 import { countReplay, planReplay } from "./replays/selection.ts";
 import { planReplayStep, runReplayStep } from "./replays/steps.ts";
 import { addCounts, readCounts } from "./reports/counts.ts";
+import {
+  findDestinationOfTenant,
+  rangeOfDestinations,
+  rangeOfEventTypes,
+} from "./reports/destination-listings.ts";
+import {
+  countByProgress,
+  findEventOfTenant,
+  rangeOfAttempts,
+  rangeOfDeliveriesWithDestinations,
+  rangeOfDeliveriesWithEvents,
+  rangeOfEvents,
+} from "./reports/history-listings.ts";
 import { readLaneReport } from "./reports/lane-report.ts";
 import { announceProcess, removeProcess } from "./reports/processes.ts";
 import { hasMoreDestinationsThan, readStatus } from "./reports/status.ts";
 import { probeWrite } from "./reports/write-probe.ts";
 import { deleteLanes, findUnusedLanes } from "./retention/deleted-lanes.ts";
+import {
+  erasePayload,
+  erasePayloads,
+  eraseResponses,
+  findExpiredPayloads,
+} from "./retention/erase-content.ts";
 import { deleteExpired, findExpired } from "./retention/expire.ts";
 import { deleteOldRecords, hasOldRecords } from "./retention/old-records.ts";
 import { findPurgeable, previewPurge, purgeEvents, startPurging } from "./retention/purge.ts";
 import { findTenantsToExpire, postponeExpiry } from "./retention/tenant-retention.ts";
 import { beginErasure, planErasureStep, runErasureStep } from "./tenants/erasure.ts";
-import { findTenantFields, getTenant, listTenants, saveTenant } from "./tenants/tenants.ts";
+import { findTenantName, findTenantProfile, rangeOfTenants } from "./tenants/listings.ts";
+import { createTenant, saveTenant } from "./tenants/save-tenant.ts";
+import { findTenantFields, getTenant, listTenants } from "./tenants/tenants.ts";
 
 /** Every operation, grouped by the kind of connection it needs. `Store` has a method for each. */
 export const OPERATIONS = {
@@ -113,11 +137,13 @@ export const OPERATIONS = {
     updateDestination,
     deleteDestination,
     pauseDestination,
+    disableDestination,
     resumeDestination,
     retryDestination,
     revealTarget,
     continueBacklogUpdate,
     putEventType,
+    createEventType,
     deleteEventType,
 
     replayDelivery,
@@ -149,8 +175,12 @@ export const OPERATIONS = {
     deleteLanes,
     startPurging,
     purgeEvents,
+    erasePayload,
+    erasePayloads,
+    eraseResponses,
 
     saveTenant,
+    createTenant,
     beginErasure,
     runErasureStep,
     postponeExpiry,
@@ -161,6 +191,7 @@ export const OPERATIONS = {
     noteKeyUse,
     createPortalLink,
     deletePortalLink,
+    deleteOwnPortalLink,
     beginEncryption,
     encryptSecrets,
     encryptHeaders,
@@ -176,6 +207,7 @@ export const OPERATIONS = {
     findUsableKey,
     findPortalLink,
     findSources,
+    findTenantName,
     hasMoreDestinationsThan,
   },
 
@@ -230,6 +262,7 @@ export const OPERATIONS = {
     readStatus,
     readCounts,
     findExpired,
+    findExpiredPayloads,
     hasOldRecords,
     findUnusedLanes,
     findPurgeable,
@@ -250,5 +283,17 @@ export const OPERATIONS = {
     findTenantsToExpire,
     getEventType,
     listEventTypes,
+
+    findTenantProfile,
+    findDestinationOfTenant,
+    findEventOfTenant,
+    rangeOfTenants,
+    rangeOfDestinations,
+    rangeOfEventTypes,
+    rangeOfEvents,
+    rangeOfDeliveriesWithEvents,
+    rangeOfDeliveriesWithDestinations,
+    rangeOfAttempts,
+    countByProgress,
   },
 } satisfies OperationTable;

@@ -69,6 +69,7 @@ async function* batches(store: Store, options: RetentionOptions, starts: ScanSta
     hasDeleted ||= scan.hasDeleted;
   }
   if (yield* expireTenants(store, now)) hasDeleted = true;
+  if (yield* expirePayloads(store)) hasDeleted = true;
 
   while (await store.hasOldRecords(auditRetention))
     yield await store.deleteOldRecords(auditRetention);
@@ -105,6 +106,17 @@ async function* expireTenants(store: Store, now: number) {
     due = await store.findTenantsToExpire(now);
   }
   return hasDeleted;
+}
+
+/** Returns whether it erased anything. */
+async function* expirePayloads(store: Store) {
+  let ids = await store.findExpiredPayloads();
+  const hasErased = ids.length > 0;
+  while (ids.length > 0) {
+    yield await store.erasePayloads(ids);
+    ids = await store.findExpiredPayloads();
+  }
+  return hasErased;
 }
 
 async function* deleteUnusedLanes(store: Store) {

@@ -45,6 +45,9 @@ test("each kind of change is logged once, and neither sends nor background work 
     );
     await post(`/v1/${path}/${id}/cancel`);
   }
+  await post(`${spare.path}/disable`);
+  await gateway.delete(`${delivery}/responses`);
+  await gateway.delete(`/v1/events/${event.id}/payload`);
   await post("/v1/events/purge", { filter: { tenant: "default" }, includeUndelivered: true });
   await gateway.delete(lane.path);
 

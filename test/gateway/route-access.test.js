@@ -20,14 +20,14 @@ const RULES = {
   "own portal": `
     replayDelivery retryDelivery createReplay cancelReplay createDestination updateDestination
     deleteDestination getSecret rotateSecret pauseDestination resumeDestination testDestination
-    backfillDestination`,
+    backfillDestination disableDestination`,
   "read own": `
     getDestinationSettings listJobs getJob listSources getSource listPortalLinks listTenants getTenant
     listAuditEntries`,
   own: `
     putDestination retryDestination cancelDelivery cancelDeliveries deliverEvent purgeEvents
     createJob cancelJob createSource putSource updateSource rotateSourceSecret deleteSource
-    createPortalLink revokePortalLink putTenant updateTenant`,
+    createPortalLink revokePortalLink putTenant updateTenant erasePayload eraseResponses`,
   "send own": "sendEvent sendBatch",
   "read metrics": "metrics",
   nobody: "deleteTenant createKey listKeys revokeKey putEventType deleteEventType",

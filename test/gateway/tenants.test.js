@@ -36,6 +36,7 @@ test("a tenant exists from its first use of any kind, and shows its usage and he
   ]);
   expect(await gateway.get("/v1/tenants/by-destination")).toEqual({
     name: "by-destination",
+    alias: null,
     displayName: "",
     metadata: {},
     limits: NO_LIMITS,
@@ -44,6 +45,7 @@ test("a tenant exists from its first use of any kind, and shows its usage and he
     usage: { destinations: 2, backlog: 1, deadLetters: 3 },
     health: { failing: 1, degraded: 0 },
     createdAt: expect.any(String),
+    updatedAt: expect.any(String),
   });
 });
 
@@ -71,7 +73,10 @@ test("a tenant is created, edited, searched for and paged through, whatever its 
     limits: { destinations: 2, concurrency: 4 },
   });
   expect(patched.metadata).toEqual({ crm: { id: 7 } });
-  expect(await gateway.request("PUT", path, patched)).toMatchObject({ status: 200, body: patched });
+  expect(await gateway.request("PUT", path, patched)).toMatchObject({
+    status: 200,
+    body: { ...patched, updatedAt: expect.any(String) },
+  });
 
   await gateway.put("/v1/tenants/bigxshop-1000");
   for (const search of ["öl", "ÖL &", "100%", "big_"]) {

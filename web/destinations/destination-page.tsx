@@ -81,10 +81,14 @@ function Body({ destination }: { destination: Destination }) {
               isStacked
               of={{
                 Id: <code>{id}</code>,
+                Alias: destination.alias && <code>{destination.alias}</code>,
                 Tenant: isOperator && destination.tenant,
                 Sources: <SourceNames tenant={destination.tenant} sources={destination.sources} />,
                 "Event types": <code>{destination.eventTypes.join(", ")}</code>,
                 Headers: Object.keys(destination.headers).join(", "),
+                Metadata: Object.keys(destination.metadata).length > 0 && (
+                  <code>{JSON.stringify(destination.metadata)}</code>
+                ),
                 Created: <ExactTime at={destination.createdAt} />,
               }}
             />

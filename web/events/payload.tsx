@@ -17,6 +17,14 @@ export function Payload({ eventId }: { eventId: string }) {
   const event = useStaticQuery(["payload's event", eventId], () => api.events.get(eventId));
   const [isRequested, setRequested] = useState(false);
 
+  if (event.data?.payloadErased) {
+    return (
+      <Card title="Payload">
+        <p className="muted">This payload has been erased, so the event cannot be sent again.</p>
+      </Card>
+    );
+  }
+
   const save = (
     <ActionButton
       label="Download"

@@ -55,7 +55,7 @@ function Actions({ tenant }: { tenant: Tenant }) {
 }
 
 function Details({
-  tenant: { name, usage, limits, retention, metadata, createdAt },
+  tenant: { name, alias, usage, limits, retention, metadata, createdAt },
 }: {
   tenant: Tenant;
 }) {
@@ -71,6 +71,7 @@ function Details({
           isStacked
           of={{
             Name: <code>{name}</code>,
+            Alias: alias && <code>{alias}</code>,
             Destinations: link("/destinations", {}, usage.destinations),
             Backlog: link("/deliveries", { status: "pending" }, usage.backlog),
             "Dead letters": link("/dead-letters", {}, usage.deadLetters),

@@ -68,14 +68,19 @@ async function toJsonLines(client: Client, deadLetters: Delivery[]): Promise<str
 
 /** The payload is exported as a string, not nested JSON, so that no parser rounds its numbers. */
 async function withEvent({ events }: Client, deadLetter: Delivery) {
-  const { source, contentType, contentEncoding, orderingKey } = await events.get(
+  const { source, contentType, contentEncoding, orderingKey, payloadErased } = await events.get(
     deadLetter.eventId,
   );
-  const bytes = Buffer.from(await events.payload(deadLetter.eventId));
-  const payload = isUtf8(bytes)
+  const payload = payloadErased
+    ? { payloadErased }
+    : asText(Buffer.from(await events.payload(deadLetter.eventId)));
+  return { ...deadLetter, source, contentType, contentEncoding, orderingKey, ...payload };
+}
+
+function asText(bytes: Buffer) {
+  return isUtf8(bytes)
     ? { payload: bytes.toString() }
     : { payloadBase64: bytes.toString("base64") };
-  return { ...deadLetter, source, contentType, contentEncoding, orderingKey, ...payload };
 }
 
 /** A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first. */

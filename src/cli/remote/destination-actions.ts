@@ -19,6 +19,7 @@ export function addDestinationActions(group: Command): Command {
     group.command(`${name} <id>`).description(summary);
 
   action("pause", "keep its deliveries waiting").action(change("pause", "Paused"));
+  action("disable", "make dead letters of its deliveries").action(change("disable", "Disabled"));
   action("resume", "resume or enable it, and reset its breaker").action(
     change("resume", "Resumed"),
   );
@@ -42,7 +43,7 @@ export function addDestinationActions(group: Command): Command {
   return group;
 }
 
-function change(name: "pause" | "resume" | "retry", done: string) {
+function change(name: "pause" | "disable" | "resume" | "retry", done: string) {
   return remoteAction(async ({ client, printResult }, id) => {
     await printResult(await client.destinations[name](id), [`${done} ${id}.`]);
   });

@@ -16,6 +16,7 @@ export function describeDestination(destination: Destination, lane?: LaneReport)
   const { lastFailure } = health;
   return formatFields({
     Id: destination.id,
+    Alias: destination.alias,
     URL: destination.url,
     Tenant: destination.tenant,
     Description: destination.description,

@@ -160,6 +160,7 @@ function describe(tenant: Tenant): string[] {
   const { limits, usage, metadata } = tenant;
   return formatFields({
     Name: tenant.name,
+    Alias: tenant.alias,
     "Display name": tenant.displayName,
     State: stateOf(tenant),
     Destinations: usage.destinations,

@@ -269,6 +269,25 @@ const ADD_CHANNELS_AND_FILTERS = `
   alter table destinations add column filter text;
 `;
 
+function addAliases({ key }: Ddl): string {
+  return `
+    alter table tenants add column alias ${key};
+    alter table tenants add column updated_at bigint;
+    create unique index tenants_by_alias on tenants (alias) where alias is not null;
+
+    alter table destinations add column alias ${key};
+    create unique index destinations_by_alias on destinations (tenant, alias)
+      where alias is not null;
+
+    alter table event_types add column metadata text not null default '{}';
+  `;
+}
+
+const ADD_PAYLOAD_EXPIRY = `
+  alter table events add column payload_expires_at bigint;
+  create index events_by_payload_expiry on events (payload_expires_at) where payload_expires_at > 0;
+`;
+
 export const FORMAT_2: MigrationStep[] = [
   { description: "Renaming tables, which stops processes of format 1", sql: () => RENAME_TABLES },
   { description: "Adding the tables for work that goes in steps", sql: addBulkWork },
@@ -284,4 +303,6 @@ export const FORMAT_2: MigrationStep[] = [
   { description: "Adding the catalogue of event types", sql: addEventTypes },
   { description: "Adding the list of running processes", sql: addProcesses },
   { description: "Adding channels and filters", sql: () => ADD_CHANNELS_AND_FILTERS },
+  { description: "Adding aliases, and the metadata of event types", sql: addAliases },
+  { description: "Adding the expiry of payloads", sql: () => ADD_PAYLOAD_EXPIRY },
 ];

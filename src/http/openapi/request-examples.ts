@@ -86,6 +86,7 @@ const FOR_OPERATORS: Record<string, RequestExample> = {
   getRetryPolicy: { query: { format: "json" } },
 
   listDeliveries: FIRST_PAGE,
+  eraseResponses: { query: { attempt: 1 } },
   summariseDeadLetters: { query: { since: "2025-01-01" } },
   cancelDeliveries: {
     bodies: { "Count a tenant's dead letters": { filter: { tenant }, dryRun: true } },

@@ -6,6 +6,7 @@ import {
   deliveryFilter,
   deliveryQuery,
   deliverySchema,
+  responsesQuery,
   totalSchema,
 } from "../../model/delivery.ts";
 import { pageOf } from "../../model/page.ts";
@@ -103,6 +104,24 @@ export function deliveryRoutes(api: Api): void {
       },
     },
     ({ gateway, params }) => gateway.deliveries.cancel(params.id),
+  );
+
+  api.delete(
+    "/deliveries/:id/responses",
+    {
+      schema: {
+        tags,
+        operationId: "eraseResponses",
+        summary: "Erase the bodies and headers that its receiver answered with",
+        params: idParams,
+        querystring: responsesQuery,
+        response: { 204: z.null().describe("Erased") },
+      },
+    },
+    async ({ gateway, params, query }, reply) => {
+      await gateway.deliveries.eraseResponses(params.id, query);
+      return reply.status(204).send(null);
+    },
   );
 
   api.post(

@@ -62,6 +62,21 @@ export function destinationActionRoutes(api: Api): void {
   );
 
   api.post(
+    "/destinations/:id/disable",
+    {
+      config: { portal: true },
+      schema: {
+        tags,
+        operationId: "disableDestination",
+        summary: "Stop sending, and make dead letters of its deliveries",
+        params: idParams,
+        response: { 200: destinationSchema },
+      },
+    },
+    ({ gateway, params }) => gateway.destinations.disable(params.id),
+  );
+
+  api.post(
     "/destinations/:id/resume",
     {
       config: { portal: true },

@@ -65,6 +65,24 @@ export function eventRoutes(api: Api): void {
     },
   );
 
+  api.delete(
+    "/events/:id/payload",
+    {
+      schema: {
+        tags,
+        operationId: "erasePayload",
+        summary: "Erase an event's payload, and keep its history",
+        description: "Its pending deliveries are cancelled, and it cannot be sent again.",
+        params: idParams,
+        response: { 204: z.null().describe("Erased") },
+      },
+    },
+    async ({ gateway, params }, reply) => {
+      await gateway.events.erasePayload(params.id);
+      return reply.status(204).send(null);
+    },
+  );
+
   api.post(
     "/events/:id/deliveries",
     {

@@ -42,6 +42,7 @@ export function sendingRoutes(api: Api, { configuration }: Runtime): void {
         tenant: query.tenant,
         orderingKey: query.orderingKey,
         destinationId: query.destinationId,
+        payloadRetention: query.payloadRetention,
         channels: splitChannels(query.channels),
         body: body instanceof Uint8Array ? body : "",
         contentType: headers["content-type"] || null,

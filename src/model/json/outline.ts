@@ -10,6 +10,10 @@ export interface Outline {
   items?: { each: Outline; max: number };
   /** Gives a text of over 1 MB as its UTF-8 bytes, which overwrite its JSON in the input. */
   mayBeBytes?: boolean;
+  /** Gives a field's JSON as the bytes that it has in the input. */
+  isRaw?: boolean;
+  /** Builds all of a value of up to 64 KB. */
+  isWhole?: boolean;
 }
 
 /** JSON up to this size is built whole, which is quicker than choosing from it. */
@@ -27,7 +31,9 @@ const decoder = new TextDecoder();
  * object or array. Throws a `SyntaxError` for invalid JSON.
  */
 export function* parseOutline(json: Uint8Array, outline: Outline): Steps<unknown> {
-  if (json.length <= MAX_WHOLE_BYTES) return parseWhole(json);
+  if (outline.isRaw) return json;
+  const maxWholeBytes = outline.isWhole ? BYTES_PER_STEP : MAX_WHOLE_BYTES;
+  if (json.length <= maxWholeBytes && !hasRawField(outline)) return parseWhole(json);
 
   const first = firstCharacter(json);
   if (first === "{") return yield* parseObject(json, outline.fields ?? {});
@@ -36,6 +42,10 @@ export function* parseOutline(json: Uint8Array, outline: Outline): Steps<unknown
 
   assertValid(yield* scanJson(json));
   return first === '"' && outline.mayBeBytes ? yield* unescapeInPlace(json) : {};
+}
+
+function hasRawField({ fields }: Outline): boolean {
+  return fields !== undefined && Object.values(fields).some(({ isRaw }) => isRaw);
 }
 
 function* parseObject(json: Uint8Array, fields: Record<string, Outline>): Steps<unknown> {

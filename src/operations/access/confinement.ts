@@ -91,6 +91,10 @@ export function visible(
   return (role === "portal" ? VISIBLE_TO_PORTAL : VISIBLE_TO_KEY)[table](tenant);
 }
 
+export function isOwnTenant({ tenant }: Principal, name: string): boolean {
+  return tenant === null || tenant === name;
+}
+
 /** The tenant of a new event or destination. Throws if the caller names one that is not its own. */
 export function tenantToWrite(
   { role, tenant }: Principal,

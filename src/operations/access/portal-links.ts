@@ -3,7 +3,7 @@ import type { PortalLinkRow } from "../../db/access-tables.ts";
 import { byId, readPage } from "../../db/paging.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import { changesBetween } from "../../model/changes.ts";
-import { notFound } from "../../model/errors.ts";
+import { notFound, ReknockError } from "../../model/errors.ts";
 import { newId } from "../../model/ids.ts";
 import type { Page } from "../../model/page.ts";
 import type { PortalLink, portalLinkQuery } from "../../model/portal-link.ts";
@@ -35,6 +35,15 @@ export async function deletePortalLink(tx: Transaction, id: string): Promise<voi
     .executeTakeFirst();
   if (!deleted) throw notFound("portal link", id);
   await audit(tx, { action: "portal-link.revoke", resourceId: id, tenant: deleted.tenant });
+}
+
+/** The link whose token is calling. A portal sees no links, so it is named by the principal. */
+export async function deleteOwnPortalLink(tx: Transaction): Promise<void> {
+  const { actor, tenant } = tx.principal;
+  if (actor?.kind !== "portal") {
+    throw new ReknockError("forbidden", "Only a portal link can log out. Revoke a key instead.");
+  }
+  await deletePortalLink({ ...tx, principal: { role: "admin", tenant, actor } }, actor.id);
 }
 
 export async function findPortalLink(tx: Transaction, hash: string): Promise<PortalLink | null> {

@@ -88,7 +88,7 @@ async function listAttempts(tx: Transaction, delivery: Delivery): Promise<Attemp
   return rows.map((row, index) => toAttempt(row, requests[index] ?? null));
 }
 
-function selectDeliveries({ db }: Transaction) {
+export function selectDeliveries({ db }: Transaction) {
   return db
     .selectFrom("deliveries")
     .leftJoin("deliveryQueue", "deliveryQueue.deliveryId", "deliveries.id")
@@ -96,7 +96,9 @@ function selectDeliveries({ db }: Transaction) {
     .select(["deliveryQueue.stage", "deliveryQueue.dueAt"]);
 }
 
-function toDelivery(row: DeliveryRow & { stage: Stage | null; dueAt: number | null }): Delivery {
+export function toDelivery(
+  row: DeliveryRow & { stage: Stage | null; dueAt: number | null },
+): Delivery {
   const { stage, dueAt, createdAt, finishedAt, apiOnly: _, ...rest } = row;
   const isWaiting = stage !== null && stage !== "blocked" && stage !== "leased";
   return {

@@ -1,15 +1,19 @@
 import { type Expression, expressionBuilder, type SqlBool, sql } from "kysely";
 import { decodeChannels } from "../../db/channels.ts";
 import { byId, readPage } from "../../db/paging.ts";
-import { unpackPayload } from "../../db/stored-payload.ts";
+import { PAYLOAD_ERASED, unpackPayload } from "../../db/stored-payload.ts";
 import type { EventRow, Tables } from "../../db/tables.ts";
 import type { Transaction } from "../../db/transaction.ts";
-import { notFound } from "../../model/errors.ts";
+import { notFound, quote, ReknockError, wrongState } from "../../model/errors.ts";
 import type { Event, EventFilter, Payload } from "../../model/event.ts";
 import { idCeiling, idFloor } from "../../model/ids.ts";
 import type { Page, PageQuery } from "../../model/page.ts";
 import { formatTime } from "../../model/time.ts";
 import { visible, visibleDeliveryCount } from "../access/confinement.ts";
+
+/** The condition for an event whose payload has not been erased. */
+export const HAS_PAYLOAD = sql<SqlBool>`
+  coalesce(events.payload_expires_at, 1) <> ${sql.lit(PAYLOAD_ERASED)}`;
 
 export async function getEvent(tx: Transaction, id: string): Promise<Event> {
   const row = await selectEvents(tx)
@@ -23,14 +27,22 @@ export async function getEvent(tx: Transaction, id: string): Promise<Event> {
 export async function getPayload(tx: Transaction, id: string): Promise<Payload> {
   const row = await tx.db
     .selectFrom("events")
-    .select(["size", "payload", "contentType", "contentEncoding"])
+    .select(["size", "payload", "payloadExpiresAt", "contentType", "contentEncoding"])
     .where("id", "=", id)
     .where(visible(tx, "events"))
     .executeTakeFirst();
   if (!row) throw notFound("event", id);
+  if (row.payloadExpiresAt === PAYLOAD_ERASED) {
+    throw new ReknockError("not_found", `The payload of event ${quote(id)} has been erased.`);
+  }
 
   const { contentType, contentEncoding } = row;
   return { bytes: unpackPayload(row), contentType, contentEncoding };
+}
+
+export function assertHasPayload({ id, payloadErased }: Event): void {
+  if (!payloadErased) return;
+  throw wrongState(`The payload of event ${quote(id)} has been erased. Send a new event instead.`);
 }
 
 export async function listEvents(
@@ -70,17 +82,21 @@ export function selectEvents(tx: Transaction) {
     .selectFrom("events")
     .select(["id", "tenant", "source", "type", "contentType", "contentEncoding"])
     .select(["orderingKey", "idempotencyKey", "channels", "query", "size", "createdAt"])
+    .select("payloadExpiresAt")
     .select(visibleDeliveryCount(tx).as("deliveries"));
 }
 
 export function toEvent({
   createdAt,
   channels,
+  payloadExpiresAt,
   ...row
 }: Omit<EventRow, "payload" | "headers" | "isDirect">): Event {
   return {
     ...row,
     channels: decodeChannels(channels),
+    payloadExpiresAt: formatTime(payloadExpiresAt === PAYLOAD_ERASED ? null : payloadExpiresAt),
+    payloadErased: payloadExpiresAt === PAYLOAD_ERASED,
     unrouted: row.deliveries === 0,
     createdAt: formatTime(createdAt),
   };

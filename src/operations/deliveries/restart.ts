@@ -10,6 +10,7 @@ import { recordActions } from "./actions.ts";
 import { auditDelivery } from "./audit.ts";
 import { lockLanesOfDeliveries } from "./cancel.ts";
 import { readDelivery } from "./deliveries.ts";
+import { assertHasPayload, getEvent, HAS_PAYLOAD } from "./events.ts";
 
 /** A delivery is restarted only if it still has this status and finished by this time. */
 interface RestartConditions {
@@ -26,6 +27,7 @@ export async function replayDelivery(tx: Transaction, id: string): Promise<Deliv
   if (delivery.status === "pending") {
     throw wrongState(`Delivery ${quote(id)} is still pending. Wait for it, or cancel it first.`);
   }
+  assertHasPayload(await getEvent(tx, delivery.eventId));
   const destination = await findDestination(tx, delivery.destinationId);
   const inFlight = await findQueueRow(tx, id);
   if (
@@ -85,6 +87,9 @@ function reopen(
       .where("finishedAt", "<=", finishedBy)
       .where(
         sql<boolean>`not exists (select 1 from delivery_queue where delivery_id = deliveries.id)`,
+      )
+      .where(
+        sql<boolean>`(select ${HAS_PAYLOAD} from events where events.id = deliveries.event_id)`,
       )
       .returning(["id", "eventId", "attemptCount"])
       .returning(ofEvent<number>("size").as("size"))

@@ -9,7 +9,7 @@ import { createDeliveries } from "../ingest/create-deliveries.ts";
 import { findRoutes, notInTenant } from "../ingest/routing.ts";
 import { recordActions } from "./actions.ts";
 import { readDelivery } from "./deliveries.ts";
-import { getEvent } from "./events.ts";
+import { assertHasPayload, getEvent } from "./events.ts";
 
 /** Sends a stored event to a destination that has no delivery of it. */
 export async function routeEvent(
@@ -24,6 +24,7 @@ export async function routeEvent(
   const route = (await findRoutes(tx, [destinationId])).get(destinationId);
   const isVisible = (await findDestination(tx, destinationId)) !== null;
   if (!isVisible || route?.tenant !== event.tenant) throw notInTenant(destinationId, event.tenant);
+  assertHasPayload(event);
   await assertNotRouted(tx, eventId, destinationId);
 
   const [deliveryId = ""] = await createDeliveries(tx, [{ event, route }]);

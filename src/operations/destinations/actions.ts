@@ -25,6 +25,20 @@ export async function pauseDestination(tx: Transaction, id: string): Promise<Sto
   return audited(tx, "destination.pause", id);
 }
 
+/** Raises no alert, unlike a destination that the gateway disables. */
+export async function disableDestination(tx: Transaction, id: string): Promise<StoredDestination> {
+  const lane = await lockLaneOf(tx, id);
+  if (lane.status === "paused") assertMayResume(tx.principal, lane);
+  if (lane.status !== "disabled") {
+    lane.status = "disabled";
+    lane.transitions.push({ type: "disabled", message: "Disabled on request." });
+  }
+  await recallLeasesAhead(tx, [lane.id]);
+  await saveLanes(tx, [lane]);
+  tx.effects.laneIds.push(lane.id);
+  return audited(tx, "destination.disable", id);
+}
+
 export async function resumeDestination(tx: Transaction, id: string): Promise<StoredDestination> {
   const lane = await lockLaneOf(tx, id);
   assertMayResume(tx.principal, lane);
@@ -87,7 +101,7 @@ export function disabledError(destinationId: string): ReknockError {
 
 async function audited(
   tx: Transaction,
-  action: `destination.${"pause" | "resume" | "retry"}`,
+  action: `destination.${"pause" | "disable" | "resume" | "retry"}`,
   id: string,
 ): Promise<StoredDestination> {
   const destination = await getDestination(tx, id);

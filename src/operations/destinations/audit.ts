@@ -32,12 +32,15 @@ export function auditDestination(
 
 function fieldsOf({ config, target }: DestinationDraft) {
   const { url, headers, secret, transform, signing, auth, tls } = target;
-  const { description, channels, filter, timeout, retry, breaker, limits } = config;
+  const { alias, description, metadata, channels, filter, timeout, retry, breaker, limits } =
+    config;
   return {
     url,
     headers,
     secret,
+    alias,
     description,
+    metadata,
     ...subscriptionOf(config),
     channels,
     filter,

@@ -12,7 +12,7 @@ import type {
   Target,
   Transition,
 } from "../../model/destination.ts";
-import { notFound, quote } from "../../model/errors.ts";
+import { notFound, quote, wrongState } from "../../model/errors.ts";
 import type { RequestKey } from "../../model/idempotency.ts";
 import type { Page, PageQuery } from "../../model/page.ts";
 import { OPERATOR } from "../../model/principal.ts";
@@ -117,6 +117,7 @@ async function insertDestination(
     assertOperator(tx.principal, `The id ${quote(draft.id)} is in use. Choose another.`);
     return null;
   }
+  await assertAliasFree(tx, draft);
   await assertDestinationQuota(tx, tenant);
 
   const lane = await db
@@ -147,6 +148,20 @@ async function insertDestination(
   return getDestination(tx, draft.id);
 }
 
+/** If two requests take one alias, the second write fails and the engine runs it again. */
+async function assertAliasFree({ db }: Transaction, { id, tenant, config }: DestinationDraft) {
+  if (config.alias === undefined) return;
+
+  const user = await db
+    .selectFrom("destinations")
+    .select("id")
+    .where("tenant", "=", tenant)
+    .where("alias", "=", config.alias)
+    .executeTakeFirst();
+  if (!user || user.id === id) return;
+  throw wrongState(`${quote(config.alias)} already names a destination. Choose another name.`);
+}
+
 async function startAs(tx: Transaction, laneId: number, status: "paused" | "disabled") {
   const lane = await lockLane(tx, laneId);
   lane.status = status;
@@ -162,6 +177,7 @@ async function replaceDestination(
 ): Promise<StoredDestination | null> {
   const { laneId, version } = basis;
   const before = (await lockLane(tx, laneId)).destination?.target;
+  await assertAliasFree(tx, draft);
 
   const { numUpdatedRows } = await tx.db
     .updateTable("destinations")
@@ -248,7 +264,7 @@ function subscribe(tx: Transaction, laneId: number, draft: DestinationDraft): Pr
 }
 
 /** The status is never `deleted` here, because a deleted lane has no destination row. */
-function selectDestinations(tx: Transaction) {
+export function selectDestinations(tx: Transaction) {
   return tx.db
     .selectFrom("destinations")
     .innerJoin("destinationLanes", "destinationLanes.id", "destinations.laneId")
@@ -264,15 +280,18 @@ function toColumns({ cipher }: Transaction, { id, tenant, config, target }: Dest
     tenant,
     config: JSON.stringify(config),
     target: cipher.encrypt(target),
+    alias: config.alias ?? null,
     channels: encodeChannels(config.channels),
     filter: config.filter ?? null,
     apiOnly: isApiOnly(config) ? (1 as const) : (0 as const),
     // The URL's path is left out, because it may contain a secret.
-    searchText: [id, tenant, new URL(target.url).host, config.description].join("\n").toLowerCase(),
+    searchText: [id, tenant, new URL(target.url).host, config.description, config.alias]
+      .join("\n")
+      .toLowerCase(),
   };
 }
 
-function toStored(
+export function toStored(
   { cipher, now }: Transaction,
   selected: DestinationRow & HealthRow & { status: DestinationStatus },
 ): StoredDestination {

@@ -3,22 +3,32 @@ import { toPage } from "../../db/paging.ts";
 import type { EventTypeRow } from "../../db/tables.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import { changesBetween } from "../../model/changes.ts";
-import { quote, ReknockError } from "../../model/errors.ts";
+import { quote, ReknockError, wrongState } from "../../model/errors.ts";
 import type { EventType, EventTypeFields, eventTypeQuery } from "../../model/event-type.ts";
+import type { RequestKey } from "../../model/idempotency.ts";
 import type { Page } from "../../model/page.ts";
 import { formatTime } from "../../model/time.ts";
 import { audit } from "../access/audit-log.ts";
+import { runIdempotently } from "../access/request-keys.ts";
 
 // The catalogue that destinations subscribe from. All tenants share it.
 
-export async function getEventType({ db }: Transaction, name: string): Promise<EventType> {
+/** Without `metadata`, that of the type which is replaced stays. */
+type NewFields = Omit<EventTypeFields, "metadata"> & Partial<EventTypeFields>;
+
+export async function getEventType(tx: Transaction, name: string): Promise<EventType> {
+  const eventType = await findEventType(tx, name);
+  if (!eventType) throw notInCatalogue(name);
+  return eventType;
+}
+
+async function findEventType({ db }: Transaction, name: string): Promise<EventType | undefined> {
   const row = await db
     .selectFrom("eventTypes")
     .selectAll()
     .where("name", "=", name)
     .executeTakeFirst();
-  if (!row) throw notInCatalogue(name);
-  return toEventType(row);
+  return row && toEventType(row);
 }
 
 /** In the order of their names. */
@@ -41,7 +51,7 @@ export async function listEventTypes(
 export async function putEventType(
   tx: Transaction,
   name: string,
-  fields: EventTypeFields,
+  fields: NewFields,
 ): Promise<{ eventType: EventType; isNew: boolean }> {
   const before = await deleteRow(tx, name);
   const { description, schema, example, archived } = fields;
@@ -51,15 +61,36 @@ export async function putEventType(
     jsonSchema: schema && JSON.stringify(schema),
     example,
     archived: archived ? 1 : 0,
+    metadata: fields.metadata ? JSON.stringify(fields.metadata) : (before?.metadata ?? "{}"),
     createdAt: before?.createdAt ?? tx.now,
     updatedAt: tx.now,
   };
   await tx.db.insertInto("eventTypes").values(row).execute();
 
   const action = before ? "event-type.update" : "event-type.create";
-  const changes = changesBetween(before ? fieldsOf(before) : null, fields);
+  const changes = changesBetween(before ? fieldsOf(before) : null, fieldsOf(row));
   await audit(tx, { action, resourceId: name, tenant: null, changes });
   return { eventType: toEventType(row), isNew: !before };
+}
+
+/** Replaces only an archived type. A repeat of `requestKey` gets the type that it first created. */
+export function createEventType(
+  tx: Transaction,
+  name: string,
+  fields: NewFields,
+  requestKey: RequestKey | null,
+): Promise<EventType> {
+  async function create() {
+    if ((await findEventType(tx, name))?.archived === false) {
+      throw wrongState(`The catalogue already has the event type ${quote(name)}. Update that one.`);
+    }
+    return { ...(await putEventType(tx, name, fields)).eventType, id: name };
+  }
+
+  return runIdempotently(tx, requestKey, create, async (id) => {
+    const found = await findEventType(tx, id);
+    return found && { ...found, id };
+  });
 }
 
 export async function deleteEventType(tx: Transaction, name: string): Promise<void> {
@@ -81,16 +112,18 @@ function notInCatalogue(name: string): ReknockError {
   );
 }
 
-function fieldsOf({ description, jsonSchema, example, archived }: EventTypeRow): EventTypeFields {
+function fieldsOf(row: EventTypeRow): EventTypeFields {
+  const { description, jsonSchema, example, archived, metadata } = row;
   return {
     description,
     schema: JSON.parse(jsonSchema ?? "null"),
     example,
     archived: archived === 1,
+    metadata: JSON.parse(metadata),
   };
 }
 
-function toEventType(row: EventTypeRow): EventType {
+export function toEventType(row: EventTypeRow): EventType {
   const [createdAt, updatedAt] = [formatTime(row.createdAt), formatTime(row.updatedAt)];
   return { name: row.name, ...fieldsOf(row), createdAt, updatedAt };
 }

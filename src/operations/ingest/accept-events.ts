@@ -182,6 +182,7 @@ function toEventRow(event: NewEvent, { now, cipher }: Transaction): EventRow {
     isDirect: event.destinationId === null ? 0 : 1,
     query: event.inbound?.query ?? null,
     headers: event.inbound ? cipher.encrypt(event.inbound.headers) : null,
+    payloadExpiresAt: event.payloadRetentionMs ? now + Math.ceil(event.payloadRetentionMs) : null,
     payload: event.payload.bytes,
   };
 }

@@ -19,8 +19,10 @@ export function keyIdOf(event: NewEvent): string | null {
   return id !== null && scope ? `${id}\n${scope.slice(0, MAX_SCOPE_LENGTH)}` : id;
 }
 
-function unscopedKeyIdOf({ source, tenant, idempotencyKey }: NewEvent): string | null {
-  return idempotencyKey === null ? null : `${source}\n${tenant}\n${idempotencyKey}`;
+/** A request's id stands in for a missing key. It follows an empty line, so it equals no key. */
+function unscopedKeyIdOf({ source, tenant, idempotencyKey, requestId }: NewEvent): string | null {
+  const key = idempotencyKey ?? (requestId ? `\n${requestId}` : null);
+  return key === null ? null : `${source}\n${tenant}\n${key}`;
 }
 
 function scopeOf({ inbound }: NewEvent): string | undefined {
@@ -88,9 +90,13 @@ export function firstAnswer(event: NewEvent, first: IdempotencyRow): Receipt {
   if (first.fingerprint === fingerprintOf(event)) {
     return { id: first.eventId, deliveries: first.deliveries };
   }
+  if (event.requestId && event.idempotencyKey !== null) {
+    const message = `An event with the id ${quote(event.idempotencyKey)} was already sent. Use a new id.`;
+    throw new ReknockError("idempotency_mismatch", message);
+  }
   throw new ReknockError(
     "idempotency_mismatch",
-    `Idempotency key ${quote(event.idempotencyKey ?? "")} was already used with another type, ` +
+    `Idempotency key ${quote(event.idempotencyKey ?? event.requestId ?? "")} was already used with another type, ` +
       "payload or routing. Repeat the first request exactly, or use a new key.",
   );
 }
@@ -106,11 +112,12 @@ function fingerprintOf(event: NewEvent): string {
 
 /** The same hash, for a payload that the transaction will not see. */
 export function* fingerprintInSteps(event: NewEvent): Steps<string> {
-  if (event.inbound || event.idempotencyKey === null) return "";
+  if (event.inbound || keyIdOf(event) === null) return "";
   return (yield* hashInSteps(startFingerprint(event), event.payload.bytes)).toString("base64url");
 }
 
-function startFingerprint({ type, orderingKey, destinationId, channels = [] }: NewEvent): Hash {
+function startFingerprint(event: NewEvent): Hash {
+  const { type, orderingKey, destinationId, channels = [], requestId = "" } = event;
   const routing = [type, orderingKey, destinationId, ...channels];
-  return createHash("sha256").update(JSON.stringify(routing));
+  return createHash("sha256").update(requestId + JSON.stringify(routing));
 }

@@ -7,7 +7,7 @@ import type { BackfillFilter, Replay } from "../../model/replay.ts";
 import { subscriptionOf, TEST_EVENT_TYPE } from "../../model/topics.ts";
 import { visible } from "../access/confinement.ts";
 import { recordActions } from "../deliveries/actions.ts";
-import { matchingEvents } from "../deliveries/events.ts";
+import { HAS_PAYLOAD, matchingEvents } from "../deliveries/events.ts";
 import { disabledError } from "../destinations/actions.ts";
 import {
   findDestination,
@@ -144,6 +144,7 @@ function isMissedBy(tx: Transaction, destination: StoredDestination): Expression
     eb.or(eventTypes.map(hasType)),
     ...(channels ? [eb.or(channels.map(hasChannel))] : []),
     eb("isDirect", "=", 0),
+    HAS_PAYLOAD,
     // Events of format 1 do not say that they were for one destination, but tests always are.
     eb("type", "<>", TEST_EVENT_TYPE),
     sql<SqlBool>`(

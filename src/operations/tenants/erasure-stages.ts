@@ -118,18 +118,21 @@ const destinationChanges: Stage = {
   erase: (tx, ids) => deleteByIds(tx, "destinationChanges", ids),
 };
 
-/** An id is the source, the tenant and the key, each on a line. The source may be long deleted. */
+/**
+ * An id is the source, the tenant and the key, each on a line. The source may be long deleted. The
+ * key of the request that created the tenant has its name in place of an event's id.
+ */
 const idempotencyKeys: Stage = {
   name: "idempotency-keys",
   async find({ db }, tenant, cursor) {
     const rows = await db
       .selectFrom("idempotencyKeys")
-      .select("id")
+      .select(["id", "eventId"])
       .where("id", ">", cursor)
       .orderBy("id")
       .limit(ROWS_PER_SCAN)
       .execute();
-    return pageOf(rows, ({ id }) => id.split("\n")[1] === tenant);
+    return pageOf(rows, ({ id, eventId }) => (id.split("\n")[1] ?? eventId) === tenant);
   },
   erase: (tx, ids) => deleteByIds(tx, "idempotencyKeys", ids),
 };

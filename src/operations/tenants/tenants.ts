@@ -3,14 +3,11 @@ import type { z } from "zod";
 import type { TenantRow } from "../../db/access-tables.ts";
 import { readPage } from "../../db/paging.ts";
 import type { Transaction } from "../../db/transaction.ts";
-import { changesBetween } from "../../model/changes.ts";
 import { quote, ReknockError } from "../../model/errors.ts";
 import type { Page } from "../../model/page.ts";
-import type { Tenant, TenantFields, tenantQuery } from "../../model/tenant.ts";
+import type { Tenant, TenantFields, TenantProfile, tenantQuery } from "../../model/tenant.ts";
 import { formatTime } from "../../model/time.ts";
-import { audit } from "../access/audit-log.ts";
-import { assertUnconfined, visible } from "../access/confinement.ts";
-import { lockTenant, useExactTenant } from "../access/tenant-use.ts";
+import { visible } from "../access/confinement.ts";
 import { healthState } from "../destinations/health.ts";
 
 const BY_POSITION = { column: "position", shape: /^\d{1,15}$/ } as const;
@@ -42,51 +39,11 @@ export async function listTenants(
   return { data: await withUsage(tx, data), nextCursor };
 }
 
-/** False if the tenant is no longer as in `basis`, which is null for a tenant that did not exist. */
-export async function saveTenant(
-  tx: Transaction,
-  name: string,
-  fields: TenantFields,
-  basis: TenantFields | null,
-): Promise<boolean> {
-  const existing = await lockTenant(tx, name);
-  const before = existing ? fieldsOf(existing) : null;
-  if (JSON.stringify(before) !== JSON.stringify(basis)) return false;
-
-  const changes = changesBetween(before, fields);
-  if (changes.limits || changes.retention) {
-    assertUnconfined(tx.principal, "A tenant's key cannot change its limits or its retention.");
-  }
-
-  const row = await useExactTenant(tx, name);
-  const { displayName, metadata, limits, retention } = fields;
-  await tx.db
-    .updateTable("tenants")
-    .set({
-      displayName,
-      searchText: `${name}\n${displayName}`.toLowerCase(),
-      metadata: JSON.stringify(metadata),
-      eventsPerSecond: limits.eventsPerSecond,
-      maxDestinations: limits.destinations,
-      maxConcurrency: limits.concurrency,
-      retention,
-      retentionDueAt: retention === null || retention === "forever" ? null : tx.now,
-      // What was borrowed at the old rate is not held against the new one.
-      ratePaidUntil: limits.eventsPerSecond === row.eventsPerSecond ? row.ratePaidUntil : 0,
-    })
-    .where("name", "=", name)
-    .execute();
-
-  const action = before ? "tenant.update" : "tenant.create";
-  await audit(tx, { action, resourceId: name, tenant: name, changes });
-  return true;
-}
-
 export function noSuchTenant(name: string): ReknockError {
   return new ReknockError("not_found", `There is no tenant ${quote(name)}. Check the name.`);
 }
 
-function selectTenants(tx: Transaction) {
+export function selectTenants(tx: Transaction) {
   return tx.db.selectFrom("tenants").selectAll().where(visible(tx, "tenants"));
 }
 
@@ -134,16 +91,22 @@ async function withUsage(tx: Transaction, rows: TenantRow[]): Promise<Tenant[]> 
     if (!own) return [];
 
     const { failing, degraded, ...usage } = own;
-    const status = row.isErasing ? "erasing" : "active";
-    const createdAt = formatTime(row.createdAt);
-    return [
-      { name: row.name, ...fieldsOf(row), status, usage, health: { failing, degraded }, createdAt },
-    ];
+    return [{ ...toProfile(row), usage, health: { failing, degraded } }];
   });
 }
 
-function fieldsOf(row: TenantRow): TenantFields {
+export function toProfile(row: TenantRow): TenantProfile {
+  return {
+    name: row.name,
+    ...fieldsOf(row),
+    status: row.isErasing ? "erasing" : "active",
+    createdAt: formatTime(row.createdAt),
+    updatedAt: formatTime(row.updatedAt ?? row.createdAt),
+  };
+}
+
+export function fieldsOf(row: TenantRow): TenantFields {
   const { displayName, eventsPerSecond, maxDestinations, maxConcurrency, retention } = row;
   const limits = { eventsPerSecond, destinations: maxDestinations, concurrency: maxConcurrency };
-  return { displayName, metadata: JSON.parse(row.metadata), limits, retention };
+  return { alias: row.alias, displayName, metadata: JSON.parse(row.metadata), limits, retention };
 }
