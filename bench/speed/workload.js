@@ -38,25 +38,33 @@ export async function measureRate({ url, receiver, tenants = 1, payloads }, coun
   return (count * 1000) / (performance.now() - startedAt);
 }
 
-export async function post(url, count, tenants = 1, payloads = ORDERS) {
+export function post(url, count, tenants = 1, payloads = ORDERS) {
+  return postAll(url, count, (index) => ({
+    path: `/v1/events?type=invoice.paid&tenant=t${index % tenants}`,
+    body: payloads[index % payloads.length],
+  }));
+}
+
+/** `requestOf` gives the `path`, the `body` and any further `headers` of each request. */
+export async function postAll(url, count, requestOf) {
   let sent = 0;
 
   async function keepPosting() {
     const client = new Client(url);
     while (sent < count) {
       sent += 1;
-      const body = payloads[sent % payloads.length];
-      await postOne(client, `/v1/events?type=invoice.paid&tenant=t${sent % tenants}`, body);
+      const { path, body, headers } = requestOf(sent);
+      await postOne(client, path, body, headers && { ...HEADERS, ...headers });
     }
     await client.close();
   }
   await Promise.all(Array.from({ length: CONNECTIONS }, keepPosting));
 }
 
-export function postOne(client, path, body) {
+export function postOne(client, path, body, headers = HEADERS) {
   return new Promise((resolve, reject) => {
     client.dispatch(
-      { path, method: "POST", headers: HEADERS, body },
+      { path, method: "POST", headers, body },
       {
         onRequestStart() {},
         onResponseStart: (_, status) => status === 202 || reject(new Error(`Answered ${status}`)),

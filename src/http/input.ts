@@ -74,13 +74,13 @@ export const validatorCompiler: FastifySchemaCompiler<z.ZodType> = ({ schema, ht
  * so that one is a guess, which can change no more than the order in which bodies are read.
  */
 function tenantOfUpload(
-  { caller, query, routeOptions }: FastifyRequest,
+  { caller, query, params, routeOptions }: FastifyRequest,
   firstChunk: Buffer,
 ): string {
   const named = routeOptions.config.rawBody
     ? Object(query).tenant
     : FIRST_TENANT.exec(firstChunk.toString())?.[1];
-  return caller.tenant ?? String(named ?? DEFAULT_TENANT);
+  return caller.tenant ?? String(Object(params).app ?? named ?? DEFAULT_TENANT);
 }
 
 async function parseJson(bytes: Buffer, outline: Outline | undefined): Promise<unknown> {

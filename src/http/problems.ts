@@ -23,6 +23,17 @@ export const problemSchema = z.object({
 
 /** Answers any error as an RFC 9457 problem. */
 export function sendProblem(thrown: unknown, request: FastifyRequest, reply: FastifyReply): void {
+  const error = prepareRefusal(thrown, request, reply);
+  const status = STATUS_OF_CODE[error.code];
+  reply.status(status).type(PROBLEM_TYPE).send(problemText(status, error));
+}
+
+/** Logs a fault and sets the answer's headers. Returns the error as this caller may read it. */
+export function prepareRefusal(
+  thrown: unknown,
+  request: FastifyRequest,
+  reply: FastifyReply,
+): ReknockError {
   const error = thrown instanceof ReknockError ? thrown : translate(thrown);
   const status = STATUS_OF_CODE[error.code];
 
@@ -33,8 +44,7 @@ export function sendProblem(thrown: unknown, request: FastifyRequest, reply: Fas
   if (status === 401) reply.header("www-authenticate", "Bearer");
   // Keep the connection open. A client that is still uploading would otherwise miss this answer.
   if (status === 413) reply.removeHeader("connection");
-  const shown = isFromPortal(request) ? forTenant(error) : error;
-  reply.status(status).type(PROBLEM_TYPE).send(problemText(status, shown));
+  return isFromPortal(request) ? forTenant(error) : error;
 }
 
 export function noSuchRoute({ method, url }: FastifyRequest): never {

@@ -10,6 +10,7 @@ import { readInput, validatorCompiler } from "./input.ts";
 import { describeApi } from "./openapi/serve.ts";
 import { urlOf } from "./own-url.ts";
 import { noSuchRoute, notOnWorker, sendParserProblem, sendProblem } from "./problems.ts";
+import { addSvixApi } from "./svix/svix-api.ts";
 import { rewordForTenants } from "./tenant-wording.ts";
 import { auditLogRoute } from "./v1/audit-log.ts";
 import { deliveryRoutes } from "./v1/deliveries.ts";
@@ -66,6 +67,7 @@ export async function buildServer(gateway: Runtime, options: ServerOptions = {})
     await api.register((pages: Api) => serveDashboard(pages, options.frameOrigins));
     const publicUrl = () => options.publicUrl ?? urlOf(api.server);
     await api.register(async (v1: Api) => addVersion1(v1, gateway, publicUrl), { prefix: "/v1" });
+    await api.register((svix: Api) => addSvixApi(svix, gateway, publicUrl));
     await api.register(async (open: Api) => inboundRoute(open, gateway));
   }
   metricsRoute(api, gateway);

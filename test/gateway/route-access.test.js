@@ -5,8 +5,10 @@ import { startGateway } from "../support/gateway.js";
 import { addLane } from "../support/lanes.js";
 import { openPortal, withKey } from "../support/portal.js";
 import { addSource } from "../support/sources.js";
+import { svixRoutesOf } from "./svix/routes.js";
 
-// These walk the OpenAPI document, and fail for a route that has no rule here.
+// These walk the OpenAPI document and the Svix API, and fail for a route that has no rule here. A
+// route of the Svix API has the rule of its counterpart under /v1.
 
 const OPEN = ["health", "readiness", "receiveFromProvider"];
 
@@ -48,20 +50,37 @@ function mayCall({ name }, scope, hasTenant) {
   return (scope === "admin" || callers.includes(scope)) && (!hasTenant || callers.includes("own"));
 }
 
-/** Each route that needs a key, with the id from `ids` that its path asks for. Deletions are last. */
-async function routesOf(gateway, ids) {
+async function nativeRoutesOf(gateway, ids) {
   const { paths } = await gateway.get("/openapi.json");
-  const routes = Object.entries(paths).flatMap(([template, methods]) =>
+  return Object.entries(paths).flatMap(([template, methods]) =>
     Object.entries(methods).map(([method, { operationId }]) => ({
       name: operationId,
+      label: operationId,
       method: method.toUpperCase(),
-      // The catalogue is the same for all tenants.
-      hasId: template.includes("{") && !template.includes("event-types"),
+      body: BODIES[operationId],
       path: template.replace(/\{\w+\}/, ids[template.split("/")[2]] ?? "none"),
+      collections: template.includes("{") ? [template.split("/")[2]] : [],
+      missingStatus: 404,
     })),
   );
+}
+
+const APIS = { native: nativeRoutesOf, svix: svixRoutesOf };
+
+/**
+ * Each route that needs a key, with the ids from `ids` that its path asks for. Deletions are last.
+ * Logging out would end the token that the other routes need.
+ */
+async function routesOf(gateway, ids, { apis = Object.keys(APIS), ownTenant } = {}) {
+  const routes = await Promise.all(apis.map((api) => APIS[api](gateway, ids, ownTenant)));
   return routes
-    .filter(({ name }) => !OPEN.includes(name))
+    .flat()
+    .filter(({ name }) => !OPEN.includes(name) && name !== "logout")
+    .map((route) => ({
+      ...route,
+      // The catalogue is the same for all tenants.
+      hasId: route.collections.some((collection) => collection !== "event-types"),
+    }))
     .sort((a, b) => (a.method === "DELETE") - (b.method === "DELETE"));
 }
 
@@ -76,8 +95,8 @@ const BODIES = {
   deliverEvent: { destinationId: "spare" },
 };
 
-function call(client, { name, method, path }, headers) {
-  return client.request(method, path, method === "GET" ? undefined : (BODIES[name] ?? {}), headers);
+function call(client, { method, path, body = {} }, headers) {
+  return client.request(method, path, method === "GET" ? undefined : body, headers);
 }
 
 /** One of everything, all of it the tenant's. Named as the paths name them. */
@@ -114,19 +133,26 @@ async function callersOf(gateway, tenant) {
   return [...(await Promise.all(keys)), ["portal", await openPortal(gateway, tenant)]];
 }
 
-async function expectHidden([scope, client], gateway, ids) {
-  for (const route of await routesOf(gateway, withCatalogue(ids))) {
-    const collection = route.path.split("/")[2];
-    if (route.hasId && !(collection in ids)) continue;
+/** The Svix API is asked for the ids in the caller's own application, and in the one of `ids`. */
+async function expectHidden([scope, client], gateway, hidden) {
+  const ids = withCatalogue(hidden);
+  const ownTenant = (client.apiKey ?? client.link).tenant;
+  const inOwn = await routesOf(gateway, ids, { apis: ["svix"], ownTenant });
+  const reading = inOwn.filter(({ hasId, method }) => hasId || method === "GET");
+
+  for (const route of [...(await routesOf(gateway, ids)), ...reading]) {
+    if (!route.collections.every((collection) => collection in ids)) continue;
+    // The caller has the application that this names, unless it is a stranger.
+    if (route.label === "POST /app" && ownTenant === route.body.uid) continue;
     const { status, bytes } = await call(client, route);
-    const what = `${route.name} by ${scope}`;
+    const what = `${route.label} by ${scope}`;
 
     // A tenant's name is no secret id, so writing to another is refused as in any other write.
     if (!mayCall(route, scope, true) || route.name === "putTenant") expect(status, what).toBe(403);
-    else if (route.hasId) expect(status, what).toBe(404);
+    else if (route.hasId) expect(status, what).toBe(route.missingStatus);
     else {
       expect(route.method === "GET" ? [200] : [201, 400], what).toContain(status);
-      for (const id of Object.values(ids)) expect(String(bytes), what).not.toContain(id);
+      for (const id of Object.values(hidden)) expect(String(bytes), what).not.toContain(id);
     }
   }
 }
@@ -134,13 +160,13 @@ async function expectHidden([scope, client], gateway, ids) {
 test("every route has a rule, and a key with no tenant reaches what its scope allows", async () => {
   const gateway = await startGateway({ role: "api" });
   const routes = await routesOf(gateway, {});
-  expect(routes.map(({ name }) => name).sort()).toEqual([...ALLOWED.keys()].sort());
+  expect(new Set(routes.map(({ name }) => name))).toEqual(new Set(ALLOWED.keys()));
 
   for (const scope of ["metrics", "send", "read", "admin"]) {
     const client = await withKey(gateway, scope);
     for (const route of routes.filter(({ name }) => scope !== "admin" || name !== "deleteTenant")) {
       const { status } = await call(client, route);
-      expect(status !== 403, `${route.name} by ${scope}`).toBe(mayCall(route, scope, false));
+      expect(status !== 403, `${route.label} by ${scope}`).toBe(mayCall(route, scope, false));
     }
   }
 });
@@ -160,11 +186,12 @@ test("no route answers without a key, or to a key or token that has expired or w
   await gateway.delete(`/v1/portal-links/${links[1].link.id}`);
   await gateway.delete(`/v1/keys/${keys[1].apiKey.id}`);
 
-  for (const route of await routesOf(gateway, {})) {
+  const logout = { label: "logout", method: "POST", path: "/api/v1/auth/logout" };
+  for (const route of [...(await routesOf(gateway, {})), logout]) {
     const keyless = call(gateway, route, { authorization: null });
     const others = [...links, ...keys].map((client) => call(client, route));
     for (const { status } of await Promise.all([keyless, ...others]))
-      expect(status, route.name).toBe(401);
+      expect(status, route.label).toBe(401);
   }
 });
 
@@ -179,7 +206,8 @@ test("no route shows one tenant's things to another", async () => {
   const strangers = await callersOf(gateway, "globex");
   for (const stranger of strangers) await expectHidden(stranger, gateway, ids);
 
-  const lists = (await routesOf(gateway, {})).filter(({ name }) => name.startsWith("list"));
+  const routes = await routesOf(gateway, {}, { ownTenant: "globex" });
+  const lists = routes.filter(({ name }) => name.startsWith("list"));
   for (const [scope, client] of strangers.filter(([scope]) => scope !== "send")) {
     expect(await countsDead(client)).toBe(false);
     expect(await client.get("/v1/status")).toMatchObject({
@@ -198,20 +226,30 @@ test("no route shows one tenant's things to another", async () => {
       `destinationId=${ids.destinations}`,
       `resourceId=${ids.destinations}`,
       ...cursors,
+      `iterator=${ids.events}z`,
+      "iterator=999",
+      "iterator=-0",
     ];
     for (const { path } of lists.filter((route) => !route.hasId && mayCall(route, scope, true))) {
       const answers = await Promise.all(
         queries.map((query) => client.request("GET", `${path}?${query}`)),
       );
       const listed = JSON.stringify(answers.flatMap(({ body }) => body.data ?? []));
-      expect(listed, `${path} by ${scope}`).not.toContain("acme");
+      for (const hidden of ["acme", ids.events, ids.destinations])
+        expect(listed, `${path} by ${scope}`).not.toContain(hidden);
     }
   }
 });
 
-test.each(["portal", "admin"])("a tenant's %s reaches what is its own", async (scope) => {
+test.each(
+  Object.keys(APIS).flatMap((api) => [
+    ["portal", api],
+    ["admin", api],
+  ]),
+)("a tenant's %s reaches what is its own through the %s API", async (scope, api) => {
   const gateway = await startGateway();
-  const routes = await routesOf(gateway, withCatalogue(await furnish(gateway, "acme")));
+  const ids = withCatalogue(await furnish(gateway, "acme"));
+  const routes = await routesOf(gateway, ids, { apis: [api] });
   const scopes = scope === "admin" ? ["read", "send", "admin"] : [scope];
 
   for (const [each, client] of await callersOf(gateway, "acme")) {
@@ -221,7 +259,7 @@ test.each(["portal", "admin"])("a tenant's %s reaches what is its own", async (s
         client,
         route.name === "putDestination" ? { ...route, path: "/v1/destinations/spare" } : route,
       );
-      const what = `${route.name} by ${each}`;
+      const what = `${route.label} by ${each}`;
       if (mayCall(route, each, true)) expect([401, 403, 404], what).not.toContain(status);
       else expect(status, what).toBe(403);
     }

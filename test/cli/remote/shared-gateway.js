@@ -2,13 +2,27 @@ import { randomUUID } from "node:crypto";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, beforeAll, onTestFinished } from "vitest";
+import { afterAll, beforeAll, inject, onTestFinished } from "vitest";
 import { startRuntime } from "../../../src/gateway/gateway.ts";
 import { configure } from "../../../src/gateway/options.ts";
 import { buildServer } from "../../../src/http/server.ts";
 import { clientOf, eventually, KEY } from "../../support/client.js";
+import { administer, engine } from "../../support/databases.js";
 import { launch } from "../../support/program.js";
 import { startReceiver } from "../../support/receiver.js";
+
+/** An empty database on this run's engine, and the function that removes it. */
+async function createDatabase() {
+  if (engine === "sqlite") {
+    const folder = mkdtempSync(join(tmpdir(), "reknock-test-"));
+    return [join(folder, "reknock.db"), () => rmSync(folder, { recursive: true })];
+  }
+
+  const pathname = `reknock_shared_${randomUUID().replaceAll("-", "")}`;
+  await administer(`create database ${pathname} ${inject("postgresCopyOptions")}`);
+  const { href } = Object.assign(new URL(inject("postgresUrl")), { pathname });
+  return [href, () => administer(`drop database ${pathname} with (force)`)];
+}
 
 /** One gateway for a whole test file. Each test uses its own tenant for isolation. */
 export function sharedGateway(options = {}) {
@@ -16,19 +30,19 @@ export function sharedGateway(options = {}) {
   let stop;
 
   beforeAll(async () => {
-    const folder = mkdtempSync(join(tmpdir(), "reknock-test-"));
-    const database = join(folder, "reknock.db");
+    const [database, removeDatabase] = await createDatabase();
     const runtime = await startRuntime(
       configure({ database, allowNetwork: ["127.0.0.1/32"], minFreeDisk: "0B", ...options }),
     );
     runtime.authenticator.addProcessKey(KEY);
     const server = await buildServer(runtime);
     Object.assign(gateway, clientOf(await server.listen({ port: 0, host: "127.0.0.1" })));
+    gateway.database = database;
 
     stop = async () => {
       await server.close();
       await runtime.close();
-      rmSync(folder, { recursive: true });
+      await removeDatabase();
     };
   });
   afterAll(() => stop());
