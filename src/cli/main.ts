@@ -35,6 +35,7 @@ const REMOTE: Loaders = {
   tenants: async () => (await import("./remote/tenants.ts")).tenantsCommand(),
   "event-types": async () => (await import("./remote/event-types.ts")).eventTypesCommand(),
   "audit-log": async () => (await import("./remote/audit-log.ts")).auditLogCommand(),
+  import: async () => (await import("./remote/import/command.ts")).importCommand(),
   "portal-link": async () => (await import("./remote/portal-link.ts")).portalLinkCommand(),
 };
 
