@@ -39,5 +39,5 @@ export async function startWithHistory(scope, engine, receiver, size) {
     keys: keysOf(index),
     ...(index >= 0.5 * count && index < 0.7 * count && CAUSES[index % CAUSES.length]),
   }));
-  return { gateway: await startGateway(scope, database), destinations };
+  return { gateway: await startGateway(scope, database), destinations, database };
 }

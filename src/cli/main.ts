@@ -14,6 +14,7 @@ const LOCAL: Loaders = {
   listen: async () => (await import("./listen.ts")).listenCommand(),
   keys: async () => (await import("./keys.ts")).keysCommand(),
   backup: async () => (await import("./backup.ts")).backupCommand(),
+  copy: async () => (await import("./copy.ts")).copyCommand(),
   schedule: async () => (await import("./schedule.ts")).scheduleCommand(),
   simulate: async () => (await import("./simulate.ts")).simulateCommand(),
 };

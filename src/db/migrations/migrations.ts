@@ -12,12 +12,17 @@ export const CURRENT_FORMAT = MIGRATIONS.length;
 export type UpgradeLog = (message: string) => void;
 
 /**
- * Yields the scripts that bring a database from `format` up to date, and logs each as it starts.
+ * Yields the scripts that bring a database from `format` to `goal`, and logs each as it starts.
  * The engine runs them all in one transaction, so a process that is killed changes nothing.
  */
-export function* migrationScripts(format: number, ddl: Ddl, log: UpgradeLog): Generator<string> {
-  const steps = MIGRATIONS.slice(format).flat();
-  const upgrading = `Upgrading the database from format ${format} to ${CURRENT_FORMAT}`;
+export function* migrationScripts(
+  format: number,
+  ddl: Ddl,
+  log: UpgradeLog,
+  goal = CURRENT_FORMAT,
+): Generator<string> {
+  const steps = MIGRATIONS.slice(format, goal).flat();
+  const upgrading = `Upgrading the database from format ${format} to ${goal}`;
 
   for (const [index, { description, sql }] of steps.entries()) {
     if (format > 0) log(`${upgrading}, step ${index + 1} of ${steps.length}: ${description}`);

@@ -39,7 +39,7 @@ const BROWSING = {
 };
 
 /** Forces commits to be synced, whatever the server's default. A stricter level is kept. */
-const DURABLE = `
+export const DURABLE = `
   set_config('synchronous_commit',
     replace(current_setting('synchronous_commit'), 'off', 'on'), true)`;
 

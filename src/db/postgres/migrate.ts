@@ -20,6 +20,9 @@ const MIGRATION_LOCK = 0x526b6e6b;
 
 const OLDEST_SERVER = 14;
 
+const ADD_VERSION_KEY = `
+  alter table schema_version drop constraint if exists schema_version_pkey, add primary key (version)`;
+
 /**
  * Brings the `reknock` schema up to date, and returns the format that it had. Processes that start
  * together wait for each other. The caller commits.
@@ -29,6 +32,12 @@ export async function migrate(
   mustExist: boolean,
   log: UpgradeLog,
 ): Promise<number> {
+  await beginMigration(connection);
+  return migrateTo(connection, CURRENT_FORMAT, mustExist, log);
+}
+
+/** Begins a transaction. Until it ends, any process that starts on this database waits. */
+export async function beginMigration(connection: Connection): Promise<void> {
   // Parallel workers are off because they need shared memory, of which Docker allows only 64 MB.
   await connection.query(`
     begin isolation level read committed;
@@ -37,18 +46,26 @@ export async function migrate(
     set local max_parallel_maintenance_workers = 0;
     set local idle_in_transaction_session_timeout = '30s';
     select pg_advisory_xact_lock(${MIGRATION_LOCK})`);
+}
 
+/** Follows `beginMigration`. Returns the format that the schema had. */
+export async function migrateTo(
+  connection: Connection,
+  goal: number,
+  mustExist: boolean,
+  log: UpgradeLog,
+): Promise<number> {
   const format = await readFormat(connection, mustExist);
   assertNotNewer(format);
-  if (format === CURRENT_FORMAT) return format;
+  if (format === goal) return format;
 
   // Every transaction starts by reading this table. So the lock waits for those that are running,
   // and makes later ones see the new format.
   await connection.query("lock table schema_version in access exclusive mode");
   // A table that a publication covers cannot be updated without a key, and format 1 gave it none.
-  if (format < 2) await connection.query("alter table schema_version add primary key (version)");
-  for (const script of migrationScripts(format, DDL, log)) await connection.query(script);
-  await connection.query("update schema_version set version = $1", [CURRENT_FORMAT]);
+  if (format < 2) await connection.query(ADD_VERSION_KEY);
+  for (const script of migrationScripts(format, DDL, log, goal)) await connection.query(script);
+  await connection.query("update schema_version set version = $1", [goal]);
   return format;
 }
 
