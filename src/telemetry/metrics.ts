@@ -7,6 +7,7 @@ import { withDatabaseTimeout } from "../model/timeout.ts";
 import type { Store } from "../operations/store.ts";
 import { ERROR_KINDS } from "../policy/classification.ts";
 import { DEAD_REASONS } from "../policy/decision.ts";
+import { processMetrics } from "./process-metrics.ts";
 import { StatusReader } from "./status-reader.ts";
 
 // No label contains a caller's text, so the number of series is fixed.
@@ -76,7 +77,7 @@ export class Metrics {
       ),
     ]);
     const gauges = gaugesOf(status, isReady, this.#health.stuckLanes().length);
-    return Registry.merge([this.#ofProcess, gauges]).metrics();
+    return Registry.merge([this.#ofProcess, gauges, processMetrics()]).metrics();
   }
 
   #count({ at, accepted, attempts, deadLetters }: CommitEffects): void {
