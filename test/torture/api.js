@@ -9,8 +9,9 @@ export function createApiClient(gateway, signal) {
     const response = await clientOf(gateway.url).request(method, path, ...rest);
     if (response.status < 300) return response;
 
-    const ErrorClass = response.status < 500 ? UnexpectedError : Error;
-    throw new ErrorClass(`${method} ${path}: ${response.status} ${response.body?.detail}`);
+    const { status, body } = response;
+    const ErrorClass = status < 500 && status !== 429 ? UnexpectedError : Error;
+    throw Object.assign(new ErrorClass(`${method} ${path}: ${status} ${body?.detail}`), { status });
   }
 
   const requestWithRetry = (...request) => retryUntilSuccess(() => requestOnce(...request), signal);

@@ -44,6 +44,9 @@ const VIOLATIONS = {
     "an event under another id": singleDelivery([ok(100)], { eventId: "evt_other" }),
   },
   "nothing is invented or stored twice": {
+    "an event that its filter leaves out": buildRecord([trace(ok(100))], {
+      destination: { takes: () => false },
+    }),
     "two events for one idempotency key": storedTwice(),
     "a row that was rolled back": buildRecord([
       { tries: [ok(100)], event: { outcome: "rolled-back" } },
@@ -114,6 +117,14 @@ const VIOLATIONS = {
   },
   "concurrency is kept": {
     "three at once": buildRecord([trace(ok(100)), trace(ok(101)), trace(ok(102))]),
+  },
+  "a tenant's concurrency is kept": {
+    "two at once": buildRecord([trace(ok(100)), trace(ok(101))], {
+      destination: { tenant: { name: "acme", limits: { concurrency: 1 } } },
+    }),
+  },
+  "an erasure leaves nothing": {
+    "events that remain": buildRecord([], { erasures: [{ tenant: "acme", left: ["events"] }] }),
   },
   "perSecond is kept": {
     "twelve in a second": limitedToTenPerSecond((index) => ok(100 + index * 80)),

@@ -2,6 +2,9 @@ const RETRY = { base: "50ms", cap: "500ms", maxAttempts: 40 };
 
 export const OUTAGE_COOLDOWN_MS = 200;
 
+/** Its destinations use what the release of format 1 lacks, so they are added after an upgrade. */
+export const LIMITED_TENANT = { name: "limited", limits: { eventsPerSecond: 100, concurrency: 4 } };
+
 /**
  * Each destination's settings and its receiver's script. `share` is the destination's share of the
  * traffic. A script gets the attempt's number and a seeded `random`, and returns the response to
@@ -58,7 +61,29 @@ const DESTINATIONS = [
     eventTypes: ["rejecting", "narrow"],
     script: () => ({ status: 200 }),
   },
+  {
+    id: "filtered",
+    share: 1.5,
+    tenant: LIMITED_TENANT,
+    filter: "body.serial % 3 != 0",
+    takes: (serial) => serial % 3 !== 0,
+    script: () => ({ status: 200, afterMs: 10 }),
+  },
+  {
+    id: "transformed",
+    share: 1.5,
+    tenant: LIMITED_TENANT,
+    transform: { body: "{'serial': body.serial, 'id': body.id}" },
+    bodyOf: (serial) => `{"serial":${serial},"id":1152921506151679042}`,
+    script: ({ random }) => ({ status: random() < 0.2 ? 500 : 200, afterMs: 10 }),
+  },
 ];
+
+/** The receiver of the tenants that are erased. They have both history and a backlog by then. */
+export const LEAVING = {
+  id: "leaving",
+  script: ({ random }) => ({ status: random() < 0.3 ? 500 : 200, afterMs: 50 }),
+};
 
 /** A 429 pauses the whole lane, so it is sent rarely. A 500 delays only that delivery. */
 function respondWithRetryAfter({ attempt, random }) {
@@ -82,6 +107,9 @@ export function createDestinations(timeoutMs) {
 export function settingsOf(destination) {
   const { eventTypes, timeoutMs, maxAttempts, breaker, concurrency, perSecond } = destination;
   return {
+    tenant: destination.tenant?.name,
+    filter: destination.filter,
+    transform: destination.transform,
     eventTypes,
     timeout: `${timeoutMs}ms`,
     retry: { ...RETRY, maxAttempts },

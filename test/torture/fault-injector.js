@@ -1,5 +1,5 @@
 import { seededRandom } from "../support/random.js";
-import { faultKindsOn } from "./faults.js";
+import { faultKindsOn, UPGRADE } from "./faults.js";
 import { pause, until } from "./polling.js";
 
 const MIN_GAP_MS = 300;
@@ -9,13 +9,15 @@ const MIN_GAP_MS = 300;
  * The producers may run only a little ahead of the next fault, so that every fault hits a busy
  * gateway, however slow the machine is.
  */
-export async function injectFaults(context, { engine, events, faults, seed }) {
+export async function injectFaults(context, { engine, events, faults, seed, upgrade }) {
   const { traffic, signal } = context;
-  const eventsPerFault = events / (faults + 1);
+  const plan = planFaults(engine, faults, seed);
+  if (upgrade) plan.splice(faults / 2, 0, UPGRADE);
+  const eventsPerFault = events / (plan.length + 1);
   const busyTargets = new Set();
   const injections = [];
 
-  for (const [index, fault] of planFaults(engine, faults, seed).entries()) {
+  for (const [index, fault] of plan.entries()) {
     const targets = fault.targets(context, fault.randomValue);
     await until(() => targets.every((target) => !busyTargets.has(target)), signal);
 

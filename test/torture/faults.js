@@ -1,4 +1,5 @@
 import { pause } from "./polling.js";
+import { registerLimitedTenant } from "./registration.js";
 
 /** The gateway's leases last this much longer than the destination's timeout. */
 const LEASE_GRACE_MS = 5000;
@@ -27,6 +28,20 @@ const KINDS = [
     inject: ({ database }) => database.crashAndRestart(),
   },
 ];
+
+/** A rolling upgrade from the release of format 1. */
+export const UPGRADE = {
+  kind: "upgrade",
+  targets: ({ processes, database }) => [...processes.all, database],
+  async inject(context) {
+    for (const gateway of context.processes.all.toReversed()) {
+      await gateway.stop("SIGTERM");
+      gateway.releasedBin = undefined;
+      await gateway.start();
+    }
+    await registerLimitedTenant(context);
+  },
+};
 
 export function faultKindsOn(engine) {
   return KINDS.filter(({ on = engine }) => on === engine);
@@ -57,8 +72,10 @@ async function freeze({ timeoutMs, signal }, [worker]) {
   worker.sendSignal("SIGCONT");
 }
 
-async function failWrites({ database, signal }, _targets, randomValue) {
-  await database.breakInserts(pick(TABLES, randomValue));
+async function failWrites({ database, processes, signal }, _targets, randomValue) {
+  const table = pick(TABLES, randomValue);
+  // Format 1 has another name for the queue.
+  await database.breakInserts(processes.api.releasedBin ? table.replace("delivery_", "") : table);
   await pause(1000, signal);
   await database.restoreInserts();
 }

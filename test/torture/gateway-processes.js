@@ -16,11 +16,14 @@ class GatewayProcess {
   url = null;
   /** The exit code and the end of stderr for each unexpected exit. */
   crashes = [];
+  /** The released program, until this process is upgraded. Undefined for the current one. */
+  releasedBin;
   #flags;
   #signal;
   #program = null;
 
-  constructor(role, database, signal) {
+  constructor(role, database, signal, releasedBin) {
+    this.releasedBin = releasedBin;
     this.#flags = ["serve", "--port", "0", "--role", role, "--database", database];
     this.#signal = signal;
   }
@@ -29,7 +32,7 @@ class GatewayProcess {
   async start() {
     for (let failures = 0; !this.url; failures += 1) {
       this.#signal.throwIfAborted();
-      const program = launch(this.#flags, { env: ENV_VARS });
+      const program = launch(this.#flags, { env: ENV_VARS, bin: this.releasedBin });
       this.#program = program;
       try {
         this.url = await readyAt(program);
@@ -63,11 +66,11 @@ function stderrTailOf(program) {
 }
 
 /** Creates one API process and `workerCount` workers, without starting them. */
-export function createGatewayProcesses(database, workerCount, signal) {
-  const api = new GatewayProcess("api", database, signal);
+export function createGatewayProcesses(database, workerCount, signal, releasedBin) {
+  const api = new GatewayProcess("api", database, signal, releasedBin);
   const workers = Array.from(
     { length: workerCount },
-    () => new GatewayProcess("worker", database, signal),
+    () => new GatewayProcess("worker", database, signal, releasedBin),
   );
   const all = [api, ...workers];
   return {

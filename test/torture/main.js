@@ -11,6 +11,7 @@ const command = new Command("npm run torture --")
   .option("--faults <count>", "faults to spread over them", atLeast(0), 10)
   .option("--workers <count>", "worker processes, beside one for the API", atLeast(1), 3)
   .option("--seed <number>", "decides the traffic, the answers and the faults", atLeast(0), 1)
+  .option("--upgrade", "begin on the release of format 1, and upgrade half way")
   .option("--minutes <count>", "when to give up", atLeast(1), 30)
   .parse();
 

@@ -66,10 +66,10 @@ export async function startPostgres(signal) {
 }
 
 async function insert(client, rows) {
-  const columns = ["type", "body", "orderingKey", "idempotencyKey"];
+  const columns = ["type", "body", "tenant", "orderingKey", "idempotencyKey"];
   await client.query(
-    `insert into reknock.outbox (type, payload, ordering_key, idempotency_key)
-      select * from unnest($1::text[], $2::text[], $3::text[], $4::text[])`,
+    `insert into reknock.outbox (type, payload, tenant, ordering_key, idempotency_key)
+      select * from unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::text[])`,
     columns.map((column) => rows.map((row) => row[column] ?? null)),
   );
 }

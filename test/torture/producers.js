@@ -72,8 +72,8 @@ async function sendKeyedBatch({ api, traffic }, events) {
 }
 
 async function sendSingle({ api, traffic }, events) {
-  const { body, idempotencyKey, type, orderingKey } = keyedInputOf(events[0]);
-  const query = new URLSearchParams(orderingKey ? { type, orderingKey } : { type });
+  const { body, idempotencyKey, ...routing } = keyedInputOf(events[0]);
+  const query = new URLSearchParams(Object.entries(routing).filter(([, value]) => value));
   const headers = { "idempotency-key": idempotencyKey };
   const response = await api.requestWithRetry("POST", `/v1/events?${query}`, body, headers);
   traffic.acknowledge(events, [response.body]);
@@ -92,8 +92,8 @@ async function commitToOutbox({ database, traffic, signal }, events, round) {
   await write(rolledBack, "rollback");
 }
 
-function inputOf({ serial, type, orderingKey }) {
-  return { type, body: payloadOf(serial), orderingKey };
+function inputOf({ serial, type, tenant, orderingKey }) {
+  return { type, tenant, body: payloadOf(serial), orderingKey };
 }
 
 function keyedInputOf(event) {

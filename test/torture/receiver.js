@@ -14,7 +14,8 @@ export async function startReceiver(destination, seed, onArrival) {
   const receiver = { secret, isDown: false, requests: 0, firstAttempts: 0 };
 
   function receive({ headers }, body, response) {
-    const arrival = { destinationId: destination.id, ...describeRequest(headers, body, webhook) };
+    const described = describeRequest(headers, body, webhook, destination.bodyOf);
+    const arrival = { destinationId: destination.id, ...described };
     const { serial, attempt } = arrival;
     receiver.requests += 1;
     if (attempt === 1) receiver.firstAttempts += 1;
@@ -41,14 +42,14 @@ export async function startReceiver(destination, seed, onArrival) {
   });
 }
 
-function describeRequest(headers, body, webhook) {
+function describeRequest(headers, body, webhook, bodyOf = payloadOf) {
   const serial = serialOf(body);
   return {
     serial,
     webhookId: headers["webhook-id"],
     attempt: Number(headers["reknock-attempt"]),
     at: Date.now(),
-    isIntact: serial !== null && body.equals(Buffer.from(payloadOf(serial))),
+    isIntact: serial !== null && body.equals(Buffer.from(bodyOf(serial))),
     isSigned: hasValidSignature(webhook, body, headers),
     status: null,
     answeredAt: null,

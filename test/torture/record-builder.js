@@ -27,6 +27,7 @@ export function buildRecord(traces, { destination, ...rest } = {}) {
     arrivals: traces.flatMap(arrivalsOf),
     faults: [],
     outages: [],
+    erasures: [],
     crashes: [],
     leftInOutbox: 0,
     resumedAt: 0,

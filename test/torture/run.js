@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import { injectErasures } from "./erasures.js";
 import { injectFaults } from "./fault-injector.js";
 import { drain, readDeliveries } from "./final-state.js";
 import { injectOutages } from "./outages.js";
@@ -37,9 +38,10 @@ async function runWorkload(context, options) {
   const { destinations, traffic, arrivals, processes, database } = context;
   const startedAt = Date.now();
 
-  const [outages, faults] = await Promise.all([
+  const [outages, faults, erasures] = await Promise.all([
     injectOutages(context),
     injectFaults(context, options),
+    injectErasures(context),
     produce(context, options),
   ]);
   const resumedAt = Date.now();
@@ -53,6 +55,7 @@ async function runWorkload(context, options) {
     arrivals,
     faults,
     outages,
+    erasures,
     deliveries: await readDeliveries(context),
     leftInOutbox: await database.countOutbox(),
     crashes: processes.all.flatMap((gateway) => gateway.crashes),

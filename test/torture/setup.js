@@ -1,8 +1,13 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { buildReleased } from "../upgrade/released.js";
 import { createApiClient } from "./api.js";
-import { createDestinations, settingsOf } from "./destinations.js";
+import { createDestinations, LEAVING } from "./destinations.js";
 import { createGatewayProcesses } from "./gateway-processes.js";
 import { startPostgres } from "./postgres.js";
 import { startReceiver } from "./receiver.js";
+import { registerDefaultTenant, registerLimitedTenant } from "./registration.js";
 import { startSqlite } from "./sqlite.js";
 import { Traffic } from "./traffic.js";
 
@@ -17,44 +22,48 @@ const TIMEOUT_MS = { withFaults: 2000, without: 60_000 };
 /**
  * Starts the database, the gateway and the receivers, and passes each one's clean-up to `defer`.
  */
-export async function setUpRun({ engine, events, faults, workers, seed }, signal, defer) {
-  const timeoutMs = faults > 0 ? TIMEOUT_MS.withFaults : TIMEOUT_MS.without;
+export async function setUpRun({ engine, events, faults, workers, seed, upgrade }, signal, defer) {
+  const timeoutMs = faults > 0 || upgrade ? TIMEOUT_MS.withFaults : TIMEOUT_MS.without;
   const destinations = createDestinations(timeoutMs);
 
   const database = await ENGINES[engine](signal);
   defer(database.destroy);
 
-  const processes = createGatewayProcesses(database.location, workers, signal);
+  const releasedBin = upgrade ? buildReleasedProgram(defer) : undefined;
+  const processes = createGatewayProcesses(database.location, workers, signal, releasedBin);
   defer(processes.kill);
   signal.addEventListener("abort", processes.kill);
   await processes.start();
 
-  const api = createApiClient(processes.api, signal);
   const receivers = new Map();
   const arrivals = [];
   for (const destination of destinations) {
     const receiver = await startReceiver(destination, seed, (arrival) => arrivals.push(arrival));
     defer(receiver.close);
     receivers.set(destination.id, receiver);
-    await register(api, destination, receiver);
   }
+  const leavingReceiver = await startReceiver(LEAVING, seed, () => {});
+  defer(leavingReceiver.close);
 
-  const traffic = new Traffic(events, destinations, seed);
-  return {
+  const context = {
     database,
     processes,
-    api,
+    api: createApiClient(processes.api, signal),
     destinations,
     receivers,
+    leavingReceiver,
     arrivals,
-    traffic,
+    traffic: new Traffic(events, seed),
     timeoutMs,
     signal,
   };
+  await registerDefaultTenant(context);
+  if (!upgrade) await registerLimitedTenant(context);
+  return context;
 }
 
-async function register(api, destination, { url, secret }) {
-  const path = `/v1/destinations/${destination.id}`;
-  await api.requestWithRetry("PUT", path, { url, secret, ...settingsOf(destination) });
-  if (destination.startsPaused) await api.requestWithRetry("POST", `${path}/pause`, {});
+function buildReleasedProgram(defer) {
+  const folder = mkdtempSync(join(tmpdir(), "reknock-torture-"));
+  defer(() => rmSync(folder, { recursive: true, force: true }));
+  return buildReleased(folder);
 }

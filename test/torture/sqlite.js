@@ -58,9 +58,10 @@ export function startSqlite(signal) {
 
 function insert(connection, rows) {
   const statement = connection.prepare(
-    "insert into outbox (type, payload, ordering_key, idempotency_key) values (?, ?, ?, ?)",
+    `insert into outbox (type, payload, tenant, ordering_key, idempotency_key)
+      values (?, ?, ?, ?, ?)`,
   );
-  for (const { type, body, orderingKey, idempotencyKey } of rows) {
-    statement.run(type, body, orderingKey ?? null, idempotencyKey);
+  for (const { type, body, tenant, orderingKey, idempotencyKey } of rows) {
+    statement.run(type, body, tenant ?? null, orderingKey ?? null, idempotencyKey);
   }
 }

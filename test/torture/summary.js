@@ -4,7 +4,7 @@ const MAX_EXAMPLES = 3;
 
 /** Formats a run's counts and rule violations as a short text report. */
 export function summarize(options, record, { traces, findings }) {
-  const { events, faults, arrivals, deliveries, outages } = record;
+  const { events, faults, arrivals, deliveries, outages, erasures } = record;
   const outcomes = (outcome) => formatCount(events.filter((it) => it.outcome === outcome).length);
   const dead = deliveries.filter(({ status }) => status === "dead");
 
@@ -15,6 +15,7 @@ export function summarize(options, record, { traces, findings }) {
       `unacknowledged and ${outcomes("rolled-back")} rolled back`,
     faults: formatCounts(faults.map(({ kind }) => kind)),
     outages: formatCount(outages.length),
+    erasures: formatCount(erasures.length),
     deliveries: formatCounts(deliveries.map(({ status }) => status)),
     "dead letters": formatCounts(dead.map(({ reason }) => reason)),
     requests: formatCount(arrivals.length),

@@ -15,17 +15,20 @@ export class Traffic {
   limit = 0;
   #taken = 0;
   #total;
-  #destinations;
+  #destinations = [];
   #random;
 
-  constructor(total, destinations, seed) {
+  constructor(total, seed) {
     this.#total = total;
-    this.#destinations = destinations.filter(({ share }) => share > 0);
     this.#random = seededRandom(`${seed} traffic`);
   }
 
   get isComplete() {
     return this.acknowledged >= this.#total;
+  }
+
+  addDestinations(destinations) {
+    this.#destinations.push(...destinations.filter(({ share }) => share > 0));
   }
 
   /** Returns up to `max` new events, or none when the run has enough. */
@@ -59,9 +62,10 @@ export class Traffic {
 
   #add(producer, submission) {
     const serial = this.events.length;
-    const type = this.#chooseDestination(serial).id;
+    const { id: type, tenant } = this.#chooseDestination(serial);
     const orderingKey = type === "ordered" ? orderingKeyOf(serial, producer) : undefined;
-    const event = { serial, type, orderingKey, submission, outcome: "unknown", id: null };
+    const routing = { type, tenant: tenant?.name, orderingKey };
+    const event = { serial, ...routing, submission, outcome: "unknown", id: null };
     this.events.push(event);
     return event;
   }

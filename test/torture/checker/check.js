@@ -8,9 +8,19 @@ import { breakerAdmitsOnlyProbes } from "./breaker.js";
 import { requestsAreIntact } from "./contents.js";
 import { duplicatesHaveACause } from "./duplicates.js";
 import { everyDeliveryEnds, noProcessCrashes } from "./final-status.js";
-import { concurrencyIsKept, pauseIsKept, perSecondIsKept } from "./limits.js";
+import {
+  concurrencyIsKept,
+  pauseIsKept,
+  perSecondIsKept,
+  tenantConcurrencyIsKept,
+} from "./limits.js";
 import { keysStayInOrder } from "./ordering.js";
-import { acknowledgedIsStored, batchesAreAtomic, nothingExtraIsStored } from "./storage.js";
+import {
+  acknowledgedIsStored,
+  batchesAreAtomic,
+  erasureLeavesNothing,
+  nothingExtraIsStored,
+} from "./storage.js";
 import { buildTraces } from "./traces.js";
 
 /** Each rule yields a message for every violation that it finds. */
@@ -18,6 +28,7 @@ export const RULES = {
   "an acknowledged event is stored": acknowledgedIsStored,
   "nothing is invented or stored twice": nothingExtraIsStored,
   "a batch is all or nothing": batchesAreAtomic,
+  "an erasure leaves nothing": erasureLeavesNothing,
   "every delivery ends as it should": everyDeliveryEnds,
   "no process crashes": noProcessCrashes,
   "bytes, id and signature are right": requestsAreIntact,
@@ -27,6 +38,7 @@ export const RULES = {
   "waiting costs no attempts": waitingCostsNoAttempts,
   "a duplicate has a cause": duplicatesHaveACause,
   "concurrency is kept": concurrencyIsKept,
+  "a tenant's concurrency is kept": tenantConcurrencyIsKept,
   "perSecond is kept": perSecondIsKept,
   "a paused destination gets nothing": pauseIsKept,
   "an unclosed breaker admits only probes": breakerAdmitsOnlyProbes,

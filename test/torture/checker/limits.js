@@ -1,4 +1,4 @@
-import { nameOf, requestsTo } from "./traces.js";
+import { groupBy, nameOf, requestsTo } from "./traces.js";
 
 /** A token bucket lets a small burst through on top of its rate. */
 const RATE_TOLERANCE = 1.1;
@@ -7,6 +7,18 @@ export function* concurrencyIsKept({ traces, destinations }) {
   for (const { id, concurrency } of destinations) {
     const max = maxConcurrent(requestsTo(id, traces));
     if (max > concurrency) yield `${id} had ${max} requests at once, of ${concurrency} allowed`;
+  }
+}
+
+export function* tenantConcurrencyIsKept({ traces, destinations }) {
+  for (const [tenant, own] of groupBy(destinations, (destination) => destination.tenant)) {
+    if (!tenant) continue;
+
+    const requests = own.flatMap(({ id }) => requestsTo(id, traces));
+    const max = maxConcurrent(requests.sort((a, b) => a.arrival.at - b.arrival.at));
+    const { concurrency } = tenant.limits;
+    if (max > concurrency)
+      yield `${tenant.name} had ${max} requests at once, of ${concurrency} allowed`;
   }
 }
 

@@ -37,3 +37,9 @@ export function* batchesAreAtomic({ traces }) {
     }
   }
 }
+
+export function* erasureLeavesNothing({ erasures }) {
+  for (const { tenant, left } of erasures) {
+    if (left.length > 0) yield `${tenant} was erased, and still has ${left.join(" and ")}`;
+  }
+}

@@ -7,6 +7,7 @@ export function buildTraces({ destinations, events, deliveries, arrivals }) {
   const bySerial = events.map((event) =>
     destinations
       .filter(({ eventTypes }) => eventTypes.includes(event.type))
+      .filter(({ takes }) => takes?.(event.serial) ?? true)
       .map((destination) => ({ event, destination, deliveries: [], arrivals: [] })),
   );
   const unmatched = [];
