@@ -28,6 +28,9 @@ interface Stage {
 
 const DESTINATIONS_PER_STEP = 10;
 
+/** On SQLite a live event waits for the step that is running, so a step takes a few milliseconds. */
+const EVENTS_PER_STEP = 40;
+
 /** For the tables that have no index by tenant. */
 const ROWS_PER_SCAN = 2000;
 
@@ -77,7 +80,7 @@ const destinations: Stage = {
 const events: Stage = {
   name: "events",
   async find(tx, tenant, cursor) {
-    const ids = await findPurgeable(tx, { tenant }, ANY_TIME, cursor);
+    const ids = await findPurgeable(tx, { tenant }, ANY_TIME, cursor, EVENTS_PER_STEP);
     return { ids, next: ids.at(-1) ?? null };
   },
   erase: (tx, ids) => purgeEvents(tx, ids, true),
