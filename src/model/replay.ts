@@ -11,6 +11,8 @@ const replayFilter = bulkFilter.extend({
       error: "must be dead, succeeded or cancelled: only a finished delivery can be replayed",
     })
     .default("dead"),
+  acceptedSince: instant.optional().describe("Inclusive; of when the event was accepted."),
+  acceptedUntil: instant.optional().describe("Exclusive; of the same time."),
 });
 
 const perSecond = z.number().min(0.001).max(1_000_000).default(100);

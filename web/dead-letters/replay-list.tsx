@@ -96,8 +96,12 @@ function ReplayRow({ replay }: { replay: Replay }) {
 
 function Selected({ replay }: { replay: Replay }) {
   // The gateway validated the filter, and gives it back without a schema.
-  const filter = replay.filter as SelectionFilter;
-  const { destinationId, status = "dead", ids } = filter;
+  const filter = replay.filter as SelectionFilter & {
+    acceptedSince?: string;
+    acceptedUntil?: string;
+  };
+  const { destinationId, status = "dead", ids, acceptedSince, acceptedUntil } = filter;
+  const isByEvent = Boolean(acceptedSince || acceptedUntil);
   const details = [...describeCauseFilter(filter), ...describeNarrowing(filter)];
 
   return (
@@ -105,7 +109,17 @@ function Selected({ replay }: { replay: Replay }) {
       {replay.kind === "backfill" ? "Backfill of missed events" : `Replay of ${SUBJECTS[status]}`}
       {destinationId ? " for " : !ids && " for every destination"}
       {destinationId && <DestinationLink id={destinationId} />}
-      {details.length > 0 && ` (${details.join(", ")})`}, <TimeRange {...filter} />
+      {details.length > 0 && ` (${details.join(", ")})`}
+      {(filter.since || filter.until || !isByEvent) && (
+        <>
+          , <TimeRange {...filter} />
+        </>
+      )}
+      {isByEvent && (
+        <>
+          , of events accepted <TimeRange since={acceptedSince} until={acceptedUntil} />
+        </>
+      )}
     </>
   );
 }

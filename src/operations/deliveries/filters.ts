@@ -2,10 +2,12 @@ import { type Expression, expressionBuilder, type SqlBool, sql } from "kysely";
 import type { Tables } from "../../db/tables.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import type { BulkFilter, Cause } from "../../model/delivery.ts";
-import { idCeiling } from "../../model/ids.ts";
+import { idCeiling, idFloor } from "../../model/ids.ts";
+import type { ReplayFilter } from "../../model/replay.ts";
 import { visible } from "../access/confinement.ts";
 
 type Condition = Expression<SqlBool>;
+type Filter = BulkFilter & Pick<ReplayFilter, "acceptedSince" | "acceptedUntil">;
 
 const eb = expressionBuilder<Tables, "deliveries">();
 const TIME = sql<number>`coalesce(deliveries.finished_at, deliveries.created_at)`;
@@ -13,11 +15,13 @@ const TIME = sql<number>`coalesce(deliveries.finished_at, deliveries.created_at)
 /**
  * The condition for visible deliveries that match. Literals let the planner use partial indexes.
  */
-export function matching(tx: Transaction, filter: BulkFilter): Condition {
-  const { ids, status, lastStatusCode, since, until, eventId, ...equal } = filter;
+export function matching(tx: Transaction, filter: Filter): Condition {
+  const { acceptedSince, acceptedUntil, ...others } = filter;
+  const { ids, status, lastStatusCode, since, until, eventId, ...equal } = others;
   const conditions: Condition[] = [
     visible(tx, "deliveries"),
     eb.and({ ...equal, "deliveries.eventId": eventId }),
+    ...eventIdWithin("deliveries.eventId", { since: acceptedSince, until: acceptedUntil }),
   ];
 
   if (ids) conditions.push(tx.dialect.inList("deliveries.id", ids));
@@ -31,6 +35,17 @@ export function matching(tx: Transaction, filter: BulkFilter): Condition {
   return eb.and(conditions);
 }
 
+/** An event's id begins with the time at which it was accepted. */
+export function eventIdWithin(
+  column: "events.id" | "deliveries.eventId",
+  { since, until }: { since?: string; until?: string },
+): Condition[] {
+  const conditions: Condition[] = [];
+  if (since) conditions.push(eb(sql.ref(column), ">=", idFloor("evt", Date.parse(since))));
+  if (until) conditions.push(eb(sql.ref(column), "<", idFloor("evt", Date.parse(until))));
+  return conditions;
+}
+
 function answeredWith(code: number | "none" | null): Condition {
   if (code === null || code === "none") return eb("lastStatusCode", "is", null);
 
@@ -40,7 +55,7 @@ function answeredWith(code: number | "none" | null): Condition {
 
 /** The deliveries that a bulk action covers: those that matched its filter when it began. */
 export interface Selection {
-  filter: BulkFilter;
+  filter: Filter;
   startedAt: number;
 }
 
@@ -62,7 +77,7 @@ export async function summariseDeadLetters(tx: Transaction, filter: BulkFilter):
 
 export async function countMatches(
   tx: Transaction,
-  filter: BulkFilter,
+  filter: Filter,
 ): Promise<Selection & { total: number }> {
   const selection = { filter, startedAt: tx.now };
   const { total } = await selectMatches(tx, selection)

@@ -10,6 +10,7 @@ import type {
   Progress,
 } from "../../model/listing.ts";
 import { visible } from "../access/confinement.ts";
+import { eventIdWithin } from "../deliveries/filters.ts";
 
 type Condition = Expression<SqlBool>;
 
@@ -73,14 +74,4 @@ export function attemptsMatching(tx: Transaction, filter: AttemptListingFilter):
     conditions.push(eb("deliveries.id", "<", idCeiling("dlv", Date.parse(until))));
   }
   return eb.and(conditions);
-}
-
-function eventIdWithin(
-  column: "events.id" | "deliveries.eventId",
-  { since, until }: HistoryFilter,
-): Condition[] {
-  const conditions: Condition[] = [];
-  if (since) conditions.push(eb(column, ">=", idFloor("evt", Date.parse(since))));
-  if (until) conditions.push(eb(column, "<", idFloor("evt", Date.parse(until))));
-  return conditions;
 }
