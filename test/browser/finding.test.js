@@ -4,7 +4,7 @@ import { startGateway } from "../support/gateway.js";
 import { openPortal } from "../support/portal.js";
 import { startReceiver } from "../support/receiver.js";
 import { post } from "../support/sources.js";
-import { button, card, expectText, link, visit, withBrowser } from "./support/browser.js";
+import { button, card, confirm, expectText, link, visit, withBrowser } from "./support/browser.js";
 
 const open = withBrowser();
 
@@ -82,4 +82,9 @@ test("a payload is shown faithfully, whatever is odd about it", async () => {
     await expectText(card(page, "Payload"), note);
     expect(await card(page, "Payload").locator("pre").textContent()).toBe(shown);
   }
+
+  await button(page, "Erase").click();
+  await confirm(page, "Erase");
+  await expectText(card(page, "Payload"), "has been erased");
+  expect((await gateway.get("/v1/events?limit=1")).data).toMatchObject([{ payloadErased: true }]);
 });

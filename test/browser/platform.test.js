@@ -26,8 +26,9 @@ test("an operator signs a customer up, makes and revokes a key, reads the log an
   const path = `/v1/tenants/${encodeURIComponent(name)}`;
   await button(page, "Edit").click();
   await gateway.patch(path, { retention: "forever" });
-  await confirm(page, "Save", { Destinations: "5" });
+  await confirm(page, "Save", { Destinations: "5", Alias: "acme-eu " });
   expect(await gateway.get(path)).toMatchObject({
+    alias: "acme-eu",
     retention: "forever",
     limits: { destinations: 5 },
   });

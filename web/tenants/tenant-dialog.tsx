@@ -12,6 +12,7 @@ import { useForm } from "../ui/use-form.ts";
 const LABELS = {
   name: "Name",
   displayName: "Display name",
+  alias: "Alias",
   "limits.eventsPerSecond": "Events a second",
   "limits.destinations": "Destinations",
   "limits.concurrency": "Requests at once",
@@ -65,6 +66,11 @@ export function TenantDialog({ tenant, onClose, onCreated }: Props) {
       />
       <TextField {...bind("displayName")} />
       <TextField
+        disabled={!managesAllTenants}
+        hint="A second name, by which the Svix API finds it."
+        {...bind("alias")}
+      />
+      <TextField
         min={1}
         hint="Sends beyond this get 429."
         {...limit}
@@ -98,6 +104,7 @@ function draftOf(tenant?: Tenant): Draft {
   return {
     name: tenant?.name ?? "",
     displayName: tenant?.displayName ?? "",
+    alias: tenant?.alias ?? "",
     "limits.eventsPerSecond": String(tenant?.limits.eventsPerSecond ?? ""),
     "limits.destinations": String(tenant?.limits.destinations ?? ""),
     "limits.concurrency": String(tenant?.limits.concurrency ?? ""),
@@ -110,6 +117,7 @@ function toInput(draft: Draft) {
   const toLimit = (text: string) => (text === "" ? null : Number(text));
   return {
     displayName: draft.displayName.trim(),
+    alias: draft.alias.trim() || null,
     metadata: parseJsonField("metadata", draft.metadata) ?? {},
     limits: {
       eventsPerSecond: toLimit(draft["limits.eventsPerSecond"]),

@@ -9,7 +9,8 @@ export const EVENT_COLUMNS: Columns<ListedEvent> = {
   Tenant: ({ tenant }) => truncate(tenant, 24),
   Deliveries: describeOutcomes,
   Key: ({ idempotencyKey, orderingKey }) => truncate(idempotencyKey ?? orderingKey ?? "-", 24),
-  Payload: ({ preview, size }) => truncate(preview ?? `(${formatSize(size)})`, 70),
+  Payload: ({ preview, size, payloadErased }) =>
+    payloadErased ? "(erased)" : truncate(preview ?? `(${formatSize(size)})`, 70),
 };
 
 function describeOutcomes({ unrouted, outcomes }: ListedEvent): string {
@@ -31,7 +32,8 @@ export function describeEvent(event: Event): string[] {
     "Ordering key": event.orderingKey,
     Channels: event.channels.join(", "),
     Query: event.query,
-    Payload: labels.filter(Boolean).join(", "),
+    Payload: event.payloadErased ? "erased" : labels.filter(Boolean).join(", "),
+    "Payload kept until": event.payloadExpiresAt && formatTimestamp(event.payloadExpiresAt),
     Accepted: formatTimestamp(event.createdAt),
   });
 }

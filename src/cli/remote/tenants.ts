@@ -31,6 +31,7 @@ const COLUMNS: Columns<Tenant> = {
 type Limit = number | typeof DEFAULT;
 
 interface Flags {
+  alias?: string;
   displayName?: string;
   metadata?: Record<string, unknown>;
   eventsPerSecond?: Limit;
@@ -64,6 +65,7 @@ function withSettings(command: Command): Command {
   const orDefault = `, or "${DEFAULT}"`;
   return command
     .option("--display-name <name>", "what to call it")
+    .option("--alias <name>", 'a second name, for the Svix API; "" removes it')
     .option("--metadata <json>", "your own data; a null removes a key", toObject)
     .option("--events-per-second <count>", `how fast it may send${orDefault}`, toLimit)
     .option("--destinations <count>", `how many it may have${orDefault}`, toLimit)
@@ -77,14 +79,20 @@ function toLimit(text: string): Limit {
   throw new InvalidArgumentError(`Give a whole number in digits only, or "${DEFAULT}".`);
 }
 
-function toPatch({ displayName, metadata, retention, ...flags }: Flags) {
+function toPatch({ alias, displayName, metadata, retention, ...flags }: Flags) {
   const orNull = <Value>(value: Value | typeof DEFAULT) => (value === DEFAULT ? null : value);
   const limits = {
     eventsPerSecond: orNull(flags.eventsPerSecond),
     destinations: orNull(flags.destinations),
     concurrency: orNull(flags.concurrency),
   };
-  return { displayName, metadata, limits, retention: orNull(retention) } satisfies TenantPatch;
+  return {
+    alias: alias === "" ? null : alias,
+    displayName,
+    metadata,
+    limits,
+    retention: orNull(retention),
+  } satisfies TenantPatch;
 }
 
 function list(context: CommandContext<ListFlags & { search?: string }>): Promise<void> {

@@ -1,3 +1,4 @@
+import { PAYLOAD_ERASED } from "../../db/stored-payload.ts";
 import type { AttemptRow, EventRow } from "../../db/tables.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import type { Attempt, Delivery } from "../../model/delivery.ts";
@@ -17,7 +18,8 @@ import { readTransformedBody } from "./transformed-bodies.ts";
 type SentEvent = Pick<
   EventRow,
   "id" | "type" | "createdAt" | "contentType" | "contentEncoding" | "size" | "headers"
->;
+> &
+  Pick<EventRow, "payloadExpiresAt">;
 
 /** The request of each of a delivery's attempts, in the same order. */
 export async function readRequests(
@@ -57,6 +59,7 @@ function findEvent({ db }: Transaction, id: string): Promise<SentEvent | undefin
   return db
     .selectFrom("events")
     .select(["id", "type", "createdAt", "contentType", "contentEncoding", "size", "headers"])
+    .select("payloadExpiresAt")
     .where("id", "=", id)
     .executeTakeFirst();
 }
@@ -105,6 +108,7 @@ function headersOf(
   const url = new URL(target.url);
   const transformed = record?.transformed;
   const content = transformed ? { ...transformed, contentEncoding: null } : event;
+  const isSizeKnown = transformed || event.payloadExpiresAt !== PAYLOAD_ERASED;
   return {
     host: url.host,
     connection: "keep-alive",
@@ -122,6 +126,6 @@ function headersOf(
     ...(content.contentType && { "content-type": content.contentType }),
     ...(content.contentEncoding && { "content-encoding": content.contentEncoding }),
     ...record?.signingHeaders,
-    "content-length": String(content.size),
+    ...(isSizeKnown && { "content-length": String(content.size) }),
   };
 }

@@ -12,8 +12,9 @@ const { reknock, json } = gateway;
 test("a tenant is created, limited, found in the audit log and erased", async () => {
   await json("tenants create acme --display-name Acme --events-per-second 100 --retention 7d");
   expect(
-    await json("tenants update acme --events-per-second default --concurrency 5"),
+    await json("tenants update acme --events-per-second default --concurrency 5 --alias eu"),
   ).toMatchObject({
+    alias: "eu",
     limits: { eventsPerSecond: null, concurrency: 5 },
     retention: "7d",
   });
