@@ -1,7 +1,10 @@
 import type { SourceLocation } from "@marcbachmann/cel-js";
-import { codeOf, messageOf, printable } from "../model/errors.ts";
+import { codeOf, messageOf, printable, quote } from "../model/errors.ts";
 
 const MAX_SUMMARY_LENGTH = 200;
+
+/** How CEL spells what other languages' users type. */
+const SPELLINGS: Record<string, string> = { and: "&&", or: "||", "=": "==" };
 
 /** A fault in an expression or its input. It has the `summary` and `node` of the library's errors. */
 export class ExpressionError extends Error {
@@ -23,11 +26,31 @@ export class ExpressionError extends Error {
 /** The error on one line, with its position in the expression if it has one. */
 export function describeError(error: unknown): string {
   const { summary = messageOf(error), node }: Partial<ExpressionError> = Object(error);
-  const text = printable(summary.slice(0, MAX_SUMMARY_LENGTH)).replace(/\.$/, "");
+  const rest = node?.input?.slice(node.pos) ?? "";
+  const text = printable(reword(summary, rest).slice(0, MAX_SUMMARY_LENGTH)).replace(/\.$/, "");
   if (node?.input === undefined) return text;
 
   const lines = node.input.slice(0, node.pos).split("\n");
   return `${text}, at line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
+}
+
+/** Adds the remedy to the library's commonest messages. `rest` is the expression from the fault on. */
+function reword(summary: string, rest: string): string {
+  if (summary.startsWith("Unexpected")) {
+    const [written = ""] = /^(and\b|or\b|=|[‘’“”])/i.exec(rest) ?? [];
+    const remedy = SPELLINGS[written.toLowerCase()] ?? "straight quotes";
+    return written ? `Unexpected ${quote(written)} (write ${remedy})` : summary;
+  }
+  if (summary.startsWith("Unknown variable")) {
+    return `${summary} (use body, headers or event, and put text in quotes)`;
+  }
+  if (/^no such overload: (string|dyn<string>) \+/.test(summary)) {
+    return `${summary} (string() turns a number into text)`;
+  }
+  return summary.replace(
+    /^No such key: index out of bounds, index (-?\d+).*/,
+    "The list has no item $1",
+  );
 }
 
 /** The name of the field whose absence caused the error. Null for any other error. */

@@ -3,7 +3,6 @@ import { type Destination, destinationInput, type destinationPatch } from "../mo
 import { assertCoherent, effectiveSettings } from "../model/effective-settings.ts";
 import { invalidRequest, quote, ReknockError } from "../model/errors.ts";
 import { findHeaderName } from "../model/header-names.ts";
-import { MASK } from "../model/mask.ts";
 import { mergePatch } from "../model/merge-patch.ts";
 import { ownRetryOf } from "../model/preset-edit.ts";
 import type { Principal } from "../model/principal.ts";
@@ -97,13 +96,8 @@ export function applyPatch(
     throw new ReknockError("invalid_request", message);
   }
 
-  const headers = Object.fromEntries(
-    Object.keys(target.headers).map((name) => [
-      findHeaderName(patch.headers ?? {}, name) ?? name,
-      MASK,
-    ]),
-  );
   const view = viewOfTarget(target);
+  const headers = spelledAsIn(patch.headers, view.headers);
   const signing = signingUnder(patch.signing, view.signing);
   const current = { ...config, ...view, tenant, url: target.url, headers, signing };
   return parse(destinationInput, {
@@ -112,12 +106,28 @@ export function applyPatch(
   });
 }
 
+/** Gives each header the case that a patch names it in, so that the patch replaces or removes it. */
+function spelledAsIn(
+  patch: Record<string, string | null> | null | undefined,
+  headers: Record<string, string>,
+): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(headers).map(([name, value]) => [
+      findHeaderName(patch ?? {}, name) ?? name,
+      value,
+    ]),
+  );
+}
+
 /** What a patch keeps of `signing`. Another kind of scheme keeps at most the secret. */
 function signingUnder(
   patch: z.output<typeof destinationPatch>["signing"],
   current: Signing | null,
 ): Signing | null {
   const preset = patch?.preset ?? (patch?.headers ? undefined : current?.preset);
+  if (current?.headers && !preset) {
+    return { ...current, headers: spelledAsIn(patch?.headers, current.headers) };
+  }
   if (!current || preset === current.preset) return current;
 
   const hasOwnSecret = (name?: string) => name !== "svix" && name !== "ed25519";

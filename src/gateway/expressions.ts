@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import type { Failure } from "../expressions/expressions.ts";
 import { loadExpressions } from "../expressions/load.ts";
 import {
   type ExpressionInput,
@@ -10,6 +11,7 @@ import { newId } from "../model/ids.ts";
 import { maskProviderHeaders } from "../model/provider-headers.ts";
 import { DEFAULT_TENANT, TEST_EVENT_TYPE } from "../model/topics.ts";
 import { parse } from "../model/validation.ts";
+import { assertHasPayload } from "../operations/deliveries/events.ts";
 import type { Store } from "../operations/store.ts";
 
 export class Expressions {
@@ -22,11 +24,21 @@ export class Expressions {
   /** Tries a filter and a transform on one event. The transform runs even if the filter is false. */
   async preview(input: PreviewInput): Promise<Preview> {
     const { filter, transform, ...sample } = parse(previewInput, input);
-    const { applyFilter, applyTransform, EventVariables } = await loadExpressions();
+    const { applyFilter, applyTransform, EventVariables, problemOf } = await loadExpressions();
     const variables = new EventVariables(await this.#read(sample));
 
-    const filtered = filter ? await applyFilter(filter, variables) : null;
-    const result = transform ? await applyTransform(transform, variables) : null;
+    // What saving would refuse is an error even if this event never reaches the fault.
+    function refusalOf(source: string, use: "filter" | "transform"): Failure | null {
+      const problem = problemOf(source, use);
+      return problem ? { kind: "failed", cause: `The ${use} ${problem}.` } : null;
+    }
+
+    const filtered = filter
+      ? (refusalOf(filter, "filter") ?? (await applyFilter(filter, variables)))
+      : null;
+    const result = transform
+      ? (refusalOf(transform.body, "transform") ?? (await applyTransform(transform, variables)))
+      : null;
     const failures = [filtered, result].flatMap((one) => (one?.kind === "failed" ? one.cause : []));
     return {
       matches: filtered === null || filtered.kind === "match",
@@ -40,8 +52,10 @@ export class Expressions {
     const { role, tenant } = this.#store.principal;
     if (eventId === undefined) return sampleOf(body, tenant ?? DEFAULT_TENANT);
 
-    // Only an admin key could also have a provider's tokens delivered to a server of its own.
     const event = await this.#store.readExpressionInput(eventId);
+    if (event.size === 0) assertHasPayload(await this.#store.getEvent(eventId));
+
+    // Only an admin key could also have a provider's tokens delivered to a server of its own.
     if (role === "admin" || !event.headers) return event;
     return { ...event, headers: maskProviderHeaders(event.headers) };
   }

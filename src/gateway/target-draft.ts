@@ -3,6 +3,7 @@ import type { destinationInput, Target } from "../model/destination.ts";
 import { invalidField } from "../model/errors.ts";
 import { findHeaderName } from "../model/header-names.ts";
 import { withSecret } from "../model/keyring.ts";
+import { MASK } from "../model/mask.ts";
 import type { Auth, StoredAuth } from "../model/receiver-access.ts";
 import { hasUnescapedCredentials, UNESCAPED_CREDENTIALS } from "../model/unescaped-credentials.ts";
 import { requestTargetOf } from "../model/url-text.ts";
@@ -39,6 +40,8 @@ export function toTarget(input: Input, context: Context): Target {
 
   // A tenant could otherwise have the stored token or certificate sent to a server of its own.
   const usable = isByTenant && !isSameOrigin(url, before?.url) ? undefined : before;
+  if (before && !usable) assertNoMaskMoves(input, before);
+
   const target: Target = {
     ...credentials,
     ...withSecret(before, secret),
@@ -52,13 +55,27 @@ export function toTarget(input: Input, context: Context): Target {
   return target;
 }
 
+function assertNoMaskMoves({ auth, tls }: Input, before: Target): void {
+  const refusal = (secret: string, setting: string) =>
+    invalidField(
+      ["url"],
+      `has a new host, and the saved ${secret} is not carried over. Remove ${setting}, and set it up again for that host`,
+    );
+  if (before.auth && auth?.clientSecret === MASK) throw refusal("client secret", "OAuth2");
+  if (before.tls?.key && tls?.key === MASK) throw refusal("private key", "TLS");
+}
+
 function toStoredAuth(input: Auth, before: StoredAuth | undefined, context: Context): StoredAuth {
   const { tokenUrl } = input;
   const isMoved = context.isByTenant && !isSameOrigin(tokenUrl, before?.tokenUrl);
+  const path = ["auth", "clientSecret"];
+  if (before && isMoved && input.clientSecret === MASK) {
+    throw invalidField(path, "is not carried over to a new host. Give it again");
+  }
   const stored = isMoved ? undefined : before?.clientSecret;
   return {
     ...input,
-    clientSecret: unmaskValue(["auth", "clientSecret"], input.clientSecret, stored),
+    clientSecret: unmaskValue(path, input.clientSecret, stored),
     publicOnly: isSameUrl(tokenUrl, before?.tokenUrl)
       ? before?.publicOnly
       : checkNewUrl(tokenUrl, context),

@@ -88,7 +88,7 @@ const attemptSchema = z.object({
     })
     .nullable()
     .describe(
-      "As it was sent, with secrets masked. Null if an expression failed, or an older version made the attempt.",
+      "As it was sent, with secrets masked. Null if an expression failed, no OAuth2 token could be fetched, or an older version made the attempt.",
     ),
   responseHeaders: z.record(z.string(), z.string()).nullable(),
   responseBody: z.string().nullable().describe("The first 8 KB."),

@@ -117,6 +117,11 @@ export function isInconclusive(cause: RetryCause): boolean {
   return cause === "stale-socket" || cause === "stale-token" || cause === "interrupted";
 }
 
+/** Whether an attempt that fails in this way has not built a request. */
+export function endsBeforeRequest(error: ErrorKind | undefined): boolean {
+  return error === "expression" || error === "auth";
+}
+
 export function isSuccess(result: HttpResult | null): boolean {
   return result?.kind === "response" && result.statusCode >= 200 && result.statusCode < 300;
 }

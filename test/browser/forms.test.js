@@ -1,18 +1,20 @@
 import { expect, test } from "vitest";
 import { startGateway } from "../support/gateway.js";
-import { button, card, confirm, expectText, link, visit, withBrowser } from "./support/browser.js";
+import {
+  button,
+  card,
+  confirm,
+  expectText,
+  field,
+  link,
+  problemOf,
+  visit,
+  withBrowser,
+} from "./support/browser.js";
 
 const open = withBrowser();
 
 const url = "https://hooks.test/orders";
-
-const field = (page, label) => page.getByLabel(label, { exact: true });
-
-/** Waits until the field is marked as wrong and has the focus, and returns the text beside it. */
-async function problemOf(page, label) {
-  const input = field(page, label).and(page.locator('[aria-invalid="true"]:focus'));
-  return page.locator(`[id="${await input.getAttribute("aria-describedby")}"]`).textContent();
-}
 
 test("a destination's form explains each refusal beside its field, and asks before it drops edits", async () => {
   const gateway = await startGateway({ role: "api" });

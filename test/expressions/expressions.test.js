@@ -44,6 +44,8 @@ test.each([
   ["[event.id, body.?coupon, b'hi', duration('90s')]", '["evt_1",null,"aGk=","90s"]'],
   ["string(timestamp(0)) + ' ' + string(body.amount)", "1970-01-01T00:00:00.000Z 1500"],
   ["body", ORDER],
+  ["'Paid ' + body.amount", expect.stringContaining("string() turns a number into text")],
+  ["body.items[2]", "The transform failed: The list has no item 2, at line 1, column 1."],
   ["[1.0 / 0.0]", expect.stringContaining("JSON cannot hold")],
   ["{'a':\n  body.total}", "The transform failed: No such key: total, at line 2, column 8."],
 ])("the transform %s gives %s", async (source, result) => {
@@ -64,8 +66,10 @@ test("numbers keep every digit, in a small payload and in one that is parsed in 
 
 test.each([
   ["body.amount >", /^is not valid: .* at line 1, column 14$/],
-  ["body.a == 1 &&\n  bdy.b", /Unknown variable: bdy, at line 2, column 3/],
-  ["body.a = 1", /column 8/],
+  ["body.a == 1 &&\n  bdy.b", /Unknown variable: bdy .*, at line 2, column 3/],
+  ["body.a = 1", /write ==.*column 8/],
+  ["body.a AND body.b", /Unexpected "AND" \(write &&\), at line 1, column 8/],
+  ["body.a == “b”", /straight quotes/],
   ["event.typ == 'a'", /Did you mean "type"/],
   ["headers['X-Event'] == 'a'", /lower case/],
   ["body.name.shout()", /no function "shout"/],

@@ -123,6 +123,7 @@ test("a portal can set and preview expressions, on its own events alone", async 
     missingField: "b",
   });
   expect((await preview({ body: "{}", filter: "body >" })).error).toMatch(/line 1, column 7/);
+  expect((await preview({ body: "{}", filter: "size(body.a)" })).error).toMatch(/true or false/);
   await expect(preview({ eventId: other.id, filter: "true" })).rejects.toThrow(/404/);
   await expect(preview({ filter: "true" })).rejects.toThrow(/either eventId or body/);
 

@@ -68,7 +68,7 @@ test("PEM is read as people paste it, shows its expiry, and keeps its key secret
   expect(JSON.stringify(await gateway.get("/v1/audit-log"))).not.toContain("PRIVATE KEY");
   const portal = await openPortal(gateway, "default");
   const moved = await portal.request("PATCH", path, { url: "https://own.invalid/" });
-  expect(moved.body.detail).toMatch(/tls.key is masked/);
+  expect(moved.body.detail).toMatch(/^url .* private key is not carried over/);
 });
 
 test("a certificate or key that cannot work is refused when it is saved", async () => {

@@ -132,6 +132,7 @@ test("a token endpoint that fails in any way loses nothing, and gets no storm", 
       kind: "auth",
       message: expect.stringMatching(cause),
     });
+    expect(histories[0].attempts[0].request).toBeNull();
     expect(endpoint.arrivals).toHaveLength(2);
     expect(receiver.arrivals[0].headers.authorization).toBe("Bearer good-token");
   }
@@ -153,9 +154,9 @@ test("the address guard covers the token URL, and a tenant cannot move stored cr
   const patch = (fields) => refusalOf(portal, "PATCH", lane.path, fields);
   expect(await patch({ auth: { tokenUrl: `${endpoint.url}/2` } })).toMatch(/not a public address/);
   expect(await patch({ auth: { tokenUrl: "https://own.test/" } })).toMatch(
-    /clientSecret is masked/,
+    /clientSecret is not carried over/,
   );
-  expect(await patch({ url: "https://own.test/" })).toMatch(/clientSecret is masked/);
+  expect(await patch({ url: "https://own.test/" })).toMatch(/^url .* client secret is not carried/);
   expect(await patch({ headers: { Authorization: "a" } })).toMatch(/auth cannot be combined/);
 
   await portal.patch(lane.path, { auth: { audience: "hooks" } });

@@ -156,6 +156,8 @@ test("the secret is masked, survives being sent back, and a private key is never
 
   await gateway.put(path, read);
   await gateway.patch(path, { signing: { headers: { "X-Sig": "{signature}" } } });
+  const renamed = await gateway.patch(path, { signing: { headers: { "x-sig": "v={signature}" } } });
+  expect(renamed.signing.headers).toEqual({ "x-sig": "v={signature}" });
   await gateway.patch(path, { signing: { preset: "github" } });
   expect((await secrets()).signingSecret).toBe(OLD);
 

@@ -3,7 +3,10 @@ import type { Tone } from "../ui/page.tsx";
 
 /** A replay's result in a word or two. It is green only if every match has been delivered. */
 export function statusOf(replay: Replay): [label: string, tone: Tone] {
-  const { status, total, skipped, outcomes, pendingBy, error } = replay;
+  const { status, outcomes, pendingBy, error } = replay;
+  // An event that a filter leaves out was never meant to be delivered.
+  const { filtered = 0 } = replay.skippedBy;
+  const [total, skipped] = [replay.total - filtered, replay.skipped - filtered];
   const { succeeded, pending, dead } = outcomes;
 
   if (error !== null) return ["Failing", "bad"];

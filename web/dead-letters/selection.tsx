@@ -65,6 +65,8 @@ export function describeCauseFilter({ reason, lastStatusCode }: SelectionFilter)
   const hadNoAnswer = lastStatusCode === null || lastStatusCode === "none";
   return [
     reason && (REASONS[reason] ?? reason).toLowerCase(),
-    hadNoAnswer ? "no answer" : lastStatusCode && `status ${lastStatusCode}`,
+    hadNoAnswer
+      ? reason !== "expression" && "no answer"
+      : lastStatusCode && `status ${lastStatusCode}`,
   ].flatMap((part) => part || []);
 }

@@ -1,7 +1,10 @@
 import type { Attempt } from "../../src/client/index.ts";
 import { formatDuration } from "../../src/model/duration.ts";
 import { TRUNCATION_NOTES } from "../../src/model/history-text.ts";
+import { endsBeforeRequest } from "../../src/policy/classification.ts";
+import { formatHeaders } from "../ui/header-lines.ts";
 import { Badge } from "../ui/page.tsx";
+import { TextBlock } from "../ui/text-block.tsx";
 import { ExactTime } from "../ui/time.tsx";
 import { Verbatim } from "../ui/verbatim.tsx";
 import { CopyAsCurl } from "./copy-as-curl.tsx";
@@ -31,7 +34,9 @@ export function AttemptEntry({ attempt, eventId, isLast }: Props) {
           POST <Verbatim text={request.url} />
         </code>
       ) : (
-        <p className="muted">This attempt is from before requests were kept.</p>
+        !endsBeforeRequest(error?.kind) && (
+          <p className="muted">This attempt is from before requests were kept.</p>
+        )
       )}
       {error && <p className="muted">{error.message}</p>}
       <p>{attempt.decision}</p>
@@ -43,6 +48,7 @@ export function AttemptEntry({ attempt, eventId, isLast }: Props) {
             <pre>
               <Verbatim text={formatHeaders(request.headers)} />
             </pre>
+            {request.body !== undefined && <TransformedBody body={request.body} />}
             <CopyAsCurl request={request} eventId={eventId} />
           </div>
         </details>
@@ -63,8 +69,19 @@ export function AttemptEntry({ attempt, eventId, isLast }: Props) {
   );
 }
 
-function formatHeaders(headers: Record<string, string> | null): string {
-  return Object.entries(headers ?? {})
-    .map(([name, value]) => `${name}: ${value}`)
-    .join("\n");
+function TransformedBody({ body }: { body: string | null }) {
+  if (body === null) {
+    return (
+      <p className="muted">
+        A transform made the body. It cannot be shown: it is over 64 KB, the transform has changed
+        since, or the payload was erased.
+      </p>
+    );
+  }
+  return (
+    <div>
+      <p className="muted">The transform made {body ? "this body:" : "an empty body."}</p>
+      {body && <TextBlock text={body} />}
+    </div>
+  );
 }

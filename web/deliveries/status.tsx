@@ -14,9 +14,10 @@ export const REASONS: Record<NonNullable<Delivery["reason"]>, string> = {
 export function describeCause({
   reason,
   lastStatusCode,
-}: Pick<Delivery, "reason" | "lastStatusCode">) {
+}: Pick<Delivery, "reason" | "lastStatusCode">): string {
   // A newer gateway may report a reason that is not listed here. Show that reason as it is.
   const words = (reason && REASONS[reason]) ?? reason;
+  if (reason === "expression") return REASONS.expression;
   return `${words} (${lastStatusCode ?? "no answer"})`;
 }
 

@@ -27,7 +27,7 @@ export function DestinationActions({ destination }: { destination: Destination }
       )}
       {status !== "disabled" && (
         <DialogButton label="Backfill">
-          {(close) => <BackfillDialog id={id} onClose={close} />}
+          {(close) => <BackfillDialog destination={destination} onClose={close} />}
         </DialogButton>
       )}
       <DialogButton label="Edit">

@@ -1,5 +1,5 @@
 import { useState } from "react";
-import type { Client } from "../../src/client/index.ts";
+import type { Client, Destination } from "../../src/client/index.ts";
 import { useStaticQuery } from "../app/queries.ts";
 import { useSession } from "../app/session.ts";
 import { DEFAULT_PACE, PaceField } from "../dead-letters/pace-field.tsx";
@@ -16,8 +16,9 @@ interface Range {
   until: string;
 }
 
-export function BackfillDialog({ id, onClose }: Closable & { id: string }) {
+export function BackfillDialog({ destination, onClose }: Closable & { destination: Destination }) {
   const { api } = useSession();
+  const { id, filter } = destination;
   const [range, setRange] = useState<Range>(() => ({ since: defaultStart(), until: "" }));
   const [perSecond, setPerSecond] = useState(DEFAULT_PACE);
   const problem = problemOf(range);
@@ -39,7 +40,7 @@ export function BackfillDialog({ id, onClose }: Closable & { id: string }) {
   return (
     <FormDialog
       title="Backfill missed events"
-      verb={total ? `Send ${formatCount(total)}` : "Send"}
+      verb={total ? `Send ${filter ? "up to " : ""}${formatCount(total)}` : "Send"}
       isReady={Boolean(total)}
       submit={submit}
       onClose={onClose}
@@ -57,6 +58,7 @@ export function BackfillDialog({ id, onClose }: Closable & { id: string }) {
           found && (
             <p role="status">
               It missed <strong>{pluralize(found.total, "event")}</strong> in this time.
+              {filter && found.total > 0 && " Those that its filter leaves out are skipped."}
             </p>
           )
         }

@@ -1,6 +1,5 @@
 import { useState } from "react";
-import { ApiError, type Destination, type Source } from "../../src/client/index.ts";
-import { invalidField } from "../../src/model/errors.ts";
+import type { Destination, Source } from "../../src/client/index.ts";
 import { useSession } from "../app/session.ts";
 import { EventTypeChoices } from "../event-types/event-type-choices.tsx";
 import { SourceChoices } from "../sources/source-choices.tsx";
@@ -8,6 +7,7 @@ import type { Closable } from "../ui/dialog.tsx";
 import { EditDialog } from "../ui/edit-dialog.tsx";
 import { LinesField, TextField } from "../ui/fields.tsx";
 import { useForm } from "../ui/use-form.ts";
+import { blameAddress } from "./blame-address.ts";
 import { assertNoMaskMoves, draftOf, LABELS, missesAlerts, toInput, toPatch } from "./draft.ts";
 
 interface Props extends Closable {
@@ -41,7 +41,7 @@ export function DestinationDialog({ destination, source, onClose, onCreated }: P
       form={form}
       title={original ? "Edit destination" : newTitle}
       verb={original ? "Save" : "Create"}
-      submit={() => save().catch(blameUrl)}
+      submit={() => save().catch(blameAddress(["url"]))}
       onDone={onCreated}
       onClose={onClose}
     >
@@ -81,10 +81,4 @@ export function DestinationDialog({ destination, source, onClose, onCreated }: P
       />
     </EditDialog>
   );
-}
-
-/** Turns the refusal of a private address into a problem of the URL field. */
-function blameUrl(error: unknown): never {
-  if (!(error instanceof ApiError) || error.code !== "forbidden_address") throw error;
-  throw invalidField(["url"], `cannot be used: ${error.message.replace(/\.$/, "")}`);
 }

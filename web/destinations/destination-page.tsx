@@ -8,6 +8,9 @@ import { outagesOf } from "../charts/outages.ts";
 import { Outcomes } from "../charts/outcomes.tsx";
 import { ReplayList } from "../dead-letters/replay-list.tsx";
 import { DeliveryList } from "../deliveries/delivery-list.tsx";
+import { ExpiryWarnings } from "../destination-options/certificate-expiry.tsx";
+import { HowToVerify } from "../destination-options/how-to-verify.tsx";
+import { OptionsCard } from "../destination-options/options-card.tsx";
 import { PublishedPolicy } from "../policy/published-policy.tsx";
 import { SourceNames } from "../sources/source-choices.tsx";
 import { Card, DescriptionList, Page } from "../ui/page.tsx";
@@ -65,6 +68,7 @@ function Body({ destination }: { destination: Destination }) {
       lead={<code>{destination.url}</code>}
       actions={canChange && <DestinationActions destination={destination} />}
     >
+      <ExpiryWarnings destination={destination} />
       <Lane destination={destination} />
       <ReplayList destinationId={id} />
       <div className="columns">
@@ -73,6 +77,7 @@ function Body({ destination }: { destination: Destination }) {
           <Card title="Recent deliveries" actions={links} isFlush>
             <DeliveryList filter={{ destinationId: id }} limit={5} />
           </Card>
+          <OptionsCard destination={destination} />
           <PublishedPolicy id={id} />
         </div>
         <div className="stack">
@@ -94,6 +99,7 @@ function Body({ destination }: { destination: Destination }) {
             />
           </Card>
           {canChange && <Secret destination={destination} />}
+          <HowToVerify id={id} />
           {transitions.length > 0 && <History transitions={transitions} />}
         </div>
       </div>

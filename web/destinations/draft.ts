@@ -1,8 +1,8 @@
 import type { Destination, DestinationInput, DestinationPatch } from "../../src/client/index.ts";
 import { invalidField } from "../../src/model/errors.ts";
-import { findHeaderName } from "../../src/model/header-names.ts";
 import { MASK } from "../../src/model/mask.ts";
 import { splitList } from "../ui/format.ts";
+import { formatHeaders, parseHeaders, replaceHeaders } from "../ui/header-lines.ts";
 
 export const LABELS = {
   url: "URL",
@@ -17,14 +17,13 @@ export const LABELS = {
 export type Draft = Record<keyof typeof LABELS, string>;
 
 export function draftOf(destination?: Destination): Draft {
-  const headers = Object.entries(destination?.headers ?? {});
   return {
     url: destination?.url ?? "",
     description: destination?.description ?? "",
     tenant: destination?.tenant ?? "",
     eventTypes: destination?.eventTypes.join(", ") ?? "",
     sources: destination?.sources.join(", ") ?? "api",
-    headers: headers.map(([name, value]) => `${name}: ${value}`).join("\n"),
+    headers: formatHeaders(destination?.headers),
   };
 }
 
@@ -47,14 +46,13 @@ export function toPatch(draft: Draft, destination: Destination): DestinationPatc
   const before = draftOf(destination);
   const ifChanged = <Value>(name: keyof Draft, value: Value) =>
     draft[name] === before[name] ? undefined : value;
-  const removed = Object.fromEntries(Object.keys(destination.headers).map((name) => [name, null]));
 
   return {
     url: ifChanged("url", draft.url),
     description: ifChanged("description", draft.description),
     eventTypes: ifChanged("eventTypes", listOrNull(draft.eventTypes)),
     sources: ifChanged("sources", parseSources(draft.sources)),
-    headers: ifChanged("headers", { ...removed, ...parseHeaders(draft.headers) }),
+    headers: ifChanged("headers", replaceHeaders(destination.headers, parseHeaders(draft.headers))),
   };
 }
 
@@ -86,19 +84,4 @@ function parseSources(text: string): string[] {
 function listOrNull(text: string): string[] | null {
   const items = splitList(text);
   return items.length > 0 ? items : null;
-}
-
-function parseHeaders(text: string): Record<string, string> {
-  let headers: Record<string, string> = {};
-  for (const line of text.split("\n").filter((it) => it.trim())) {
-    const colon = line.indexOf(":");
-    if (colon < 1) throw invalidField(["headers", line], 'must be written as "Name: value"');
-
-    const name = line.slice(0, colon).trim();
-    if (findHeaderName(headers, name)) {
-      throw invalidField(["headers", name], "is there twice. Keep one line for each name");
-    }
-    headers = { ...headers, [name]: line.slice(colon + 1).trim() };
-  }
-  return headers;
 }

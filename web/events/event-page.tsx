@@ -20,7 +20,10 @@ export function EventPage({ id }: { id: string }) {
           title={event.type}
           parent={{ to: "/events", title: "Events" }}
           badge={event.unrouted && <Badge tone="warn">Unrouted</Badge>}
-          lead={event.unrouted && "No destination subscribed to it when it arrived."}
+          lead={
+            event.unrouted &&
+            "No destination subscribed to it when it arrived, or channels or a filter left it out."
+          }
           actions={
             isAdmin && (
               <DialogButton
@@ -46,6 +49,7 @@ export function EventPage({ id }: { id: string }) {
                   Id: <code>{id}</code>,
                   Tenant: isOperator && event.tenant,
                   Source: isOperator && event.source,
+                  Channels: event.channels.length > 0 && <code>{event.channels.join(", ")}</code>,
                   "Ordering key": event.orderingKey && <Verbatim text={event.orderingKey} />,
                   "Idempotency key": event.idempotencyKey && (
                     <Verbatim text={event.idempotencyKey} />

@@ -9,12 +9,14 @@ import { pluralize } from "../ui/format.ts";
 import { Card, DescriptionList } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
 
+export function useRetryPolicy(id: string) {
+  const { api } = useSession();
+  return useQuery({ queryKey: ["policy", id], queryFn: () => api.destinations.retryPolicy(id) });
+}
+
 export function PublishedPolicy({ id }: { id: string }) {
   const { api, isAdmin } = useSession();
-  const policy = useQuery({
-    queryKey: ["policy", id],
-    queryFn: () => api.destinations.retryPolicy(id),
-  });
+  const policy = useRetryPolicy(id);
 
   const actions = (
     <>

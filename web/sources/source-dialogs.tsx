@@ -2,7 +2,7 @@ import type { ProviderName, Source } from "../../src/model/source.ts";
 import { useSession } from "../app/session.ts";
 import { type Closable, FormDialog } from "../ui/dialog.tsx";
 import { EditDialog } from "../ui/edit-dialog.tsx";
-import { SelectField, TextField } from "../ui/fields.tsx";
+import { SecretField, SelectField, TextField } from "../ui/fields.tsx";
 import { useForm } from "../ui/use-form.ts";
 
 export const PROVIDERS: Record<ProviderName, string> = {
@@ -22,8 +22,6 @@ const LABELS = {
   secret: "Secret",
   "hmac.header": "Signature header",
 };
-
-const SECRET = { type: "password", required: true, autoComplete: "new-password" };
 
 export function NewSourceDialog({ onClose }: Closable) {
   const { api, managesAllTenants } = useSession();
@@ -55,7 +53,7 @@ export function NewSourceDialog({ onClose }: Closable) {
         {managesAllTenants && <TextField placeholder="default" {...bind("tenant")} />}
       </div>
       {provider !== "none" && (
-        <TextField hint="The one that the provider signs with." {...SECRET} {...bind("secret")} />
+        <SecretField required hint="The one that the provider signs with." {...bind("secret")} />
       )}
       {provider === "hmac" && (
         <TextField
@@ -83,7 +81,7 @@ export function RotateSourceDialog({ source, onClose }: Closable & { source: Sou
       submit={() => api.sources.rotateSecret(source.id, form.values)}
       onClose={onClose}
     >
-      <TextField {...SECRET} {...form.bind("secret")} />
+      <SecretField required {...form.bind("secret")} />
       <TextField
         required
         hint="How long the old secret is also accepted."

@@ -19,6 +19,15 @@ const FILTER_LABELS = {
   until: "To",
 };
 
+/** The parts of a destination that can conflict with what another of its forms saves. */
+const DESTINATION_LABELS = {
+  url: "The destination's URL",
+  headers: "The destination's list of headers",
+  auth: "OAuth2",
+};
+
+const LABELS = { ...FILTER_LABELS, ...DESTINATION_LABELS };
+
 const NO_ANSWER_CODES = ["unreachable", "unexpected_answer"];
 
 /** An error in the screen's words. A tenant is not told to check a gateway that it does not run. */
@@ -26,5 +35,5 @@ export function errorText(error: Error | null): string | undefined {
   if (error instanceof ApiError && NO_ANSWER_CODES.includes(error.code) && isInPortal()) {
     return "The service did not answer. Check your connection, and try again in a moment.";
   }
-  return Object.values(problemsOf(error, FILTER_LABELS, () => [])).join(" ") || error?.message;
+  return Object.values(problemsOf(error, LABELS, () => [])).join(" ") || error?.message;
 }

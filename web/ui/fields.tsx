@@ -49,12 +49,21 @@ function describeConstraint({ validity, type, min, max }: HTMLInputElement): str
   return validity.stepMismatch && type === "number" ? "must be a whole number" : "is not valid";
 }
 
-export function LinesField({ value, onChange, ...field }: Labelled) {
+/** A secret that a password manager must not fill in. */
+export function SecretField(props: TextProps) {
+  return <TextField type="password" autoComplete="new-password" {...props} />;
+}
+
+type LinesProps = Labelled & Pick<ComponentProps<"textarea">, "rows" | "placeholder">;
+
+export function LinesField({ value, onChange, rows = 3, placeholder, ...field }: LinesProps) {
   return (
     <Field {...field}>
       {(controlProps) => (
         <textarea
-          rows={3}
+          rows={rows}
+          placeholder={placeholder}
+          autoCapitalize="off"
           spellCheck={false}
           {...controlProps}
           value={value}

@@ -23,7 +23,7 @@ function subscribeToTicks(listener: () => void): () => void {
 export function Time({ at, isDeadline = false }: { at: string; isDeadline?: boolean }) {
   const text = useSyncExternalStore(subscribeToTicks, () => relative(at, isDeadline));
   return (
-    <time dateTime={at} title={exactFormat.format(new Date(at))}>
+    <time dateTime={at} title={formatExactTime(at)}>
       {text}
     </time>
   );
@@ -32,9 +32,18 @@ export function Time({ at, isDeadline = false }: { at: string; isDeadline?: bool
 export function ExactTime({ at }: { at: string }) {
   return (
     <time dateTime={at} title={at}>
-      {exactFormat.format(new Date(at))}
+      {formatExactTime(at)}
     </time>
   );
+}
+
+export function formatExactTime(at: string): string {
+  return exactFormat.format(new Date(at));
+}
+
+/** Whether a time has come, kept current. */
+export function useIsPast(timeMs: number): boolean {
+  return useSyncExternalStore(subscribeToTicks, () => timeMs <= Date.now());
 }
 
 function relative(at: string, isDeadline: boolean): string {

@@ -42,7 +42,9 @@ async function backfill(context: CommandContext<Flags>, id: string): Promise<voi
     return printResult(matches, [`${id} missed nothing in that time, so nothing was sent.`]);
   }
 
-  const what = pluralize(matches.total, "event");
+  // The count does not run the filter, which would read every payload.
+  const { filter } = await client.destinations.get(id);
+  const what = `${filter ? "up to " : ""}${pluralize(matches.total, "event")}`;
   const plan = `${what} to ${id} ${describePace(matches.total, perSecond)}`;
   if (flags.dryRun) return printResult(matches, [`This would send ${plan}.`]);
 

@@ -2,7 +2,10 @@ import type { Attempt, Delivery, DeliveryDetail } from "../../client/index.ts";
 import type { DeliveryAction } from "../../model/delivery.ts";
 import { formatDuration } from "../../model/duration.ts";
 import { describeAction, inOrderOfTime, TRUNCATION_NOTES } from "../../model/history-text.ts";
+import { endsBeforeRequest } from "../../policy/classification.ts";
 import { type Columns, formatFields, formatTimestamp, truncate } from "./format.ts";
+
+const MAX_BODY_LENGTH = 500;
 
 export const DELIVERY_COLUMNS: Columns<Delivery> = {
   Id: ({ id }) => id,
@@ -50,7 +53,10 @@ export function responseTextOf({ error, responseBody }: Attempt): string {
 
 function describeAttempt(attempt: Attempt): string[] {
   const { number, startedAt, durationMs, statusCode, responseHeaders } = attempt;
-  const outcome = `${statusCode ?? "no answer"} after ${formatDuration(durationMs)}`;
+  const outcome = endsBeforeRequest(attempt.error?.kind)
+    ? "no request"
+    : `${statusCode ?? "no answer"} after ${formatDuration(durationMs)}`;
+  const body = attempt.request?.body;
   const location = responseHeaders?.location;
   const responseText = responseTextOf(attempt).trim().replaceAll("\t", "  ");
 
@@ -60,6 +66,7 @@ function describeAttempt(attempt: Attempt): string[] {
     "",
     `Attempt ${number} at ${formatTimestamp(startedAt)}: ${outcome}`,
     ...(attempt.request ? [`  POST ${attempt.request.url}`] : []),
+    ...(body ? [`  Transformed body: ${truncate(body, MAX_BODY_LENGTH)}`] : []),
     ...(location ? [`  Location: ${location}`] : []),
     ...quoted,
     ...(attempt.responseTruncated ? [`  ${TRUNCATION_NOTES[attempt.responseTruncated]}`] : []),

@@ -99,6 +99,7 @@ async function rotateSecret(
   });
 
   printNote(`The old secret also signs for ${overlap}.`);
+  if (signingSecret) printNote("A header that holds only one signature has changed at once.");
   if (rotated.publicKey) printNote(`The new public key is ${rotated.publicKey}`);
   await context.printResult(rotated, [rotated.secret]);
 }

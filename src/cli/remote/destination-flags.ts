@@ -91,12 +91,18 @@ async function toAccessFields(flags: DestinationFlags, settings: Fields) {
   const { tokenUrl, clientId } = flags;
   const secret = await readSecret(flags.signingSecret);
   const clientSecret = await readSecret(flags.clientSecret);
+  const hasAuth = (tokenUrl ?? clientId ?? clientSecret) !== undefined;
   const [ca, cert, key] = await Promise.all(
     [flags.tlsCa, flags.tlsCert, flags.tlsKey].map((file) => file && text(chunksOf(file))),
   );
   return {
     signing: merge(settings.signing, { preset: flags.signing, secret }),
-    auth: merge(settings.auth, { type: tokenUrl && "oauth2", tokenUrl, clientId, clientSecret }),
+    auth: merge(settings.auth, {
+      type: hasAuth ? "oauth2" : undefined,
+      tokenUrl,
+      clientId,
+      clientSecret,
+    }),
     tls: merge(settings.tls, { ca, cert, key }),
   };
 }

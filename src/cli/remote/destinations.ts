@@ -19,6 +19,7 @@ Examples:
   reknock destinations list --troubled
   reknock destinations update dst_… --to https://example.com/v2 --preset patient
   reknock destinations update dst_… --settings '{"headers":{"X-Old":null}}'
+  reknock destinations update dst_… --settings '{"filter":null,"signing":null}'
   reknock destinations preview --filter 'body.total > 100' --event evt_…
   reknock destinations policy dst_… > retries.md`;
 

@@ -76,7 +76,7 @@ async function show({ client, printResult }: CommandContext, id: string): Promis
   }
 
   const outcome = event.unrouted
-    ? ["No destination subscribed to it when it arrived."]
+    ? ["No destination subscribed to it when it arrived, or channels or a filter left it out."]
     : table(DELIVERY_COLUMNS, deliveries);
   await printResult({ event, deliveries }, [...describeEvent(event), "", ...outcome]);
 }

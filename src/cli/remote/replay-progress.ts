@@ -48,7 +48,9 @@ export async function followReplay(
 
   await printResult(ended, describeEnd(ended));
   const undelivered = flags.wait ? ended.replayed - ended.outcomes.succeeded : 0;
-  if (ended.status === "cancelled" || ended.skipped + undelivered > 0) {
+  // An event that a filter leaves out was never meant to be delivered.
+  const skipped = ended.skipped - (ended.skippedBy.filtered ?? 0);
+  if (ended.status === "cancelled" || skipped + undelivered > 0) {
     process.exitCode = EXIT.incomplete;
   }
 }

@@ -40,7 +40,9 @@ export async function sendLines(
     `Sent ${pluralize(sent.events, "event")}, making ${pluralize(sent.deliveries, "delivery")}.`,
   ]);
   if (sent.unrouted > 0) {
-    printNote(`${formatCount(sent.unrouted)} matched no destination. Check --type and --tenant.`);
+    printNote(
+      `${formatCount(sent.unrouted)} matched no destination. Check --type and --tenant, and any channels or filter.`,
+    );
   }
 }
 

@@ -63,7 +63,9 @@ async function send(context: CommandContext<Flags>, argument?: string): Promise<
     `Sent ${receipt.id} to ${pluralize(receipt.deliveries, "destination")}.`,
   ]);
   if (receipt.deliveries === 0) {
-    printNote("It is stored, but no destination subscribes to it. Check --type and --tenant.");
+    printNote(
+      "It is stored, but no destination subscribes to it. Check --type and --tenant, and any channels or filter.",
+    );
   }
 }
 

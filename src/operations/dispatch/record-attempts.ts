@@ -3,7 +3,7 @@ import type { RecordedAttempt, Transaction } from "../../db/transaction.ts";
 import { explain } from "../../model/explanation.ts";
 import { UNKNOWN_REQUEST } from "../../model/request-record.ts";
 import type { Classification, HttpResult } from "../../policy/classification.ts";
-import { classify } from "../../policy/classification.ts";
+import { classify, endsBeforeRequest } from "../../policy/classification.ts";
 import type { Decision } from "../../policy/decision.ts";
 import { decide } from "../../policy/decision.ts";
 import type { Observation } from "../../policy/lane.ts";
@@ -139,6 +139,7 @@ function decideDelivery(
 function toAttemptRow(row: QueueRow, result: HttpResult, explanation: string): AttemptRow {
   const response = result.kind === "response" ? result : null;
   const failure = result.kind === "error" ? result : null;
+  const madeNoRequest = endsBeforeRequest(failure?.error);
 
   return {
     deliveryId: row.deliveryId,
@@ -152,7 +153,7 @@ function toAttemptRow(row: QueueRow, result: HttpResult, explanation: string): A
     responseBody: response && toStorableText(response.body),
     responseTruncated: response?.truncated ?? null,
     decision: toStorableText(explanation),
-    request: failure?.error === "expression" ? null : (result.request ?? UNKNOWN_REQUEST),
+    request: madeNoRequest ? null : (result.request ?? UNKNOWN_REQUEST),
   };
 }
 

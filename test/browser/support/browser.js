@@ -87,6 +87,13 @@ export function visit(page, route) {
 export const button = (within, name) => within.getByRole("button", { name, exact: true });
 export const link = (within, name) => within.getByRole("link", { name, exact: true });
 export const card = (page, name) => page.getByRole("region", { name, exact: true });
+export const field = (page, label) => page.getByLabel(label, { exact: true });
+
+/** Waits until the field is marked as wrong and has the focus, and returns the text beside it. */
+export async function problemOf(page, label) {
+  const input = field(page, label).and(page.locator('[aria-invalid="true"]:focus'));
+  return page.locator(`[id="${await input.getAttribute("aria-describedby")}"]`).textContent();
+}
 
 /** Waits until the text is visible. */
 export async function expectText(within, text) {
