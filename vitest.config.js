@@ -6,6 +6,7 @@ const ON_EVERY_ENGINE = "test/{gateway,process,upgrade,torture,receiver/engines}
 /** What these test lies in front of the database or behind it, so one engine is enough. */
 const ON_SQLITE_ALONE = [
   "test/gateway/{destination-urls,preset-edits,providers,receivers,retry-policy,uploads}.test.js",
+  "test/gateway/{source-checks,twilio}.test.js",
   "test/process/{portal-delivery,tls}.test.js",
   "test/torture/checker.test.js",
 ];

@@ -27,7 +27,10 @@ export interface Tables {
   destinations: DestinationRow;
   subscriptions: { topic: string; laneId: number };
   transitions: TransitionRow;
-  inboundSources: WithDefaults<SourceRow, "refusalStreak" | "refusingAlertAt" | "unroutedAlertAt">;
+  inboundSources: WithDefaults<
+    SourceRow,
+    "refusalStreak" | "refusingAlertAt" | "unroutedAlertAt" | "ratePaidUntil"
+  >;
   events: EventRow;
   /** A payload that is stored in parts. `eventId` is null until its event has been accepted. */
   largePayloads: { id: string; eventId: string | null; createdAt: number };
@@ -164,6 +167,8 @@ export interface SourceRow {
   /** When each of the two alerts was last raised, or 0. */
   refusingAlertAt: number;
   unroutedAlertAt: number;
+  /** The state of `limits.perSecond`. See `policy/event-rate.ts`. */
+  ratePaidUntil: number;
   createdAt: number;
   updatedAt: number;
 }

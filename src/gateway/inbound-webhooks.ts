@@ -1,25 +1,25 @@
 import { LRUCache } from "lru-cache";
-import { parseDuration } from "../model/duration.ts";
 import { notFound, ReknockError } from "../model/errors.ts";
 import type { Receipt } from "../model/event.ts";
 import { ownId } from "../model/fields.ts";
 import { freeBytes } from "../model/free-bytes.ts";
-import { secretsAt } from "../model/keyring.ts";
 import { MEGABYTE } from "../model/size.ts";
-import { DEFAULT_HMAC } from "../model/source.ts";
-import { runInSteps, type Steps } from "../model/steps.ts";
+import { runInSteps } from "../model/steps.ts";
 import type { StoredSource } from "../operations/ingest/sources.ts";
 import type { Store } from "../operations/store.ts";
-import type { SourceSettings } from "../signing/providers/provider.ts";
-import { PROVIDERS } from "../signing/providers/providers.ts";
+import type { Answer } from "../signing/providers/provider.ts";
 import type { EventBatcher } from "./event-batcher.ts";
-import { fieldsOf, type InboundRequest, toInboundEvent } from "./inbound-event.ts";
+import { checkRequest, UsedNonces, type Verdict } from "./inbound-checks.ts";
+import { asPost, contentOf, type InboundRequest, toInboundEvent } from "./inbound-event.ts";
 import { CACHE_TTL_MS } from "./keys.ts";
 import type { SourceOutcomeCounter } from "./source-outcomes.ts";
 
-export type Received =
-  | { kind: "event"; receipt: Receipt; wantsEmptyAnswer: boolean }
-  | { kind: "handshake"; answer: string };
+export interface Received {
+  /** Null if the request was no event, so that nothing was stored. */
+  receipt: Receipt | null;
+  /** What the provider must be answered. Null if the receipt will do. */
+  answer: Answer | null;
+}
 
 const MAX_CACHED_SOURCES = 10_000;
 
@@ -29,6 +29,7 @@ export class InboundWebhooks {
   readonly #batcher: EventBatcher;
   readonly #clock: () => number;
   readonly #outcomes: SourceOutcomeCounter;
+  readonly #nonces = new UsedNonces();
   readonly #sources = new LRUCache<string, Promise<StoredSource>>({
     max: MAX_CACHED_SOURCES,
     ttl: CACHE_TTL_MS,
@@ -60,18 +61,17 @@ export class InboundWebhooks {
     try {
       request = await readRequest(tenant);
       // Find the source again: it may have been changed, deleted or erased while the body arrived.
-      const source = await this.#verify(await this.#find(sourceId), request);
-
-      const provider = PROVIDERS[source.config.provider];
-      const fields = await runInSteps(fieldsOf(request, provider));
-      const content = provider.read(request, fields, settingsOf(source));
-      if (content.kind === "handshake") {
-        this.#outcomes.accepted(sourceId, { isUnrouted: false });
-        return content;
+      const { source, verdict } = await this.#check(await this.#find(sourceId), request);
+      switch (verdict.kind) {
+        case "refused":
+          throw verdict.error;
+        case "probe":
+          return { receipt: null, answer: {} };
+        case "handshake":
+          return this.#answerHandshake(sourceId, verdict.answer);
+        case "verified":
+          return await this.#accept(source, asPost(request));
       }
-      const receipt = await this.#batcher.submitOne(toInboundEvent(source, request, content));
-      this.#outcomes.accepted(sourceId, { isUnrouted: receipt.deliveries === 0 });
-      return { kind: "event", receipt, wantsEmptyAnswer: content.wantsEmptyAnswer ?? false };
     } catch (error) {
       if (error instanceof ReknockError) this.#outcomes.refused(sourceId, error.message);
       throw error;
@@ -92,20 +92,37 @@ export class InboundWebhooks {
     return this.#outcomes.close();
   }
 
-  async #verify(cached: StoredSource, request: InboundRequest): Promise<StoredSource> {
-    let problem = await runInSteps(problemWith(request, cached, this.#clock()));
-    if (problem === null) return cached;
+  async #check(
+    cached: StoredSource,
+    request: InboundRequest,
+  ): Promise<{ source: StoredSource; verdict: Verdict }> {
+    const verdict = await runInSteps(checkRequest(request, cached, this.#clock()));
+    if (verdict.kind !== "refused") return { source: cached, verdict };
 
     // Check again with a fresh copy: another process may just have changed the secret, and GitHub
     // does not retry a refused request. The cache is kept meanwhile, so that good requests do not
     // wait for the lookups that bad ones cause.
-    const fresh = await this.#read(cached.id);
-    if (fresh.updatedAt !== cached.updatedAt || fresh.version !== cached.version) {
-      this.forget(cached.id);
-      problem = await runInSteps(problemWith(request, fresh, this.#clock()));
+    const source = await this.#read(cached.id);
+    if (source.updatedAt === cached.updatedAt && source.version === cached.version) {
+      return { source, verdict };
     }
-    if (problem === null) return fresh;
-    throw new ReknockError("unauthorized", `The request could not be verified: ${problem}.`);
+    this.forget(cached.id);
+    return { source, verdict: await runInSteps(checkRequest(request, source, this.#clock())) };
+  }
+
+  async #accept(source: StoredSource, request: InboundRequest): Promise<Received> {
+    const content = await runInSteps(contentOf(source, request));
+    if (content.kind === "handshake") return this.#answerHandshake(source.id, content.answer);
+    if (content.nonce) await runInSteps(this.#nonces.use(source.id, content.nonce, request.body));
+
+    const receipt = await this.#batcher.submitOne(toInboundEvent(source, request, content));
+    this.#outcomes.accepted(source.id, { isUnrouted: receipt.deliveries === 0 });
+    return { receipt, answer: content.answer ?? null };
+  }
+
+  #answerHandshake(sourceId: string, answer: Answer): Received {
+    this.#outcomes.accepted(sourceId, { isUnrouted: false });
+    return { receipt: null, answer };
   }
 
   /** A failed lookup is not cached, so a source works as soon as it has been created. */
@@ -123,26 +140,4 @@ export class InboundWebhooks {
     if (!source) throw notFound("source", id);
     return source;
   }
-}
-
-function* problemWith(
-  request: InboundRequest,
-  source: StoredSource,
-  now: number,
-): Steps<string | null> {
-  const { verify } = PROVIDERS[source.config.provider];
-  if (!verify) return null;
-
-  const problems: string[] = [];
-  for (const secret of source.keyring ? secretsAt(source.keyring, now) : []) {
-    const check = yield* verify(request, secret, now, settingsOf(source));
-    if (check.ok) return null;
-    problems.push(check.problem);
-  }
-  return problems[0] ?? "it has no secret";
-}
-
-function settingsOf({ config }: StoredSource): SourceSettings {
-  const toleranceSeconds = parseDuration(config.tolerance) / 1000;
-  return { toleranceSeconds, hmac: config.hmac ?? DEFAULT_HMAC };
 }

@@ -3,7 +3,8 @@ import { invalidField, invalidRequest, quote } from "../model/errors.ts";
 import type { SourceState } from "../model/health.ts";
 import { withSecret } from "../model/keyring.ts";
 import { MASK } from "../model/mask.ts";
-import { DEFAULT_HMAC, type ProviderName, type Source, type sourceInput } from "../model/source.ts";
+import { isEncodedAs } from "../model/signing.ts";
+import { DEFAULT_HMAC, type Source, type SourceConfig, type sourceInput } from "../model/source.ts";
 import { formatTime } from "../model/time.ts";
 import { DEFAULT_TENANT } from "../model/topics.ts";
 import type { SourceDraft, StoredSource } from "../operations/ingest/sources.ts";
@@ -12,6 +13,9 @@ type Input = z.output<typeof sourceInput>;
 
 /** A source without its `url`, which only the HTTP server can know. */
 export type SourceView = Omit<Source, "url">;
+
+/** The fields that only one provider has. */
+const PROVIDER_OF_FIELD = { hmac: "hmac", token: "token", verifyToken: "meta" } as const;
 
 /** Builds the source to store from the input and from what was stored under its id before. */
 export function toSourceDraft(id: string, input: Input, before: SourceDraft | null): SourceDraft {
@@ -28,19 +32,35 @@ export function toSourceDraft(id: string, input: Input, before: SourceDraft | nu
         "URL, create a destination that has this source in its sources.",
     );
   }
-  if (input.hmac && provider !== "hmac") {
-    throw invalidRequest(
-      `hmac is only for the provider "hmac", and this is "${provider}". Remove it.`,
-    );
+  for (const [field, owner] of Object.entries(PROVIDER_OF_FIELD)) {
+    if (provider === owner || !Reflect.get(input, field)) continue;
+    const message = `is only for the provider "${owner}", and this is "${provider}". Remove it`;
+    throw invalidField([field], message);
   }
 
-  const hmac = provider === "hmac" ? (input.hmac ?? DEFAULT_HMAC) : null;
-  const config = { name, provider, tolerance, hmac };
+  const config: SourceConfig = {
+    name,
+    provider,
+    tolerance,
+    hmac: provider === "hmac" ? (input.hmac ?? DEFAULT_HMAC) : null,
+    token: provider === "token" ? (input.token ?? {}) : null,
+    idPath: input.idPath ?? null,
+    typePath: input.typePath ?? null,
+    limits: { perSecond: input.limits?.perSecond ?? null },
+  };
+  const verifyToken = provider === "meta" ? verifyTokenOf(input, before) : null;
+  const draft = { id, tenant, config, verifyToken };
   const given = input.secret === MASK ? undefined : input.secret;
-  if (provider === "none" && given === undefined) return { id, tenant, config, keyring: null };
+  if (provider === "none" && given === undefined) return { ...draft, keyring: null };
 
-  const secret = checkedSecret(provider, given ?? before?.keyring?.secret);
-  return { id, tenant, config, keyring: withSecret(before?.keyring, secret) };
+  const secret = checkedSecret(config, given ?? before?.keyring?.secret);
+  return { ...draft, keyring: withSecret(before?.keyring, secret) };
+}
+
+/** Like the secret, a verify token is kept if it is left out or masked. */
+function verifyTokenOf({ verifyToken }: Input, before: SourceDraft | null): string | null {
+  const isKept = verifyToken === undefined || verifyToken === MASK;
+  return isKept ? (before?.verifyToken ?? null) : verifyToken;
 }
 
 /** Whether `url` was written by the caller, and is not a source's own, sent back from an answer. */
@@ -49,26 +69,43 @@ function hasForwardingUrl({ url, createdAt, updatedAt, refusals }: Input): boole
   return typeof url === "string" && url !== "" && !url.includes("/in/") && !isAnswer;
 }
 
-export function checkedSecret(provider: ProviderName, secret: string | undefined): string {
+export function checkedSecret(config: SourceConfig, secret: string | undefined): string {
+  const { provider } = config;
   if (provider === "none") {
     throw invalidRequest(
       'The provider "none" checks no signature. Remove secret, or choose another.',
     );
   }
   if (secret === undefined) {
-    throw invalidField(["secret"], `is required: the one that ${provider} signs its requests with`);
+    throw invalidField(["secret"], "is required: the one that the provider signs with or sends");
   }
-  if (provider === "stripe" && /^[spr]k_(live|test)_/.test(secret)) {
-    throw invalidField(
-      ["secret"],
-      'is a Stripe API key. Give the signing secret, which starts "whsec_"',
-    );
-  }
-  if (provider !== "standard-webhooks") return secret;
 
-  const key = secret.replace(/^whsec_/, "");
-  if (/^[A-Za-z0-9+/]{8,}={0,2}$/.test(key)) return `whsec_${key}`;
-  throw invalidField(["secret"], 'must be "whsec_" and then base64, as the sender shows it');
+  const problem = problemOfSecret(config, secret);
+  if (problem) throw invalidField(["secret"], problem);
+  return provider === "standard-webhooks" ? `whsec_${secret.replace(/^whsec_/, "")}` : secret;
+}
+
+/** Catches a secret that cannot work, such as the wrong one of a provider's several keys. */
+function problemOfSecret({ provider, hmac }: SourceConfig, secret: string): string | null {
+  if (provider === "stripe" && /^[spr]k_(live|test)_/.test(secret)) {
+    return 'is a Stripe API key. Give the signing secret, which starts "whsec_"';
+  }
+  if (provider === "twilio" && /^AC[\da-f]{32}$/.test(secret)) {
+    return "is a Twilio account SID. Give the auth token";
+  }
+  if (provider === "teams" && !isEncodedAs("base64", secret)) {
+    return "must be the security token that Teams showed, which is base64";
+  }
+  if (provider === "basic" && !secret.includes(":")) {
+    return 'must be the user and the password with a colon between them, as in "user:password"';
+  }
+  if (provider === "standard-webhooks" && !/^(whsec_)?[A-Za-z0-9+/]{8,}={0,2}$/.test(secret)) {
+    return 'must be "whsec_" and then base64, as the sender shows it';
+  }
+  if (hmac && !isEncodedAs(hmac.secretEncoding, secret)) {
+    return `is not ${hmac.secretEncoding}, which its encoding says it is`;
+  }
+  return null;
 }
 
 export function toSourceView(stored: StoredSource, state: SourceState): SourceView {
@@ -76,6 +113,7 @@ export function toSourceView(stored: StoredSource, state: SourceState): SourceVi
     id: stored.id,
     tenant: stored.tenant,
     ...stored.config,
+    verifyToken: stored.verifyToken && MASK,
     refusals: {
       count: stored.refusals,
       lastCause: stored.lastRefusal,

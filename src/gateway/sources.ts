@@ -66,15 +66,18 @@ export class Sources {
     const stored = await this.#save(parseId(id), (before) => {
       if (!before) throw notFound("source", id);
       assertNotChanged(patch, "id", id, "Create a new source instead.");
-      const { hmac, ...config } = before.config;
-      const provider = patch.provider ?? config.provider;
+      const provider = patch.provider ?? before.config.provider;
       if (patch.secret === null && provider !== "none") {
         const message = 'secret cannot be removed. To check no signature, set provider to "none".';
         throw new ReknockError("invalid_request", message);
       }
 
-      const current = provider === "hmac" ? { ...config, hmac } : config;
-      return toSourceDraft(id, parse(sourceInput, mergePatch(current, patch)), before);
+      const isSameProvider = provider === before.config.provider;
+      const current = isSameProvider
+        ? before.config
+        : { ...before.config, hmac: null, token: null };
+      const merged = { ...mergePatch(current, patch), verifyToken: patch.verifyToken };
+      return toSourceDraft(id, parse(sourceInput, merged), before);
     });
     return this.#view(stored);
   }
@@ -87,7 +90,7 @@ export class Sources {
       parseId(id),
       (before) => {
         if (!before) throw notFound("source", id);
-        const secret = checkedSecret(before.config.provider, given);
+        const secret = checkedSecret(before.config, given);
         const keyring =
           before.keyring && rotated(before.keyring, secret, parseDuration(overlap), now);
         return { ...before, keyring };

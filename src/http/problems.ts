@@ -41,7 +41,8 @@ export function prepareRefusal(
   if (status === 503) reply.header("retry-after", error.code === "store_full" ? 30 : 1);
   if (error.retryAfterMs) reply.header("retry-after", Math.ceil(error.retryAfterMs / 1000));
   if (status === 408) reply.header("connection", "close");
-  if (status === 401) reply.header("www-authenticate", "Bearer");
+  if (status === 401 && !reply.hasHeader("www-authenticate"))
+    reply.header("www-authenticate", "Bearer");
   // Keep the connection open. A client that is still uploading would otherwise miss this answer.
   if (status === 413) reply.removeHeader("connection");
   return isFromPortal(request) ? forTenant(error) : error;

@@ -68,7 +68,7 @@ export async function buildServer(gateway: Runtime, options: ServerOptions = {})
     const publicUrl = () => options.publicUrl ?? urlOf(api.server);
     await api.register(async (v1: Api) => addVersion1(v1, gateway, publicUrl), { prefix: "/v1" });
     await api.register((svix: Api) => addSvixApi(svix, gateway, publicUrl));
-    await api.register(async (open: Api) => inboundRoute(open, gateway));
+    await api.register(async (open: Api) => inboundRoute(open, gateway, options.publicUrl));
   }
   metricsRoute(api, gateway);
   healthRoutes(api, gateway);

@@ -206,6 +206,8 @@ export interface NewEvent {
     query: string | null;
     /** A header within whose value the provider's event id is unique. */
     idScopeHeader?: string;
+    /** The source's limit, if it has one. */
+    perSecond?: number;
   };
   /** Set once a large payload has been stored in parts. `payload.bytes` is then empty. */
   largePayload?: { id: string; size: number; fingerprint: string };

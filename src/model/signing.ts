@@ -28,7 +28,7 @@ export const RECIPE_DEFAULTS = {
 
 export const signingSecret = z.string().trim().pipe(text(1000).min(1));
 
-const recipeFields = {
+export const recipeFields = {
   secretEncoding: z
     .enum(["text", "base64", "hex"])
     .describe("How `secret` becomes the HMAC's key."),
@@ -84,9 +84,8 @@ function* problemsOfScheme({ secret, content = "", headers = {} }: Signing): Ite
   const templates = Object.entries(headers);
   if (templates.length === 0) return yield [["headers"], "is required, unless there is a preset"];
 
-  const inContent = problemOfTemplate(content, "body");
+  const inContent = problemOfContent(content);
   if (inContent) yield [["content"], inContent];
-  if (content.split("{body}").length > 2) yield [["content"], "may have {body} only once"];
   for (const [name, template] of templates) {
     const inHeader = problemOfTemplate(template, "signature");
     if (inHeader) return yield [["headers", name], inHeader];
@@ -100,6 +99,12 @@ function* problemsOfScheme({ secret, content = "", headers = {} }: Signing): Ite
   if (!all.includes("{signature}") && secret !== undefined) {
     yield [["headers"], "must have {signature} in one of its values"];
   }
+}
+
+/** What is wrong with the template of what is signed, to follow the field's name. */
+export function problemOfContent(content: string): string | null {
+  const repeatsBody = content.split("{body}").length > 2;
+  return problemOfTemplate(content, "body") ?? (repeatsBody ? "may have {body} only once" : null);
 }
 
 /** A brace before a quote is text, so that a header can be JSON. */
@@ -123,10 +128,14 @@ export function problemOfSecret(secret: string, scheme: StoredSigning["scheme"])
   }
 
   const encoding = typeof scheme === "string" ? "text" : scheme.secretEncoding;
+  return isEncodedAs(encoding, secret) ? null : `is not ${encoding}, which its encoding says it is`;
+}
+
+export function isEncodedAs(encoding: CustomScheme["secretEncoding"], secret: string): boolean {
   const shapes = {
     text: /./s,
     hex: /^(whsec_)?([\da-f]{2})+$/i,
     base64: /^(whsec_)?([\w+/-]{4})*([\w+/-]{4}|[\w+/-]{3}=?|[\w+/-]{2}(==)?)$/,
   };
-  return shapes[encoding].test(secret) ? null : `is not ${encoding}, which its encoding says it is`;
+  return shapes[encoding].test(secret);
 }

@@ -1,8 +1,9 @@
 import { quote } from "../model/errors.ts";
-import { secretsAt } from "../model/keyring.ts";
+import { type Keyring, secretsAt } from "../model/keyring.ts";
 import { encodeRequestRecord, type RequestRecord } from "../model/request-record.ts";
 import type { Steps } from "../model/steps.ts";
 import { formatTime } from "../model/time.ts";
+import { splitUrl } from "../model/url-text.ts";
 import { VERSION } from "../model/version.ts";
 import type { ClaimedEvent } from "../operations/dispatch/claimed-events.ts";
 import type { ClaimedDelivery } from "../operations/dispatch/leases.ts";
@@ -40,8 +41,8 @@ export function* requestOf(
 ): Steps<HttpRequest> {
   const { route, preamble, targetHash } = endpoint;
   const body = delivery.event.payload;
-  const renewed = yield* renewedHeaders(delivery.event, delivery.leasedAt);
-  const headers = yield* headersOf(delivery, endpoint, renewed);
+  const renewed = yield* renewedHeaders(delivery.event, delivery.target.url, delivery.leasedAt);
+  const headers = yield* headersOf(delivery, renewed, endpoint.headers);
   const signature = headers["webhook-signature"] ?? "";
 
   Object.assign(headers, signingHeaders);
@@ -77,22 +78,35 @@ export function headOf(
   return `${head}content-length: ${body.length}\r\n\r\n`;
 }
 
-export function messageOf({ event, leasedAt }: ClaimedDelivery): Message {
+/** The headers that a destination with only this URL and secret would get in a first attempt. */
+export function* firstAttemptHeaders(
+  event: ClaimedEvent,
+  { url, secret }: { url: string; secret: string },
+  now: number,
+): Steps<Record<string, string>> {
+  const attempt = { target: { secret, retiring: [] }, event, attempt: 1, leasedAt: now };
+  return yield* headersOf(attempt, yield* renewedHeaders(event, url, now), {});
+}
+
+export function messageOf({
+  event,
+  leasedAt,
+}: Pick<ClaimedDelivery, "event" | "leasedAt">): Message {
   return { id: event.id, timestamp: Math.floor(leasedAt / 1000), body: event.payload };
 }
 
 /** `operations/deliveries/attempt-requests.ts` rebuilds these for the history. */
 function* headersOf(
-  delivery: ClaimedDelivery,
-  endpoint: Endpoint,
+  delivery: Pick<ClaimedDelivery, "event" | "attempt" | "leasedAt"> & { target: Keyring },
   renewed: Record<string, string> | undefined,
+  ownHeaders: Record<string, string>,
 ): Steps<Record<string, string>> {
   const { target, event, attempt, leasedAt } = delivery;
   const headers: Record<string, string> = Object.assign(
     { "user-agent": `Reknock/${VERSION}`, accept: "*/*" },
     event.inbound?.headers,
     renewed,
-    endpoint.headers,
+    ownHeaders,
     yield* signedHeadersInSteps(messageOf(delivery), secretsAt(target, leasedAt)),
   );
   headers["reknock-event-type"] = event.type;
@@ -103,13 +117,16 @@ function* headersOf(
   return headers;
 }
 
-/** The provider's signature headers, made again if that provider's signatures go stale. */
+/** The provider's signature headers, made again if they cover the time or the URL. */
 function* renewedHeaders(
-  { inbound, payload }: ClaimedEvent,
+  { inbound, payload, contentType }: ClaimedEvent,
+  destinationUrl: string,
   now: number,
 ): Steps<Record<string, string> | undefined> {
   if (!inbound?.signer) return undefined;
 
   const { headers, signer } = inbound;
-  return yield* renewSignature({ headers, body: payload }, signer, now);
+  const { scheme, host, path, query } = splitUrl(destinationUrl);
+  const url = scheme + host + (path || "/") + query;
+  return yield* renewSignature({ url, headers, contentType, body: payload }, signer, now);
 }

@@ -1,6 +1,6 @@
-// A tenant's limit on events a second. Its whole state is the time until which the events that were
-// accepted have used up the rate. Processes only add to that, so they need no lock to share it: what
-// two of them accept at the same moment is made up for by a longer wait.
+// A tenant's or a source's limit on events a second. Its whole state is the time until which the
+// accepted events have used up the rate. Processes only add to that, so they need no lock to share
+// it: what two of them accept at the same moment is made up for by a longer wait.
 
 const BURST_MS = 1000;
 

@@ -5,7 +5,7 @@ export interface Preset extends HeaderScheme {
   defaultHeaders: Record<string, string>;
 }
 
-const SHA256_HEX = { secretEncoding: "text", hash: "sha256", encoding: "hex" } as const;
+export const SHA256_HEX = { secretEncoding: "text", hash: "sha256", encoding: "hex" } as const;
 
 /** How each provider signs what it sends. */
 export const HMAC_PRESETS = {

@@ -34,6 +34,20 @@ export function* signatureHeaders(
   return Object.fromEntries(headers);
 }
 
+/** The reverse of filling in a header's template: what the header has for one placeholder. */
+export function valuesInHeader(template: string, header: string, placeholder: string): string[] {
+  const separator = VERSIONED_SIGNATURE.test(template) ? / +/ : /[,;]/;
+  const entriesOf = (text: string) => text.split(separator).map((entry) => entry.trim());
+
+  const label = entriesOf(template)
+    .find((entry) => entry.endsWith(`{${placeholder}}`))
+    ?.replace(`{${placeholder}}`, "");
+  if (label === undefined) return [];
+  return entriesOf(header)
+    .filter((entry) => entry.startsWith(label))
+    .map((entry) => entry.slice(label.length));
+}
+
 export function carriesSeveralSignatures(template: string): boolean {
   return withRoomFor(2, template) !== template;
 }

@@ -50,7 +50,7 @@ export function asSvixHeaders(headers: Record<string, string>): Record<string, s
 }
 
 /** Reads the three headers, and checks the timestamp. */
-export function readHeaders(
+function readHeaders(
   headers: Record<string, string | string[] | undefined>,
   now: number,
   toleranceSeconds: number,
@@ -70,7 +70,7 @@ export function readHeaders(
   return { ok: true, id, timestamp, signatures };
 }
 
-export function compareSignatures(signatures: string, digest: Buffer): Verification {
+function compareSignatures(signatures: string, digest: Buffer): Verification {
   const expected = Buffer.from(toSignature(digest));
   const matches = signatures
     .split(" ")
@@ -81,8 +81,24 @@ export function compareSignatures(signatures: string, digest: Buffer): Verificat
 
 /** An HMAC of everything that is signed before the body. */
 export function startSignature({ id, timestamp }: Omit<Message, "body">, secret: string): Hmac {
-  const key = Buffer.from(secret.slice(PREFIX.length), "base64");
-  return createHmac("sha256", key).update(`${id}.${timestamp}.`);
+  return createHmac("sha256", keyOf(secret)).update(`${id}.${timestamp}.`);
+}
+
+export function keyOf(secret: string): Buffer {
+  return Buffer.from(secret.slice(PREFIX.length), "base64");
+}
+
+/**
+ * The `webhook-challenge-response` that proves to a sender that this endpoint has its key. It is
+ * made with a derived key, so it signs no webhook and may be given to anyone who asks.
+ */
+export function challengeResponse(
+  version: "v1" | "v2a",
+  key: Uint8Array,
+  challenge: string,
+): string {
+  const derivedKey = createHmac("sha256", key).update("wev-v1").digest();
+  return `${version},${createHmac("sha256", derivedKey).update(challenge).digest("base64")}`;
 }
 
 function digestOf(message: Message, secret: string): Buffer {

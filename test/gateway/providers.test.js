@@ -99,6 +99,32 @@ const PROVIDERS = {
         "webhook-signature": headers["svix-signature"],
       }),
   },
+  pagerduty: {
+    type: "incident.triggered",
+    body: '{"event": {"id": "id-1", "event_type": "incident.triggered", "data": {"id": "Q1"}}}',
+    sign: (body) => ({ "x-pagerduty-signature": `v1=0123,v1=${hmacOf(body, "hex")}` }),
+    passes: ({ text, headers }) => headers["x-pagerduty-signature"].endsWith(hmacOf(text, "hex")),
+  },
+  meta: {
+    type: "whatsapp_business_account",
+    fields: { idPath: "entry.0.changes.0.value.messages.0.id" },
+    body: `{"object": "whatsapp_business_account",
+      "entry": [{"changes": [{"value": {"messages": [{"id": "id-1"}]}}]}]}`,
+    sign: (body) => signedByGitHub(body),
+    passes: ({ text, headers }) => verify(SECRET, text, headers["x-hub-signature-256"]),
+  },
+  gitlab: {
+    type: "merge_request.open",
+    goesStale: true,
+    body: '{"object_kind": "merge_request", "object_attributes": {"action": "open"}}',
+    sign: (body, now) => ({
+      "webhook-id": "id-1",
+      "webhook-timestamp": seconds(now),
+      "webhook-signature": new Webhook(SECRET).sign("id-1", new Date(now), body),
+      "x-gitlab-event": "Merge Request Hook",
+    }),
+    passes: ({ headers }) => headers["x-gitlab-event"] === "Merge Request Hook",
+  },
   hmac: {
     type: "ticket.closed",
     fields: { hmac: { header: "X-Sign", idHeader: "X-Id", typeHeader: "X-Type" } },
@@ -144,6 +170,26 @@ test("each provider's request is verified, stored once, and passes its own packa
 
     expect(arrival.text, name).toBe(body);
     expect(await passes(arrival, Date.now()), name).toBeTruthy();
+  }
+});
+
+test("a refusal names the check that failed, and what to look at", async () => {
+  const now = 1_800_000_000_000;
+  const gateway = await startGateway({ clock: () => now, role: "api" });
+  const source = await addSource(gateway, "stripe");
+  await gateway.post(`${source.path}/rotate-secret`, { secret: "whsec_newer" });
+  const { sign } = PROVIDERS.stripe;
+
+  for (const [headers, cause] of [
+    [{}, /stripe-signature is missing; check that the source has the right provider/],
+    [{ "stripe-signature": "v1=ab" }, /the timestamp in stripe-signature is missing/],
+    [sign("other", now), /does not match; check that both sides have the same secret/],
+    [sign("{}", now - 7 * MINUTE), /is right, but .* 420 seconds behind .* 300; check the clocks/],
+    [sign("{}", now + 7 * MINUTE), /420 seconds ahead of this clock/],
+  ]) {
+    const { body } = await source.post("{}", headers);
+    expect(body.detail).toMatch(cause);
+    expect((await source.refusals()).lastCause).toBe(body.detail);
   }
 });
 

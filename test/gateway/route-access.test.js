@@ -10,7 +10,7 @@ import { svixRoutesOf } from "./svix/routes.js";
 // These walk the OpenAPI document and the Svix API, and fail for a route that has no rule here. A
 // route of the Svix API has the rule of its counterpart under /v1.
 
-const OPEN = ["health", "readiness", "receiveFromProvider"];
+const OPEN = ["health", "readiness", "receiveFromProvider", "checkSourceUrl"];
 
 /** By who may call them, besides an admin key with no tenant. "own" is a tenant's key. */
 const RULES = {

@@ -1,4 +1,4 @@
-import { createHmac } from "node:crypto";
+import { createHmac, randomBytes } from "node:crypto";
 import { gzipSync } from "node:zlib";
 import { Webhook } from "standardwebhooks";
 import { expect, test } from "vitest";
@@ -23,12 +23,24 @@ test("a source is created, replaced, patched and deleted, and never shows its se
   expect((await gateway.get("/v1/sources?tenant=other")).data).toEqual([]);
 
   const create = (changes) => ["POST", "/v1/sources", { ...fields, ...changes }];
+  const withHmac = (hmac) => create({ provider: "hmac", secret: "a", hmac });
   for (const [request, detail] of [
     [create({}), "secret is required"],
     [create({ provider: "none", secret: "a" }), "checks no signature"],
     [create({ provider: "stripe", secret: "sk_test_a" }), "Stripe API key"],
     [create({ provider: "standard-webhooks", secret: "not base64" }), "then base64"],
     [create({ secret: "a", hmac: {} }), 'only for the provider "hmac"'],
+    [create({ secret: "a", verifyToken: "b" }), 'only for the provider "meta"'],
+    [create({ provider: "basic", secret: "password" }), "user:password"],
+    [create({ provider: "teams", secret: "not base64!" }), "base64"],
+    [create({ provider: "twilio", secret: `AC${"0".repeat(32)}` }), "account SID"],
+    [create({ provider: "token", secret: "a", token: { query: "?key=" } }), "only the name"],
+    [create({ secret: "a", idPath: "a..b" }), "dots between them"],
+    [create({ secret: "a", limits: { perSecond: 0 } }), "limits.perSecond"],
+    [withHmac({ secretEncoding: "hex" }), "is not hex"],
+    [withHmac({ content: "{time}.{body}" }), "unknown placeholder"],
+    [withHmac({ content: "body" }), "must have a placeholder"],
+    [withHmac({ content: "{timestamp}.{body}" }), "timestampHeader is required"],
     [["PUT", "/v1/sources/api", { name: "a", provider: "none" }], "built-in source"],
     [["PATCH", path, { tenant: "other" }], "tenant cannot change"],
     [["PATCH", path, { secret: null }], "secret cannot be removed"],
@@ -159,4 +171,75 @@ test("any signed body is forwarded intact, with the provider's headers and not t
   expect(new Webhook(secret).verify(text, headers)).toEqual({});
   expect(path).toBe("/hooks");
   expect((await gateway.get(`/v1/events/${event.id}`)).query).toBe("shop=a%20b&x");
+});
+
+test("a verify token is masked and encrypted, and outlasts edits that leave it out", async () => {
+  const gateway = await startGateway({ encryptionKey: randomBytes(32).toString("base64") });
+  const source = await addSource(gateway, "meta", { verifyToken: " open-sesame\n" });
+  const statusWith = async (token) =>
+    (await fetch(`${source.url}?hub.mode=subscribe&hub.verify_token=${token}`)).status;
+
+  const shown = await gateway.get(source.path);
+  expect(shown.verifyToken).toBe("********");
+  await gateway.put(source.path, shown);
+  await gateway.put(source.path, { name: "Renamed", provider: "meta" });
+  await gateway.patch(source.path, { secret: "another" });
+  await gateway.post(`${source.path}/rotate-secret`, { secret: "a third" });
+  expect(await statusWith("open-sesame")).toBe(200);
+
+  await gateway.patch(source.path, { verifyToken: "new-sesame" });
+  expect([await statusWith("open-sesame"), await statusWith("new-sesame")]).toEqual([403, 200]);
+  expect(JSON.stringify(await gateway.get("/v1/audit-log"))).not.toContain("sesame");
+  await gateway.stop();
+  expect((await storedText(gateway.database)).includes("sesame")).toBe(false);
+});
+
+test("idPath and typePath name an event from its body, and ids keep every digit", async () => {
+  const gateway = await startGateway();
+  const source = await addSource(gateway, "none", { idPath: "$.items[0].id", typePath: "kind" });
+  const order = (id) => source.post(`{"kind": "order paid", "items": [{"id": ${id}}]}`);
+
+  for (const id of ["9007199254740992", "9007199254740993", "9007199254740993"]) await order(id);
+  await source.post("kind=form&items.0.id=7", {
+    "content-type": "application/x-www-form-urlencoded",
+  });
+  await source.post("neither");
+
+  expect((await gateway.get("/v1/events")).data).toMatchObject([
+    { idempotencyKey: null, type: "webhook" },
+    { idempotencyKey: "7", type: "form" },
+    { idempotencyKey: "9007199254740993", type: "order_paid" },
+    { idempotencyKey: "9007199254740992", type: "order_paid" },
+  ]);
+  expect(await gateway.patch(source.path, { typePath: null })).toMatchObject({
+    idPath: "items.0.id",
+    typePath: null,
+  });
+});
+
+test("a source's rate holds across processes, and counts only new verified events", async () => {
+  const gateway = await startGateway();
+  const other = await startGateway({ database: gateway.database, clock: gateway.clock });
+  const source = await addSource(gateway, "github", { limits: { perSecond: 0.01 } });
+  const send = async ({ url }, id, secret) =>
+    fetch(`${url}/in/${source.id}`, {
+      method: "POST",
+      body: "{}",
+      headers: { ...(await signedByGitHub("{}", secret)), "x-github-delivery": id },
+    });
+  const statusOf = async (...request) => (await send(...request)).status;
+
+  expect(await statusOf(gateway, "a", "wrong")).toBe(401);
+  expect([await statusOf(gateway, "a"), await statusOf(other, "a")]).toEqual([200, 200]);
+  const refusal = await send(other, "b");
+  expect(refusal.status).toBe(429);
+  expect(Number(refusal.headers.get("retry-after"))).toBeGreaterThan(30);
+  expect((await other.get(source.path)).refusals.lastCause).toContain("limit of 0.01 a second");
+
+  await gateway.drained();
+  gateway.clock.advance("100s");
+  expect([await statusOf(gateway, "b"), await statusOf(gateway, "c")]).toEqual([200, 429]);
+  await gateway.patch(source.path, { limits: { perSecond: 1000 } });
+  expect(await statusOf(gateway, "c")).toBe(200);
+  expect((await gateway.patch(source.path, { limits: null })).limits).toEqual({ perSecond: null });
 });

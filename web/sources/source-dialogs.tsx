@@ -1,67 +1,73 @@
-import type { ProviderName, Source } from "../../src/model/source.ts";
+import type { Source } from "../../src/model/source.ts";
 import { useSession } from "../app/session.ts";
 import { type Closable, FormDialog } from "../ui/dialog.tsx";
 import { EditDialog } from "../ui/edit-dialog.tsx";
 import { SecretField, SelectField, TextField } from "../ui/fields.tsx";
 import { useForm } from "../ui/use-form.ts";
+import { PROVIDERS } from "./providers.ts";
+import { OptionFields, ProviderFields } from "./source-fields.tsx";
+import { LABELS, providerOf, toInput, toValues } from "./source-form.ts";
 
-export const PROVIDERS: Record<ProviderName, string> = {
-  github: "GitHub",
-  stripe: "Stripe",
-  shopify: "Shopify",
-  slack: "Slack",
-  "standard-webhooks": "Standard Webhooks",
-  hmac: "Custom HMAC",
-  none: "No signature",
-};
-
-const LABELS = {
-  name: "Name",
-  provider: "Provider",
-  tenant: "Tenant",
-  secret: "Secret",
-  "hmac.header": "Signature header",
-};
+const TITLES = Object.fromEntries(
+  Object.entries(PROVIDERS).map(([name, { title }]) => [name, title]),
+);
 
 export function NewSourceDialog({ onClose }: Closable) {
   const { api, managesAllTenants } = useSession();
-  const form = useForm(LABELS, {
-    name: "",
-    provider: "github",
-    tenant: "",
-    secret: "",
-    "hmac.header": "",
-  });
+  const form = useForm(LABELS, toValues());
   const { values, bind } = form;
-  // The cast is safe: the select offers only provider names.
-  const provider = values.provider as ProviderName;
-
-  const create = () =>
-    api.sources.create({
-      name: values.name.trim(),
-      provider,
-      tenant: values.tenant.trim() || undefined,
-      secret: provider === "none" ? undefined : values.secret,
-      hmac: provider === "hmac" ? { header: values["hmac.header"].trim() || undefined } : undefined,
-    });
+  const { secretHint } = PROVIDERS[providerOf(values)];
+  const create = () => api.sources.create(toInput(values));
 
   return (
     <EditDialog form={form} title="New source" verb="Create" submit={create} onClose={onClose}>
       <TextField required {...bind("name")} />
       <div className="fields">
-        <SelectField options={PROVIDERS} {...bind("provider")} />
+        <SelectField options={TITLES} {...bind("provider")} />
         {managesAllTenants && <TextField placeholder="default" {...bind("tenant")} />}
       </div>
-      {provider !== "none" && (
-        <SecretField required hint="The one that the provider signs with." {...bind("secret")} />
-      )}
-      {provider === "hmac" && (
-        <TextField
-          placeholder="x-signature"
-          hint="It holds an HMAC-SHA256, in hex."
-          {...bind("hmac.header")}
+      {secretHint && <SecretField required hint={secretHint} {...bind("secret")} />}
+      <ProviderFields form={form} hasVerifyToken={false} />
+      <OptionFields form={form} isOpenAtFirst={false} />
+    </EditDialog>
+  );
+}
+
+export function EditSourceDialog({ source, onClose }: Closable & { source: Source }) {
+  const { api } = useSession();
+  const form = useForm(LABELS, toValues(source));
+  const { values, bind } = form;
+  const { secretHint } = PROVIDERS[providerOf(values)];
+  // The same provider's secret is changed in a dialog of its own, which has an overlap.
+  const isNewProvider = providerOf(values) !== source.provider;
+
+  async function save(): Promise<Source> {
+    const input = toInput(form.editsOver(toValues(await api.sources.get(source.id))));
+    return api.sources.put(source.id, isNewProvider ? input : { ...input, secret: undefined });
+  }
+
+  return (
+    <EditDialog
+      form={form}
+      title={`Edit ${source.name}`}
+      verb="Save"
+      submit={save}
+      onClose={onClose}
+    >
+      <div className="fields">
+        <TextField required {...bind("name")} />
+        <SelectField options={TITLES} {...bind("provider")} />
+      </div>
+      {isNewProvider && secretHint && (
+        <SecretField
+          required={source.provider === "none"}
+          placeholder={source.provider === "none" ? undefined : "Unchanged"}
+          hint={secretHint}
+          {...bind("secret")}
         />
       )}
+      <ProviderFields form={form} hasVerifyToken={source.verifyToken !== null} />
+      <OptionFields form={form} isOpenAtFirst />
     </EditDialog>
   );
 }
@@ -81,7 +87,11 @@ export function RotateSourceDialog({ source, onClose }: Closable & { source: Sou
       submit={() => api.sources.rotateSecret(source.id, form.values)}
       onClose={onClose}
     >
-      <SecretField required {...form.bind("secret")} />
+      <SecretField
+        required
+        hint={PROVIDERS[source.provider].secretHint ?? undefined}
+        {...form.bind("secret")}
+      />
       <TextField
         required
         hint="How long the old secret is also accepted."

@@ -9,11 +9,12 @@ import { Badge, DescriptionList, Page } from "../ui/page.tsx";
 import { Paged } from "../ui/paged.tsx";
 import { Empty } from "../ui/states.tsx";
 import { Time } from "../ui/time.tsx";
+import { PROVIDERS } from "./providers.ts";
 import { SourceDestinations } from "./source-destinations.tsx";
 import {
   DeleteSourceDialog,
+  EditSourceDialog,
   NewSourceDialog,
-  PROVIDERS,
   RotateSourceDialog,
 } from "./source-dialogs.tsx";
 import { SourceBadge, SourceTrouble } from "./source-health.tsx";
@@ -65,13 +66,18 @@ function SourceItem({ source }: { source: Source }) {
       <div className="row apart">
         <div className="row">
           <h2>{name}</h2>
-          <Badge tone="plain">{PROVIDERS[provider]}</Badge>
+          <Badge tone="plain">{PROVIDERS[provider].title}</Badge>
           <SourceBadge source={source} />
         </div>
         <div className="row">
           <Link to={withFilters("/events", { source: id })} className="button">
             Events
           </Link>
+          {isAdmin && (
+            <DialogButton label="Edit">
+              {(close) => <EditSourceDialog source={source} onClose={close} />}
+            </DialogButton>
+          )}
           {isAdmin && provider !== "none" && (
             <DialogButton label="Change secret">
               {(close) => <RotateSourceDialog source={source} onClose={close} />}
@@ -87,7 +93,14 @@ function SourceItem({ source }: { source: Source }) {
       <Copyable text={url} />
       <SourceDestinations source={source} />
       <DescriptionList
-        of={{ Id: <code>{id}</code>, Tenant: tenant, Refusals: refusals.count === 0 && "None" }}
+        of={{
+          Id: <code>{id}</code>,
+          Tenant: tenant,
+          "Id field": source.idPath && <code>{source.idPath}</code>,
+          "Type field": source.typePath && <code>{source.typePath}</code>,
+          Limit: source.limits.perSecond && `${source.limits.perSecond} a second`,
+          Refusals: refusals.count === 0 && "None",
+        }}
       />
       {health.state === "refusing" && (
         <div className="notice bad">

@@ -3,7 +3,7 @@ import type { Source, SourceInput } from "../../client/index.ts";
 import { type CommandContext, remoteAction, remoteCommand } from "./command.ts";
 import { type ConfirmationFlags, confirm, withYesFlag } from "./confirmation.ts";
 import { CommandError } from "./errors.ts";
-import { toObject } from "./flag-parsers.ts";
+import { toObject, toRate } from "./flag-parsers.ts";
 import { type Columns, formatFields, formatPairs, formatTimestamp, truncate } from "./format.ts";
 import { readSecret, STANDARD_INPUT } from "./input.ts";
 import { type ListFlags, limitFlag, printList } from "./listing.ts";
@@ -13,11 +13,17 @@ const EXAMPLES = `
 Examples:
   reknock sources create --name shop --provider stripe --secret - < secret.txt
   reknock sources create --name crm --provider hmac --secret - --hmac '{"header":"x-sig"}'
+  reknock sources create --name till --provider token --secret - --token '{"query":"key"}'
+  reknock sources update src_… --id-path data.id --per-second 50
   reknock sources show src_…                   says why requests were refused
   reknock sources rotate-secret src_… --overlap 1h < new-secret.txt`;
 
-const PROVIDERS = "github, stripe, shopify, slack, standard-webhooks, hmac or none";
-const SECRET = 'the one that the provider signs with; "-" reads standard input';
+const PROVIDERS =
+  "github, stripe, shopify, slack, twilio, meta, mailgun, pagerduty, gitlab, teams, " +
+  "standard-webhooks, hmac, basic, token or none";
+const HMAC =
+  "for hmac: header, hash, encoding, secretEncoding, content, timestampHeader, idHeader, typeHeader";
+const SECRET = 'the one that the provider signs with or sends; "-" reads standard input';
 
 const COLUMNS: Columns<Source> = {
   Id: ({ id }) => id,
@@ -29,7 +35,10 @@ const COLUMNS: Columns<Source> = {
   URL: ({ url }) => url,
 };
 
-type Flags = Omit<SourceInput, "id"> & { id?: string };
+type Flags = Omit<SourceInput, "id" | "limits"> & { id?: string; perSecond?: number | typeof NONE };
+
+/** The value of a flag that removes a setting. */
+const NONE = "none";
 
 export function sourcesCommand(): Command {
   const group = remoteCommand("sources", "manage the URLs that providers send to", EXAMPLES);
@@ -40,15 +49,16 @@ export function sourcesCommand(): Command {
     .option("--troubled", "only those that refuse every request, or feed no destination")
     .addOption(limitFlag())
     .action(remoteAction(list));
-  withVerificationFlags(subcommand("create", "add one, and print its URL"))
+  withSettingFlags(subcommand("create", "add one, and print its URL"))
     .requiredOption("--name <name>", "what to call it")
     .requiredOption("--provider <provider>", PROVIDERS)
     .option("--tenant <name>", "whose it is")
     .option("--id <id>", "an id of your own; a source that has it is replaced")
     .action(remoteAction(create));
   subcommand("show <id>", "show it, with its last refusal").action(remoteAction(show));
-  withVerificationFlags(subcommand("update <id>", "change the settings that are given"))
+  withSettingFlags(subcommand("update <id>", "change the settings that are given"))
     .option("--name <name>", "what to call it")
+    .option("--provider <provider>", PROVIDERS)
     .action(remoteAction(update));
   withYesFlag(subcommand("delete <id>", "delete it, and keep its events")).action(
     remoteAction(remove),
@@ -60,11 +70,36 @@ export function sourcesCommand(): Command {
   return group;
 }
 
-function withVerificationFlags(command: Command): Command {
+function withSettingFlags(command: Command): Command {
   return command
     .option("--secret <secret>", SECRET)
     .option("--tolerance <duration>", "how far a signed timestamp may be from now")
-    .option("--hmac <json>", "for hmac: header, hash, encoding, idHeader, typeHeader", toObject);
+    .option("--hmac <json>", HMAC, toObject)
+    .option("--token <json>", "for token: header or query", toObject)
+    .option("--verify-token <text>", 'for meta; "-" reads standard input')
+    .option("--id-path <path>", `where the body has the event's id, or "none"`)
+    .option("--type-path <path>", `where the body has the event's type, or "none"`)
+    .option("--per-second <rate>", 'answer 429 to events beyond this rate, or "none"', (text) =>
+      text === NONE ? NONE : toRate(text),
+    );
+}
+
+async function settingsOf(flags: Partial<Flags>) {
+  const { tolerance, hmac, token, idPath, typePath, perSecond } = flags;
+  if (flags.secret === STANDARD_INPUT && flags.verifyToken === STANDARD_INPUT) {
+    throw new CommandError('Only one of --secret and --verify-token can be "-".');
+  }
+
+  return {
+    tolerance,
+    hmac,
+    token,
+    secret: await readSecret(flags.secret),
+    verifyToken: await readSecret(flags.verifyToken ?? undefined),
+    idPath: idPath === NONE ? null : idPath,
+    typePath: typePath === NONE ? null : typePath,
+    limits: perSecond ? { perSecond: perSecond === NONE ? null : perSecond } : undefined,
+  };
 }
 
 function list(context: CommandContext<ListFlags & { tenant?: string; troubled?: boolean }>) {
@@ -78,8 +113,8 @@ function list(context: CommandContext<ListFlags & { tenant?: string; troubled?: 
 }
 
 async function create({ client, flags, printResult }: CommandContext<Flags>): Promise<void> {
-  const { id, name, provider, tenant, tolerance, hmac } = flags;
-  const input = { name, provider, tenant, tolerance, hmac, secret: await readSecret(flags.secret) };
+  const { id, name, provider, tenant } = flags;
+  const input = { name, provider, tenant, ...(await settingsOf(flags)) };
   const source = await (id === undefined
     ? client.sources.create(input)
     : client.sources.put(id, input));
@@ -97,10 +132,9 @@ async function update(
   { client, flags, printResult }: CommandContext<Partial<Flags>>,
   id: string,
 ): Promise<void> {
-  const { name, tolerance, hmac } = flags;
-  const patch = { name, tolerance, hmac, secret: await readSecret(flags.secret) };
+  const patch = { name: flags.name, provider: flags.provider, ...(await settingsOf(flags)) };
   if (Object.values(patch).every((value) => value === undefined)) {
-    throw new CommandError("Nothing to change. Give --name, --secret, --tolerance or --hmac.");
+    throw new CommandError("Nothing to change. Give a setting, such as --name or --secret.");
   }
 
   const source = await client.sources.update(id, patch);
@@ -137,6 +171,11 @@ function describe({ refusals, ...source }: Source): string[] {
     State: source.health.state,
     Tolerance: source.tolerance,
     HMAC: source.hmac && formatPairs(source.hmac),
+    Token: source.token && formatPairs(source.token),
+    "Verify token": source.verifyToken,
+    "Id path": source.idPath,
+    "Type path": source.typePath,
+    "Per second": source.limits.perSecond,
     Refused: refusals.count,
     "Last refusal": refusals.lastAt && `${formatTimestamp(refusals.lastAt)}: ${refusals.lastCause}`,
   });

@@ -87,6 +87,7 @@ const ADD_HEALTH = `
   alter table inbound_sources add column refusing_since bigint;
   alter table inbound_sources add column refusing_alert_at bigint not null default 0;
   alter table inbound_sources add column unrouted_alert_at bigint not null default 0;
+  alter table inbound_sources add column rate_paid_until double precision not null default 0;
 `;
 
 function addDeliveryHistory({ key, narrow }: Ddl): string {

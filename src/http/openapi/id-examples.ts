@@ -29,7 +29,8 @@ export function idExample(
   const own = made[operationId] ?? made[collection];
   if (method !== "get") return own;
 
-  const newest = { list: `/v1/${collection}?limit=1` };
+  const listed = path.startsWith("/in/") ? "sources" : collection;
+  const newest = { list: `/v1/${listed}?limit=1` };
   return { ...own, description: "For example, the newest one.", "x-example-from": newest };
 }
 

@@ -2,17 +2,16 @@ import { contentOf, type EventContent } from "../../db/recent-events.ts";
 import { unpackPayloads } from "../../db/stored-payload.ts";
 import type { EventRow } from "../../db/tables.ts";
 import type { Transaction } from "../../db/transaction.ts";
-import { secretsAt } from "../../model/keyring.ts";
-import type { ProviderName } from "../../model/source.ts";
 import { runInSteps } from "../../model/steps.ts";
-import { findSources } from "../ingest/sources.ts";
+import type { Signer } from "../../signing/providers/providers.ts";
+import { findSources, signerOf } from "../ingest/sources.ts";
 
 export interface ClaimedEvent extends EventContent {
   /** Set for an event that came from a provider. */
   inbound?: {
     headers: Record<string, string>;
     /** For renewing the provider's signature. Null if the source has no secret, or was deleted. */
-    signer: { provider: ProviderName; secrets: string[] } | null;
+    signer: Signer | null;
   };
 }
 
@@ -40,7 +39,7 @@ export async function readClaimedEvents(
   return events;
 }
 
-async function readEvents(tx: Transaction, ids: string[]): Promise<ClaimedEvent[]> {
+export async function readEvents(tx: Transaction, ids: string[]): Promise<ClaimedEvent[]> {
   const rows = await tx.dialect.select<Row>(EVENTS, [ids]);
   const sourceIds = new Set(rows.flatMap((row) => (row.headers === null ? [] : [row.source])));
   const sources = sourceIds.size > 0 ? await findSources(tx, [...sourceIds]) : [];
@@ -52,9 +51,7 @@ async function readEvents(tx: Transaction, ids: string[]): Promise<ClaimedEvent[
 
     // The tenant must match too: another tenant may have reused the id of a deleted source.
     const source = sources.find((one) => one.id === row.source && one.tenant === row.tenant);
-    const signer = source?.keyring
-      ? { provider: source.config.provider, secrets: secretsAt(source.keyring, tx.now) }
-      : null;
+    const signer = source ? signerOf(source, tx.now) : null;
     return { ...event, inbound: { headers: tx.cipher.decrypt(headers), signer } };
   });
 }

@@ -19,6 +19,7 @@ import {
 } from "./idempotency.ts";
 import { attachPayload } from "./large-payloads.ts";
 import { loadRouter, type Router } from "./routing.ts";
+import { SourceAdmission } from "./source-admission.ts";
 import { TenantAdmission } from "./tenant-admission.ts";
 
 /** The events of one request, which are stored all or not at all. */
@@ -63,10 +64,11 @@ export async function storeEvents(
   { isRateLimited = false } = {},
 ): Promise<Acceptance[]> {
   const all = submissions.flat();
-  const [known, router, tenants] = await Promise.all([
+  const [known, router, tenants, sources] = await Promise.all([
     loadKeys(tx, all),
     loadRouter(tx, all),
     TenantAdmission.load(tx, all),
+    SourceAdmission.load(tx, all),
   ]);
 
   const plans: Plan[] = [];
@@ -80,6 +82,8 @@ export async function storeEvents(
     if (deliveries > MAX_DELIVERIES_PER_SUBMISSION) throw tooManyDeliveries();
 
     const plan = await planSubmission(submission, known, router, tx);
+    // A provider's request is one event. Its repeat adds none, and so is never refused.
+    if (submission[0] && plan.events.length > 0) sources.admit(submission[0]);
     tenants.admit(plan.events, isRateLimited);
     for (const [id, key] of plan.keys) known.set(id, key);
     plans.push(plan);
@@ -105,6 +109,7 @@ export async function storeEvents(
   }
   await createDeliveries(tx, routings);
   await tenants.save();
+  await sources.save();
   for (const { source } of events) tx.effects.accepted[kindOfSource(source)] += 1;
   return acceptances;
 }

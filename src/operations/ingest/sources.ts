@@ -6,10 +6,11 @@ import { changesBetween } from "../../model/changes.ts";
 import { notFound } from "../../model/errors.ts";
 import type { RequestKey } from "../../model/idempotency.ts";
 import { newId } from "../../model/ids.ts";
-import type { Keyring } from "../../model/keyring.ts";
+import { type Keyring, secretsAt } from "../../model/keyring.ts";
 import { MASK } from "../../model/mask.ts";
 import type { Page } from "../../model/page.ts";
-import type { SourceConfig, sourceQuery } from "../../model/source.ts";
+import { parseSourceConfig, type SourceConfig, type sourceQuery } from "../../model/source.ts";
+import type { Signer } from "../../signing/providers/providers.ts";
 import { audit } from "../access/audit-log.ts";
 import { visible } from "../access/confinement.ts";
 import { runIdempotently } from "../access/request-keys.ts";
@@ -22,7 +23,11 @@ export interface SourceDraft {
   config: SourceConfig;
   /** Null for the provider `none`. */
   keyring: Keyring | null;
+  verifyToken: string | null;
 }
+
+/** What the column `keyring` holds. */
+type Secrets = Keyring & { verifyToken?: string };
 
 export type StoredSource = SourceDraft & Omit<SourceRow, "config" | "keyring">;
 
@@ -69,6 +74,9 @@ export async function updateSource(
   const row = await tx.db
     .updateTable("inboundSources")
     .set({ ...toColumns(tx, draft), version: basis.version + 1, updatedAt: tx.now })
+    .$if(draft.config.limits.perSecond !== basis.config.limits.perSecond, (update) =>
+      update.set({ ratePaidUntil: 0 }),
+    )
     .where("position", "=", basis.position)
     .where("version", "=", basis.version)
     .returningAll()
@@ -123,24 +131,43 @@ function auditSource(
   before: SourceDraft | null,
   after: SourceDraft,
 ): Promise<void> {
-  const fieldsOf = ({ config, keyring }: SourceDraft) => ({ ...config, secret: keyring?.secret });
+  const fieldsOf = ({ config, keyring, verifyToken }: SourceDraft) => ({
+    ...config,
+    limits: config.limits.perSecond === null ? null : config.limits,
+    secret: keyring?.secret,
+    verifyToken,
+  });
   const changes = changesBetween(before && fieldsOf(before), fieldsOf(after), (fields) => ({
     ...fields,
     secret: fields.secret && MASK,
+    verifyToken: fields.verifyToken && MASK,
   }));
   return audit(tx, { action, resourceId: after.id, tenant: after.tenant, changes });
 }
 
-function toColumns({ cipher }: Transaction, { id, tenant, config, keyring }: SourceDraft) {
+function toColumns({ cipher }: Transaction, draft: SourceDraft) {
+  const { id, tenant, config, keyring, verifyToken } = draft;
+  const secrets: Secrets | null = keyring && { ...keyring, verifyToken: verifyToken ?? undefined };
   return {
     id,
     tenant,
     config: JSON.stringify(config),
-    keyring: keyring && cipher.encrypt(keyring),
+    keyring: secrets && cipher.encrypt(secrets),
   };
 }
 
 function toStored({ cipher }: Transaction, row: SourceRow): StoredSource {
-  const keyring = row.keyring === null ? null : cipher.decrypt<Keyring>(row.keyring);
-  return { ...row, config: JSON.parse(row.config), keyring };
+  const secrets = row.keyring === null ? null : cipher.decrypt<Secrets>(row.keyring);
+  return {
+    ...row,
+    config: parseSourceConfig(row.config),
+    keyring: secrets && { secret: secrets.secret, retiring: secrets.retiring },
+    verifyToken: secrets?.verifyToken ?? null,
+  };
+}
+
+/** For signing a source's events again. Null if it has no secret. */
+export function signerOf({ config, keyring }: SourceDraft, now: number): Signer | null {
+  const { provider, hmac, token } = config;
+  return keyring && { provider, hmac, token, secrets: secretsAt(keyring, now) };
 }

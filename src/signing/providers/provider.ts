@@ -1,62 +1,118 @@
 import type { Steps } from "../hash-in-steps.ts";
-import type { Verification } from "../standard-webhooks.ts";
-import type { Fields } from "./fields.ts";
+import type { HmacRecipe } from "../hmac-scheme.ts";
 
 /** A provider's request as it arrived. Header names are in lower case. */
 export interface Inbound {
+  method: string;
+  /** The URL that the sender called, without its query. Several, if the gateway has to guess. */
+  urls: string[];
+  /** The query string, without its "?". */
+  query: string | null;
   headers: Record<string, string>;
   body: Uint8Array;
 }
 
-export interface HmacScheme {
+/** A stored request on its way to a destination. */
+export interface Outbound extends Pick<Inbound, "headers" | "body"> {
+  url: string;
+  contentType: string | null;
+}
+
+export interface HmacScheme extends HmacRecipe {
   header: string;
-  hash: "sha1" | "sha256" | "sha512";
-  encoding: "hex" | "base64" | "base64url";
+  timestampHeader?: string;
   idHeader?: string;
   typeHeader?: string;
 }
 
 /** The source's settings that a provider needs. */
 export interface SourceSettings {
-  toleranceSeconds: number;
-  hmac: HmacScheme;
+  hmac: HmacScheme | null;
+  token: { header?: string; query?: string } | null;
 }
 
-/** What a verified request contains. An id or a type that is not text is ignored. */
-export type InboundContent = InboundEventContent | { kind: "handshake"; answer: string };
+/** Texts and numbers of a request's body, by their dotted paths. */
+export type Fields = Record<string, string | undefined>;
+
+/** What a request is checked against. */
+export interface Expectation extends SourceSettings {
+  secret: string;
+  now: number;
+  toleranceSeconds: number;
+  /** Those that `signaturePaths` names. */
+  fields: Fields;
+}
+
+/** Why a request is refused. */
+export interface Problem {
+  check: "missing" | "mismatch" | "timestamp" | "content";
+  /** Says what failed and what to look at. It must not quote the request, because it is stored. */
+  text: string;
+}
+
+/** A 200 that a provider expects in place of the gateway's receipt. */
+export interface Answer {
+  headers?: Record<string, string>;
+  body?: string;
+}
+
+/** What a verified request contains. */
+export type InboundContent = InboundEventContent | { kind: "handshake"; answer: Answer };
 
 export interface InboundEventContent {
   kind: "event";
-  id: unknown;
-  type: unknown;
+  id: string | undefined;
+  type: string | undefined;
   /** Names a header, if different events share an id and only that header tells them apart. */
   idScopeHeader?: string;
-  /** The provider would show the body of the answer to a person, or act on it. */
-  wantsEmptyAnswer?: boolean;
-}
-
-/** Names fields of a JSON object, and fields within those. */
-export interface FieldNames {
-  fields?: Record<string, FieldNames>;
+  /** Set if the provider would show the answer to a person, or act on it. */
+  answer?: Answer;
+  /** Set if the signature covers only this value and not the body. It may be used for one body. */
+  nonce?: string;
 }
 
 export interface Provider {
-  /**
-   * Left out for a provider that signs nothing. The `problem` of a failure must not quote the
-   * request, because it is stored.
-   */
-  verify?(
+  /** Answers a request that only checks the endpoint, and needs no signature. Otherwise null. */
+  handshake?(
     request: Inbound,
-    secret: string,
-    now: number,
-    settings: SourceSettings,
-  ): Steps<Verification>;
+    secrets: { secret: string; verifyToken: string | null },
+  ): Answer | Problem | null;
 
-  /** What `read` needs from a JSON body, or from the JSON in a form's `payload`. */
-  bodyFields?: Record<string, FieldNames>;
+  /** Whether a GET carries an event. Its query is then stored as a form. */
+  isEventByGet?(request: Inbound): boolean;
+
+  /** What `verify` needs from the body. */
+  signaturePaths?: string[];
+
+  /** Left out for a provider that signs nothing. Null if the request passes. */
+  verify?(request: Inbound, expectation: Expectation): Steps<Problem | null>;
+
+  /** The `WWW-Authenticate` of a refusal, for senders that give credentials only when asked. */
+  authenticate?: string;
+
+  /** What `read` needs from the body. */
+  paths?: string[];
 
   read(request: Inbound, fields: Fields, settings: SourceSettings): InboundContent;
 
-  /** For signatures with a timestamp: returns fresh headers. The current secret is the first. */
-  renewSignature?(request: Inbound, secrets: string[], now: number): Steps<Record<string, string>>;
+  /** Where a request has the secret itself, which is then neither stored nor passed along. */
+  secretPlace?(settings: SourceSettings): { header?: string; query?: string };
+
+  /** `Authorization` is a signature and not a credential, so it is passed along. */
+  signsInAuthorization?: boolean;
+
+  /**
+   * For signatures that cover the time or the URL: returns fresh headers. The current secret is
+   * the first.
+   */
+  renewSignature?(
+    request: Outbound,
+    secrets: string[],
+    now: number,
+    settings: SourceSettings,
+  ): Steps<Record<string, string>>;
+}
+
+export function isForm(contentType: string | null | undefined): boolean {
+  return contentType?.toLowerCase().startsWith("application/x-www-form-urlencoded") ?? false;
 }

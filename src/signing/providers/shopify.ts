@@ -1,14 +1,13 @@
+import { HMAC_PRESETS } from "../presets.ts";
 import type { Inbound, Provider } from "./provider.ts";
-import { checkSignatures, hmacOf, missing } from "./signature.ts";
+import { signedWith } from "./signed-with.ts";
 
-const HEADER = "x-shopify-hmac-sha256";
+const { verify } = signedWith(HMAC_PRESETS.shopify);
 
 export const shopify: Provider = {
-  *verify(request, secret) {
-    const given = headerOf(request, "hmac-sha256");
-    if (!given) return missing(HEADER);
-    const digest = yield* hmacOf("sha256", secret, "", request.body);
-    return checkSignatures(HEADER, [given], digest.toString("base64"));
+  verify(request, expectation) {
+    const headers = { "x-shopify-hmac-sha256": headerOf(request, "hmac-sha256") ?? "" };
+    return verify({ ...request, headers }, expectation);
   },
 
   read: (request) => ({

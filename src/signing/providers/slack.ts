@@ -1,40 +1,22 @@
-import type { Steps } from "../hash-in-steps.ts";
-import { asFields, isForm } from "./fields.ts";
-import type { Provider } from "./provider.ts";
-import { checkSignatures, checkTimestamp, hmacOf, missing } from "./signature.ts";
-
-const SIGNATURE = "x-slack-signature";
-const TIMESTAMP = "x-slack-request-timestamp";
+import { HMAC_PRESETS } from "../presets.ts";
+import { isForm, type Provider } from "./provider.ts";
+import { signedWith } from "./signed-with.ts";
 
 export const slack: Provider = {
-  *verify({ headers, body }, secret, now, { toleranceSeconds }) {
-    const { [SIGNATURE]: given, [TIMESTAMP]: timestamp } = headers;
-    if (!given) return missing(SIGNATURE);
-    if (!timestamp) return missing(TIMESTAMP);
+  ...signedWith(HMAC_PRESETS.slack),
 
-    const signed = checkSignatures(SIGNATURE, [given], yield* sign(timestamp, body, secret));
-    return signed.ok ? checkTimestamp(timestamp, now, toleranceSeconds) : signed;
-  },
+  paths: ["type", "challenge", "event_id", "event.type"],
 
-  bodyFields: { type: {}, challenge: {}, event_id: {}, event: { fields: { type: {} } } },
-
-  read(request, { type, challenge, event, event_id: id }) {
-    if (type === "url_verification" && typeof challenge === "string") {
-      return { kind: "handshake", answer: challenge };
+  read({ headers }, { type, challenge, event_id: id, "event.type": eventType }) {
+    if (type === "url_verification" && challenge !== undefined) {
+      const body = JSON.stringify({ challenge });
+      return {
+        kind: "handshake",
+        answer: { headers: { "content-type": "application/json" }, body },
+      };
     }
     // A form is a slash command or an interaction, whose answer Slack takes as the app's reply.
-    const wantsEmptyAnswer = isForm(request);
-    return { kind: "event", id, type: asFields(event).type ?? type, wantsEmptyAnswer };
-  },
-
-  // The header has room for one signature only.
-  *renewSignature({ body }, [secret = ""], now) {
-    const timestamp = String(Math.floor(now / 1000));
-    return { [TIMESTAMP]: timestamp, [SIGNATURE]: yield* sign(timestamp, body, secret) };
+    const answer = isForm(headers["content-type"]) ? {} : undefined;
+    return { kind: "event", id, type: eventType ?? type, answer };
   },
 };
-
-function* sign(timestamp: string, body: Uint8Array, secret: string): Steps<string> {
-  const digest = yield* hmacOf("sha256", secret, `v0:${timestamp}:`, body);
-  return `v0=${digest.toString("hex")}`;
-}

@@ -1,12 +1,33 @@
-import { asSvixHeaders } from "../standard-webhooks.ts";
-import { signedHeadersInSteps, verifyInSteps } from "../standard-webhooks-in-steps.ts";
+import { asSvixHeaders, challengeResponse, keyOf } from "../standard-webhooks.ts";
+import { signedHeadersInSteps } from "../standard-webhooks-in-steps.ts";
 import type { Inbound, Provider } from "./provider.ts";
+import { signedWith } from "./signed-with.ts";
+
+export const { verify: verifyStandard } = signedWith({
+  secretEncoding: "base64",
+  hash: "sha256",
+  encoding: "base64",
+  content: "{id}.{timestamp}.{body}",
+  headers: {
+    "webhook-id": "{id}",
+    "webhook-timestamp": "{timestamp}",
+    "webhook-signature": "v1,{signature}",
+  },
+});
 
 export const standardWebhooks: Provider = {
-  verify: (request, secret, now, { toleranceSeconds }) =>
-    verifyInSteps(standardHeaders(request), request.body, secret, now, toleranceSeconds),
+  handshake({ method, headers }, { secret }) {
+    const challenge = headers["webhook-challenge"];
+    if (method !== "POST" || !challenge) return null;
 
-  bodyFields: { type: {} },
+    const response = challengeResponse("v1", keyOf(secret), challenge);
+    return { headers: { "webhook-challenge-response": response } };
+  },
+
+  verify: (request, expectation) =>
+    verifyStandard({ ...request, headers: standardHeaders(request) }, expectation),
+
+  paths: ["type"],
 
   read: (request, { type }) => ({
     kind: "event",
@@ -24,9 +45,11 @@ export const standardWebhooks: Provider = {
   },
 };
 
-function standardHeaders({ headers }: Inbound): Record<string, string | undefined> {
-  const names = ["id", "timestamp", "signature"];
+function standardHeaders({ headers }: Inbound): Record<string, string> {
   return Object.fromEntries(
-    names.map((name) => [`webhook-${name}`, headers[`webhook-${name}`] ?? headers[`svix-${name}`]]),
+    ["id", "timestamp", "signature"].map((name) => [
+      `webhook-${name}`,
+      headers[`webhook-${name}`] ?? headers[`svix-${name}`] ?? "",
+    ]),
   );
 }

@@ -61,7 +61,12 @@ test("a source takes its secret, and the next, from standard input", async () =>
   await json(`sources rotate-secret ${id} --overlap 0s`, { input: "second\n" });
   expect([await post("first"), await post("second")]).toEqual([401, 200]);
 
-  await json(`sources update ${id} --name renamed`);
+  const settings = await json(`sources update ${id} --id-path data.id --per-second 0.5`);
+  expect(settings).toMatchObject({ idPath: "data.id", limits: { perSecond: 0.5 } });
+  const cleared = await json(
+    `sources update ${id} --name renamed --id-path none --per-second none`,
+  );
+  expect(cleared).toMatchObject({ idPath: null, limits: { perSecond: null } });
   expect((await reknock("sources list")).stdout).toMatch(new RegExp(`${id} +renamed +hmac`));
   expect(await json(`sources delete ${id} --yes`)).toEqual({ id, deleted: true });
 });
