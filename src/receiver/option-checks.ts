@@ -1,4 +1,8 @@
 export function assertKnownOptions(options: object, names: readonly string[], owner: string): void {
+  assertThat(
+    typeof options === "object" && options !== null && !ArrayBuffer.isView(options),
+    `${owner} takes one object, with any of: ${names.join(", ")}.`,
+  );
   const unknown = Object.keys(options).find((name) => !names.includes(name));
   if (unknown === undefined) return;
   throw new TypeError(`${owner} has no option "${unknown}". It has: ${names.join(", ")}.`);

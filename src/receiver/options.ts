@@ -10,6 +10,8 @@ export interface ReceiverOptions<Transaction> {
    * `createReceiver` throws if the value is missing.
    */
   secret: string | undefined | readonly (string | undefined)[];
+  /** For `v2a` signatures: the id that the sender gave this endpoint, with its public key. */
+  endpointId?: string;
   store: Store<Transaction>;
   /**
    * The event is done when the handler returns. If the handler throws, its writes in `transaction`
@@ -26,14 +28,24 @@ export interface ReceiverOptions<Transaction> {
 
 export type Configuration<Transaction> = ReturnType<typeof configure<Transaction>>;
 
-const NAMES = ["secret", "store", "handle", "onError", "toleranceSeconds", "maxBodyBytes"];
+export const DEFAULT_TOLERANCE_SECONDS = 300;
+
+const NAMES = [
+  "secret",
+  "endpointId",
+  "store",
+  "handle",
+  "onError",
+  "toleranceSeconds",
+  "maxBodyBytes",
+];
 
 export function configure<Transaction>(options: ReceiverOptions<Transaction>) {
   assertKnownOptions(options, NAMES, "createReceiver");
   const { store, handle, onError = printError } = options;
-  const { toleranceSeconds = 300, maxBodyBytes = 25 * 1024 * 1024 } = options;
+  const { toleranceSeconds = DEFAULT_TOLERANCE_SECONDS, maxBodyBytes = 25 * 1024 * 1024 } = options;
 
-  const keys = parseSecrets(options.secret);
+  const keys = parseSecrets(options.secret, options.endpointId);
   assertThat(
     typeof store?.once === "function",
     "store must be postgresStore(pool), sqliteStore(database) or, in development, memoryStore().",

@@ -45,6 +45,18 @@ export const WRONG_SIGNATURE = textResponse(
     "them changes the body.",
 );
 
+/** A 500, so that the sender keeps retrying the events until the set-up is fixed. */
+export const NO_ENDPOINT_ID = textResponse(
+  500,
+  "A v2a signature or challenge needs the endpoint's id as well as the public key. Pass the one " +
+    "that the sender gave you as endpointId.",
+);
+
+export function challengeAnswered(proof: string): ReceiverResponse {
+  const text = "This is a webhook-challenge, and no event.";
+  return textResponse(200, text, { "webhook-challenge-response": proof });
+}
+
 export const INCOMPLETE_BODY = textResponse(408, "The body did not arrive whole.");
 
 /** A 408 rather than a 401, because the sender retries a 408, and with a fresh timestamp. */

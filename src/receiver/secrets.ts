@@ -8,13 +8,20 @@ const MIN_SECRET_BYTES = 16;
 const PUBLIC_KEY_BYTES = 32;
 
 /** Parses the `secret` option. Errors name a secret by its index, and never include its value. */
-export function parseSecrets(given: unknown): Key[] {
-  if (!Array.isArray(given)) return [parseSecret(given, "secret")];
+export function parseSecrets(given: unknown, givenEndpointId?: unknown): Key[] {
+  const endpointId = parseEndpointId(givenEndpointId);
+  if (!Array.isArray(given)) return [parseSecret(given, "secret", endpointId)];
   if (given.length === 0) throw new TypeError("secret is an empty list; give at least one.");
-  return given.map((secret, index) => parseSecret(secret, `secret[${index}]`));
+  return given.map((secret, index) => parseSecret(secret, `secret[${index}]`, endpointId));
 }
 
-function parseSecret(given: unknown, name: string): Key {
+function parseEndpointId(given: unknown): string | null {
+  if (given === undefined) return null;
+  if (typeof given === "string" && /^[^.]+$/.test(given.trim())) return given.trim();
+  throw new TypeError("endpointId must be the id that the sender gave you, which has no dots.");
+}
+
+function parseSecret(given: unknown, name: string, endpointId: string | null): Key {
   const text = typeof given === "string" ? given.trim() : given;
   if (!text) {
     throw new TypeError(
@@ -25,7 +32,7 @@ function parseSecret(given: unknown, name: string): Key {
 
   const [, prefix, base64 = ""] = (typeof text === "string" && FORMAT.exec(text)) || [];
   const bytes = Buffer.from(base64, "base64");
-  if (prefix === "whpk_") return parsePublicKey(bytes, name);
+  if (prefix === "whpk_") return parsePublicKey(bytes, name, endpointId);
 
   if (bytes.length < MIN_SECRET_BYTES) {
     throw new TypeError(
@@ -36,7 +43,7 @@ function parseSecret(given: unknown, name: string): Key {
   return { kind: "secret", secret: `whsec_${base64}` };
 }
 
-function parsePublicKey(bytes: Buffer, name: string): Key {
+function parsePublicKey(bytes: Buffer, name: string, endpointId: string | null): Key {
   if (bytes.length !== PUBLIC_KEY_BYTES) {
     throw new TypeError(
       `${name} is malformed. A public key is "whpk_" and then ${PUBLIC_KEY_BYTES} bytes in base64.`,
@@ -44,5 +51,6 @@ function parsePublicKey(bytes: Buffer, name: string): Key {
   }
 
   const key = { kty: "OKP", crv: "Ed25519", x: bytes.toString("base64url") };
-  return { kind: "public-key", publicKey: createPublicKey({ key, format: "jwk" }) };
+  const publicKey = createPublicKey({ key, format: "jwk" });
+  return { kind: "public-key", publicKey, bytes, endpointId };
 }

@@ -1,8 +1,15 @@
-import { type KeyObject, verify as verifyEd25519 } from "node:crypto";
-import { verify } from "../signing/standard-webhooks.ts";
+import { createHash, type KeyObject, verify as verifyEd25519 } from "node:crypto";
+import { challengeResponse, keyOf, verify } from "../signing/standard-webhooks.ts";
 import type { RequestHeaders } from "./event.ts";
 
-export type Key = { kind: "secret"; secret: string } | { kind: "public-key"; publicKey: KeyObject };
+export type Key = { kind: "secret"; secret: string } | PublicKey;
+
+interface PublicKey {
+  kind: "public-key";
+  publicKey: KeyObject;
+  bytes: Uint8Array;
+  endpointId: string | null;
+}
 
 /** The values of a request's signature headers, not yet verified. */
 export interface SignatureHeaders {
@@ -34,8 +41,21 @@ export function isSignedWith(key: Key, signed: SignatureHeaders, body: Uint8Arra
     case "secret":
       return matchesSecret(key.secret, signed, body);
     case "public-key":
-      return matchesPublicKey(key.publicKey, signed, body);
+      return matchesPublicKey(key, signed, body);
   }
+}
+
+/** The `webhook-challenge-response`. Null for a public key that has no endpoint id. */
+export function answerChallenge(key: Key, challenge: string): string | null {
+  if (key.kind === "secret") return challengeResponse("v1", keyOf(key.secret), challenge);
+  if (key.endpointId === null) return null;
+
+  const endpointKey = Buffer.concat([key.bytes, Buffer.from(`.${key.endpointId}`)]);
+  return challengeResponse("v2a", endpointKey, challenge);
+}
+
+export function lacksEndpointId(key: Key, signed: SignatureHeaders): boolean {
+  return key.kind === "public-key" && !key.endpointId && signaturesOf(signed, "v2a").length > 0;
 }
 
 function matchesSecret(secret: string, signed: SignatureHeaders, body: Uint8Array): boolean {
@@ -47,16 +67,30 @@ function matchesSecret(secret: string, signed: SignatureHeaders, body: Uint8Arra
   return verify(headers, body, secret, Date.now(), Infinity).ok;
 }
 
+/** `v1a` signs the message. `v2a` signs a hash of the endpoint's id and the message. */
 function matchesPublicKey(
-  publicKey: KeyObject,
+  { publicKey, endpointId }: PublicKey,
   signed: SignatureHeaders,
   body: Uint8Array,
 ): boolean {
-  const content = Buffer.concat([Buffer.from(`${signed.id}.${signed.timestamp}.`), body]);
-  return signed.signatures
+  const prefix = `${signed.id}.${signed.timestamp}.`;
+  function matches(version: string, contentOf: () => Uint8Array): boolean {
+    const signatures = signaturesOf(signed, version);
+    if (signatures.length === 0) return false;
+
+    const content = contentOf();
+    return signatures.some((signature) => verifyEd25519(null, content, publicKey, signature));
+  }
+
+  const message = () => Buffer.concat([Buffer.from(prefix), body]);
+  const hash = () => createHash("sha256").update(`${endpointId}.${prefix}`).update(body).digest();
+  return matches("v1a", message) || (endpointId !== null && matches("v2a", hash));
+}
+
+function signaturesOf({ signatures }: SignatureHeaders, version: string): Buffer[] {
+  return signatures
     .split(" ")
-    .filter((signature) => signature.startsWith("v1a,"))
+    .filter((signature) => signature.startsWith(`${version},`))
     .slice(0, MAX_PUBLIC_KEY_SIGNATURES)
-    .map((signature) => Buffer.from(signature.slice("v1a,".length), "base64"))
-    .some((signature) => verifyEd25519(null, content, publicKey, signature));
+    .map((signature) => Buffer.from(signature.slice(version.length + 1), "base64"));
 }

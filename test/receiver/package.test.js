@@ -22,7 +22,8 @@ test("loads with no dependency and none of the server on disk, and exports only 
 
   expect(node(["--eval", script], folder)).toEqual({
     status: 0,
-    output: "RejectedError RetryAfterError createReceiver memoryStore postgresStore sqliteStore",
+    output:
+      "RejectedError RetryAfterError createReceiver memoryStore postgresStore sign sqliteStore verify",
   });
 });
 

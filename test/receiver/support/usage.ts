@@ -3,7 +3,14 @@ import { createServer } from "node:http";
 import Sqlite from "better-sqlite3";
 import { Hono } from "hono";
 import pg from "pg";
-import { createReceiver, memoryStore, postgresStore, sqliteStore } from "reknock/receiver";
+import {
+  createReceiver,
+  memoryStore,
+  postgresStore,
+  sign,
+  sqliteStore,
+  verify,
+} from "reknock/receiver";
 
 const secret = process.env.WEBHOOK_SECRET;
 
@@ -25,3 +32,6 @@ postgresStore(new pg.Client());
 const receiver = createReceiver({ secret: [secret], store: memoryStore(), handle() {} });
 createServer(receiver.node);
 new Hono().post("/", (context) => receiver.fetch(context.req.raw));
+
+createServer(({ headers }) => verify({ secret, headers, body: Buffer.alloc(0) }).json());
+verify({ secret, headers: new Headers(sign({ secret, id: "msg_1", body: "" })), body: "" });
