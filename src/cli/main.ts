@@ -23,6 +23,7 @@ const REMOTE: Loaders = {
   status: async () => (await import("./remote/status.ts")).statusCommand(),
   send: async () => (await import("./remote/send.ts")).sendCommand(),
   tail: async () => (await import("./remote/tail.ts")).tailCommand(),
+  forward: async () => (await import("./remote/forward/command.ts")).forwardCommand(),
   destinations: async () => (await import("./remote/destinations.ts")).destinationsCommand(),
   sources: async () => (await import("./remote/sources.ts")).sourcesCommand(),
   events: async () => (await import("./remote/events.ts")).eventsCommand(),

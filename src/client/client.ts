@@ -23,6 +23,7 @@ import type {
   Event,
   EventPage,
   EventQuery,
+  EventSigningInput,
   IdempotencyOptions,
   LaneReport,
   ListedEvent,
@@ -41,6 +42,7 @@ import type {
   RotationInput,
   Secret,
   SettingsLayers,
+  SignedEvent,
   Source,
   SourceInput,
   SourcePatch,
@@ -97,6 +99,9 @@ function eventMethods(api: Transport, jobs: JobMethods) {
       api.json<Delivery>("POST", resourcePath(path, id, "deliveries"), {
         json: { destinationId },
       }),
+    /** The headers with which a destination would get the event. It sends nothing. */
+    sign: (id: string, json: EventSigningInput) =>
+      api.json<SignedEvent>("POST", resourcePath(path, id, "sign"), { json }),
     /** Runs as a job, and resolves when that is done. */
     purge: async (input: PurgeInput, options?: WaitOptions<JobOf<"purge">>): Promise<Purge> =>
       runJob(jobs, jobs.create({ ...input, kind: "purge" }), options, () =>

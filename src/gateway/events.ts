@@ -13,11 +13,16 @@ import {
   type Payload,
   type Receipt,
 } from "../model/event.ts";
+import {
+  type EventSigningInput,
+  eventSigningInput,
+  type SignedEvent,
+} from "../model/event-signing.ts";
 import { line } from "../model/fields.ts";
 import { checkPayload, toNewEvent } from "../model/new-event.ts";
 import type { Purge, PurgeInput } from "../model/purge.ts";
 import { purgeInput } from "../model/purge.ts";
-import type { Steps } from "../model/steps.ts";
+import { runInSteps, type Steps } from "../model/steps.ts";
 import { parse, parseId } from "../model/validation.ts";
 import {
   assertOperator,
@@ -26,6 +31,7 @@ import {
 } from "../operations/access/confinement.ts";
 import { notInTenant } from "../operations/ingest/routing.ts";
 import type { Store } from "../operations/store.ts";
+import { firstAttemptHeaders } from "../outbound/request.ts";
 import { readParts } from "../worker/payload-loader.ts";
 import type { EventBatcher } from "./event-batcher.ts";
 import { readPreviewedEvents } from "./event-previews.ts";
@@ -111,6 +117,17 @@ export class Events {
   /** Sends a stored event to a destination of its tenant that missed it. */
   async deliver(id: string, destinationId: string): Promise<Delivery> {
     return this.#store.routeEvent(parseId(id), parseId(destinationId));
+  }
+
+  /** The headers with which a destination would get the event, for delivering it yourself. */
+  async sign(id: string, input: EventSigningInput): Promise<SignedEvent> {
+    assertOperator(this.#store.principal, "Only the operator can have an event signed.");
+    const target = parse(eventSigningInput, input);
+    const { event, now } = await this.#store.readEventToSign(parseId(id));
+
+    const isInParts = event.payload.length < event.size;
+    const payload = isInParts ? await readParts(this.#store, event) : event.payload;
+    return { headers: await runInSteps(firstAttemptHeaders({ ...event, payload }, target, now)) };
   }
 
   /** Erases matching events with their history, and gives the space back to the disk. */

@@ -15,6 +15,7 @@ export const AUDIT_ACTIONS = [
   "delivery.cancel-many",
   "delivery.erase-responses",
   "event.deliver",
+  "event.sign",
   "event.erase-payload",
   "event.purge",
   "replay.create",

@@ -30,6 +30,7 @@ export type {
 } from "./destination.ts";
 export type { FieldError } from "./errors.ts";
 export type { Event, EventInput, EventPage, ListedEvent, Receipt } from "./event.ts";
+export type { EventSigningInput, SignedEvent } from "./event-signing.ts";
 export type { EventType, EventTypeInput, EventTypeQuery } from "./event-type.ts";
 export type { Preview, PreviewInput, Transform } from "./expression.ts";
 export type { DestinationHealth } from "./health.ts";

@@ -31,6 +31,7 @@ import { cancelDeliveries, cancelDelivery, startCancelling } from "./deliveries/
 import { getDelivery, listDeliveries } from "./deliveries/deliveries.ts";
 import { previewPayloads, readEventsWithOutcomes } from "./deliveries/event-previews.ts";
 import { findEventsByKey, scanPayloads } from "./deliveries/event-search.ts";
+import { readEventToSign } from "./deliveries/event-to-sign.ts";
 import { getEvent, getPayload, listEvents } from "./deliveries/events.ts";
 import { readExpressionInput } from "./deliveries/expression-input.ts";
 import { countMatches, earlierMatches, summariseDeadLetters } from "./deliveries/filters.ts";
@@ -129,6 +130,7 @@ export const OPERATIONS = {
     discardPayload,
     drainOutbox,
     routeEvent,
+    readEventToSign,
     recordAndClaim: readsFirst(recordAndClaim),
     acceptAndDispatch: readsFirst(acceptAndDispatch),
     sweepLane,

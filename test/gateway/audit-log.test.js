@@ -30,6 +30,7 @@ test("each kind of change is logged once, and neither sends nor background work 
 
   const spare = await addLane(gateway, [200]);
   await post(`/v1/events/${event.id}/deliveries`, { destinationId: spare.id });
+  await post(`/v1/events/${event.id}/sign`, { url, secret: "whsec_MfKQ9r8GKYqrTwjU" });
   await post(`${spare.path}/backfill`, { since: "2020-01-01" });
   const replay = await post("/v1/replays", { filter: {} });
   const job = await post("/v1/jobs", { kind: "cancel", filter: {} });

@@ -27,7 +27,7 @@ const RULES = {
     getDestinationSettings listJobs getJob listSources getSource listPortalLinks listTenants getTenant
     listAuditEntries`,
   own: `
-    putDestination retryDestination cancelDelivery cancelDeliveries deliverEvent purgeEvents
+    putDestination retryDestination cancelDelivery cancelDeliveries deliverEvent signEvent purgeEvents
     createJob cancelJob createSource putSource updateSource rotateSourceSecret deleteSource
     createPortalLink revokePortalLink putTenant updateTenant erasePayload eraseResponses`,
   "send own": "sendEvent sendBatch",
@@ -92,6 +92,7 @@ const BODIES = {
   putDestination: { url },
   putSource: { name: "a", provider: "github", secret: "a" },
   rotateSourceSecret: { secret: "b" },
+  signEvent: { url, secret: "whsec_MfKQ9r8GKYqrTwjU" },
   deliverEvent: { destinationId: "spare" },
 };
 

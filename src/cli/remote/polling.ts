@@ -19,3 +19,18 @@ export async function retryWhileUnavailable<Result>(read: () => Promise<Result>)
     }
   }
 }
+
+/** The same with no deadline, for a command that runs until it is stopped. */
+export async function retryUntilAvailable<Result>(read: () => Promise<Result>): Promise<Result> {
+  for (let failures = 0; ; failures += 1) {
+    try {
+      const result = await read();
+      if (failures > 0) printNote("The gateway answers again.");
+      return result;
+    } catch (error) {
+      if (!isUnavailable(error)) throw error;
+      if (failures === 0) printNote(`${error.message} Trying again until it answers.`);
+      await sleep(POLL_MS * 2);
+    }
+  }
+}

@@ -30,6 +30,14 @@ const FOR_OPERATORS: Record<string, RequestExample> = {
     },
   },
   listEvents: { query: { q: "1042", limit: 10 } },
+  signEvent: {
+    bodies: {
+      "For a handler of your own": {
+        url: "https://laptop.invalid/hooks",
+        secret: "whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw",
+      },
+    },
+  },
   deliverEvent: {
     bodies: {
       'To the one made by "Create or replace a destination"': {

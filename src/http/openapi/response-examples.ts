@@ -183,6 +183,16 @@ export const RESPONSE_EXAMPLES: Partial<Answers> = {
     finishedAt,
   },
 
+  SignedEvent: {
+    headers: {
+      "content-type": "application/json",
+      "webhook-id": event.id,
+      "webhook-timestamp": "1896080400",
+      "webhook-signature": "v1,g0hM9SsE+OTPJTGt/tmIKtSyZlE3uFJELVlNIOLJ1OE=",
+      "reknock-event-type": eventType,
+    },
+  },
+
   Source: {
     id: names.SOURCE_ID,
     url: `https://hooks.example.com/in/${names.SOURCE_ID}`,

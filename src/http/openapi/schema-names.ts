@@ -2,6 +2,7 @@ import { actorSchema, auditEntrySchema } from "../../model/audit.ts";
 import * as delivery from "../../model/delivery.ts";
 import * as destination from "../../model/destination.ts";
 import * as event from "../../model/event.ts";
+import { eventSigningInput, signedEventSchema } from "../../model/event-signing.ts";
 import { eventTypeInput, eventTypeSchema } from "../../model/event-type.ts";
 import { previewInput, previewSchema } from "../../model/expression.ts";
 import { destinationHealthSchema, failureSchema, sourceHealthSchema } from "../../model/health.ts";
@@ -26,6 +27,7 @@ import { problemSchema } from "../problems.ts";
 export const INPUT_SCHEMAS = {
   BatchInput: event.batchInput,
   BatchEvent: event.batchInput.shape.events.element,
+  EventSigningInput: eventSigningInput,
   RoutingInput: event.routingInput,
   PurgeInput: purgeInput,
   PurgeFilter: purgeInput.shape.filter,
@@ -66,6 +68,7 @@ export const OUTPUT_SCHEMAS = {
   Event: event.eventSchema,
   ListedEvent: event.eventPageSchema.shape.data.element,
   EventPage: event.eventPageSchema,
+  SignedEvent: signedEventSchema,
   Receipt: event.receiptSchema,
   Purge: purgeSchema,
 

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { deliverySchema } from "../../model/delivery.ts";
 import { eventPageSchema, eventQuery, eventSchema, routingInput } from "../../model/event.ts";
+import { eventSigningInput, signedEventSchema } from "../../model/event-signing.ts";
 import { purgeInput, purgeSchema } from "../../model/purge.ts";
 import { type Api, idParams } from "../api.ts";
 
@@ -97,6 +98,24 @@ export function eventRoutes(api: Api): void {
     },
     async ({ gateway, params, body }, reply) =>
       reply.status(202).send(await gateway.events.deliver(params.id, body.destinationId)),
+  );
+
+  api.post(
+    "/events/:id/sign",
+    {
+      schema: {
+        tags,
+        operationId: "signEvent",
+        summary: "Get the headers with which a destination would receive an event",
+        description:
+          "For delivering an event yourself, as `reknock forward` does. Nothing is sent. " +
+          "A provider's headers are not masked, so each call is in the audit log.",
+        params: idParams,
+        body: eventSigningInput,
+        response: { 200: signedEventSchema },
+      },
+    },
+    ({ gateway, params, body }) => gateway.events.sign(params.id, body),
   );
 
   api.post(
