@@ -237,11 +237,20 @@ export class Destinations {
   }
 
   /** Sends to this destination alone a type's example, or else an event of type `reknock.test`. */
-  async test(id: string, input: z.input<typeof testInput> = {}): Promise<Receipt> {
+  test(id: string, input: z.input<typeof testInput> = {}): Promise<Receipt> {
+    return this.testOnce(id, input, undefined);
+  }
+
+  /** Like `test`. A repeat of `requestId` gets the first answer. */
+  async testOnce(
+    id: string,
+    input: z.input<typeof testInput>,
+    requestId: string | undefined,
+  ): Promise<Receipt> {
     const { eventType } = parse(testInput, input);
     const { tenant } = await this.#find(id);
     const event = await testEventOf(this.#store, id, eventType);
-    return this.#events.send({ ...event, tenant, destinationId: id });
+    return this.#events.sendOnce({ ...event, tenant, destinationId: id }, { requestId });
   }
 
   /** The changes of the destination's status and breaker, newest first. */

@@ -43,6 +43,12 @@ const BYTES_PER_STEP = 128 * 1024;
 
 const REQUEST_ID = line(256);
 
+interface RequestOptions {
+  requestId?: string;
+  /** Accepts a payload that is not what its content type says. */
+  trustsContentType?: boolean;
+}
+
 export class Events {
   readonly #store: Store;
   readonly #batcher: EventBatcher;
@@ -56,23 +62,23 @@ export class Events {
 
   /** Resolves once the event and its deliveries are on disk. */
   send(input: EventInput): Promise<Receipt> {
-    return this.sendOnce(input, undefined);
+    return this.sendOnce(input, {});
   }
 
   /**
    * Like `send`, for a caller that names its requests. A retry of the request gets the first answer,
    * and any other use of the event's `idempotencyKey` is refused.
    */
-  async sendOnce(input: EventInput, requestId: string | undefined): Promise<Receipt> {
+  async sendOnce(input: EventInput, options: RequestOptions): Promise<Receipt> {
+    const { requestId, trustsContentType } = options;
     const parsed = parse(eventInput, input, { subject: "The event" });
     const event = this.#toNewEvent(parsed);
     if (requestId)
       event.requestId = parse(REQUEST_ID, requestId, { subject: "The idempotency key" });
     if (this.#store.principal.tenant !== null) await this.#assertDestinationsVisible([event]);
-    return this.#batcher.submitOne(
-      event,
-      checkPayload(event.payload, this.#maxPayload, "The payload"),
-    );
+
+    const checked = trustsContentType ? { ...event.payload, contentType: null } : event.payload;
+    return this.#batcher.submitOne(event, checkPayload(checked, this.#maxPayload, "The payload"));
   }
 
   /** Stores all of the events or none, and keeps their order. */

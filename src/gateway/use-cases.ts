@@ -25,7 +25,7 @@ import { createTenant, putTenant, Tenants } from "./tenants.ts";
  * that are left out serve the Svix API alone.
  */
 export interface UseCases {
-  destinations: Omit<Destinations, "createWithRetry" | "headers">;
+  destinations: Omit<Destinations, "createWithRetry" | "headers" | "testOnce">;
   events: Omit<Events, "sendOnce">;
   deliveries: Deliveries;
   replays: Replays;

@@ -49,7 +49,8 @@ export function createMessageRoute(api: Api, maxPayload: number): void {
       // With no key of its own, a request is no retry, so an `eventId` that is in use is a conflict.
       const requestId =
         readIdempotency(headers).idempotencyKey || (body.eventId ? randomUUID() : undefined);
-      const { id } = await gateway.events.sendOnce(input, requestId);
+      // `payload` was checked with the request, and Svix sends any raw payload under any label.
+      const { id } = await gateway.events.sendOnce(input, { requestId, trustsContentType: true });
 
       const event = { ...input, id, idempotencyKey: body.eventId ?? null };
       return reply.status(202).send(toMessage(event, payload));

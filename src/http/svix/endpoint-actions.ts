@@ -1,8 +1,9 @@
 import { z } from "zod";
 import type { AllUseCases } from "../../gateway/use-cases.ts";
+import type { Destination } from "../../model/destination.ts";
 import { eventType } from "../../model/fields.ts";
 import type { IdempotencyOptions } from "../../model/idempotency.ts";
-import type { Replay } from "../../model/replay.ts";
+import type { Replay, ReplayInput } from "../../model/replay.ts";
 import type { Api } from "../api.ts";
 import { idempotencyHeaders, readIdempotency } from "../idempotency-key.ts";
 import { findEndpoint } from "./lookups.ts";
@@ -32,18 +33,17 @@ export function endpointActionRoutes(api: Api): void {
   const starting = { config: WRITE, schema: { params, headers: idempotencyHeaders, body: period } };
 
   api.post(`${PATH}/recover`, starting, async ({ gateway, params, headers, body }, reply) => {
-    const { id: destinationId, tenant } = await findEndpoint(gateway, params);
-    const filter = { tenant, destinationId, ...body };
+    const filter = failedWithin(await findEndpoint(gateway, params), body);
     const replay = await gateway.replays.create({ filter }, readIdempotency(headers));
     return reply.status(202).send(toTask(replay));
   });
 
   api.post(`${PATH}/replay-missing`, starting, async (request, reply) => {
     const { gateway, params, headers, body } = request;
-    const { id, tenant } = await findEndpoint(gateway, params);
+    const destination = await findEndpoint(gateway, params);
     const options = readIdempotency(headers);
-    const backfill = await gateway.destinations.backfill(id, body, options);
-    await replayDisabled(gateway, { tenant, destinationId: id, ...body }, options);
+    const backfill = await gateway.destinations.backfill(destination.id, body, options);
+    await replayDisabled(gateway, failedWithin(destination, body), options);
     return reply.status(202).send(toTask(backfill));
   });
 
@@ -58,10 +58,11 @@ export function endpointActionRoutes(api: Api): void {
 
   api.post(
     `${PATH}/send-example`,
-    { config: WRITE, schema: { params, body: example } },
-    async ({ gateway, params, body: { eventType } }) => {
+    { config: WRITE, schema: { params, headers: idempotencyHeaders, body: example } },
+    async ({ gateway, params, headers, body: { eventType } }) => {
       const { id } = await findEndpoint(gateway, params);
-      const receipt = await gateway.destinations.test(id, { eventType });
+      const { idempotencyKey } = readIdempotency(headers);
+      const receipt = await gateway.destinations.testOnce(id, { eventType }, idempotencyKey);
       return showMessage(gateway, await gateway.events.get(receipt.id), true);
     },
   );
@@ -76,13 +77,18 @@ export function endpointActionRoutes(api: Api): void {
   );
 }
 
+/** Svix's period is that of the messages, which may have been given up on a day later. */
+function failedWithin({ id, tenant }: Destination, { since, until }: z.output<typeof period>) {
+  return { tenant, destinationId: id, acceptedSince: since, acceptedUntil: until };
+}
+
 /** What came while an endpoint was disabled is missing for Svix, and a dead letter here. */
 async function replayDisabled(
   { replays }: AllUseCases,
-  ofEndpoint: z.output<typeof period> & { tenant: string; destinationId: string },
+  failed: ReplayInput["filter"],
   options: IdempotencyOptions,
 ): Promise<void> {
-  const filter = { ...ofEndpoint, reason: "disabled" } as const;
+  const filter = { ...failed, reason: "disabled" } as const;
   const { total } = await replays.create({ filter, dryRun: true });
   if (total > 0) await replays.create({ filter }, options);
 }

@@ -1,14 +1,17 @@
 import type { FastifyReply, FastifyRequest } from "fastify";
 import { quote } from "../../model/errors.ts";
 
-/** The routes that only Svix's hosted service has, each with the nearest thing in Reknock. */
+/** Svix's routes that are not offered, each with the nearest thing in Reknock. */
 const NEAREST: [RegExp, string][] = [
   [/^app\/[^/]+\/endpoint\/[^/]+\/transformation/, "`transform` in PATCH /v1/destinations/{id}"],
   [/^app\/[^/]+\/endpoint\/[^/]+\/bulk-replay/, "POST /v1/replays"],
   [/^app\/[^/]+\/endpoint\/[^/]+\/attempt-stats/, "GET /v1/destinations/{id}/counts"],
   [/^app\/[^/]+\/endpoint\/[^/]+\/(oauth|mtls)/, "`auth` and `tls` in PATCH /v1/destinations/{id}"],
-  [/^app\/[^/]+\/msg\/(expunge-all-contents|bulk-expunge)/, "POST /v1/events/purge"],
+  [/^app\/[^/]+\/msg\/expunge-all-contents/, "POST /v1/events/purge"],
   [/^app\/[^/]+\/msg\/precheck/, "GET /v1/destinations?tenant=NAME"],
+  [/^admin\/redrive-dlq/, "POST /v1/replays"],
+  [/^app\/[^/]+\/autoconfig/, "a portal token, from POST /v1/portal-links"],
+  [/^app\/[^/]+\/destination/, "an endpoint, from POST /api/v1/app/{app_id}/endpoint"],
   [/^app\/[^/]+\/integration/, "a tenant's key, from POST /v1/keys"],
   [/^app\/[^/]+\/(poller|events)/, "GET /v1/events?tenant=NAME"],
   [/^auth\/app\/[^/]+\/expire-all/, "DELETE /v1/portal-links/{id}"],

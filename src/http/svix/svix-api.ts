@@ -30,6 +30,7 @@ export async function addSvixApi(api: Api, gateway: Runtime, publicUrl: () => st
     await gateway.health.assertReady();
     return reply.status(204).send();
   });
+  api.get("/api/v1/health/ping", (_request, reply) => reply.status(204).send());
   await api.register(async (v1: Api) => addRoutes(v1, gateway, publicUrl), { prefix: "/api/v1" });
   await api.register(async (ingest: Api) => void ingest.setNotFoundHandler(answerUnknownRoute), {
     prefix: "/ingest/api/v1",

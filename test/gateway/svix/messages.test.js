@@ -40,7 +40,7 @@ describe("creating messages", () => {
     }
   });
 
-  test("a raw payload is sent under its own content type, and is read back wrapped", async () => {
+  test("a raw payload is sent under its content type, by default JSON, and is read back wrapped", async () => {
     const { svix, app, receiver } = await newApplication(gateway);
     const { id } = await svix.message.create(app, messageInRaw("a", "<paid/>", "text/xml"));
 
@@ -48,6 +48,12 @@ describe("creating messages", () => {
       { text: "<paid/>", headers: { "content-type": "text/xml" } },
     ]);
     expect((await svix.message.get(app, id)).payload).toEqual({ raw: "<paid/>" });
+
+    await svix.message.create(app, messageInRaw("a", "paid=1"));
+    expect((await receiver.received(2))[1]).toMatchObject({
+      text: "paid=1",
+      headers: { "content-type": "application/json" },
+    });
   });
 
   test("a retry gets the first message, and another use of an eventId is a conflict", async () => {
@@ -233,6 +239,26 @@ describe("sending again", () => {
     await eventually(async () => (await svix.backgroundTask.get(task.id)).status === "finished");
   });
 
+  test("recover's period is that in which messages were created, not given up on", async () => {
+    const { svix, app, endpoint, receiver, send, statsAre } = await retrying([500], {
+      maxAttempts: 1,
+    });
+    const messages = [];
+    for (const fail of [1, 2, 3]) {
+      messages.push(await send());
+      await statsAre({ fail });
+    }
+    const [, wanted, next] = messages;
+    await svix.messageAttempt.resend(app, wanted.id, endpoint.id);
+    await receiver.received(4);
+    await statsAre({ fail: 3 });
+
+    const period = { since: wanted.timestamp, until: next.timestamp };
+    const task = await svix.endpoint.recover(app, endpoint.id, period);
+    expect(await gateway.get(`/v1/replays/${task.id}`)).toMatchObject({ total: 1 });
+    expect((await receiver.received(5))[4].headers["svix-id"]).toBe(wanted.id);
+  });
+
   test("replay-missing sends what came before the endpoint, and while it was disabled", async () => {
     const { svix, app, receiver, send } = await newApplication(gateway, [200], {
       filterTypes: ["z"],
@@ -254,7 +280,15 @@ describe("sending again", () => {
     const schemas = { 1: { examples: [{ total: 5 }] } };
     await svix.eventType.create({ name: "bill.paid", description: "", schemas });
 
-    const message = await svix.endpoint.sendExample(app, endpoint.id, { eventType: "bill.paid" });
+    const sendExample = () =>
+      svix.endpoint.sendExample(
+        app,
+        endpoint.id,
+        { eventType: "bill.paid" },
+        { idempotencyKey: "a" },
+      );
+    const message = await sendExample();
+    expect(await sendExample()).toEqual(message);
     expect(message.payload).toEqual({ total: 5 });
     expect(await receiver.received()).toMatchObject([{ text: '{"total":5}' }]);
   });
@@ -271,6 +305,9 @@ describe("erasing payloads", () => {
     expect((await svix.message.get(app, id)).payload).toEqual({ expired: true });
     expect((await svix.messageAttempt.listByMsg(app, id)).data).toHaveLength(1);
     expect((await gateway.request("GET", `/v1/events/${id}/payload`)).status).toBe(404);
+    const [{ id: deliveryId }] = await gateway.deliveries({ eventId: id });
+    const [{ request }] = (await gateway.get(`/v1/deliveries/${deliveryId}`)).attempts;
+    expect(request.headers).not.toHaveProperty("content-length");
     const query = await connectTo(gateway.database);
     expect(await query("select id from reknock.large_payloads where event_id = $1", [id])).toEqual(
       [],
@@ -293,6 +330,24 @@ describe("erasing payloads", () => {
 
     const log = await gateway.get(`/v1/audit-log?resourceId=${id}`);
     expect(log.data).toMatchObject([{ action: "event.erase-payload", tenant: app }]);
+  });
+
+  // Version 1 of the SDK has no method for this route.
+  test("several are expunged at once, by id or eventId, and only in their application", async () => {
+    const { svix, app, send } = await newApplication(gateway);
+    const other = await newApplication(gateway);
+    const payload = { card: 4 };
+    const [{ id }, foreign] = [await send({ payload }), await other.send({ payload })];
+    await send({ payload, eventId: "named" });
+    await send({ payload });
+
+    const ids = [id, id, "named", foreign.id];
+    expect(await gateway.post(`/api/v1/app/${app}/msg/bulk-expunge`, { ids })).toEqual({
+      results: { [id]: "expunged", named: "expunged", [foreign.id]: "not-found" },
+    });
+    const left = (await svix.message.list(app)).data.map((message) => message.payload);
+    expect(left).toEqual([payload, { expired: true }, { expired: true }]);
+    expect((await svix.message.get(other.app, foreign.id)).payload).toEqual(payload);
   });
 });
 

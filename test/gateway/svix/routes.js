@@ -11,6 +11,7 @@ const MESSAGE = `${APP}/msg/:message`;
 /** For each route, the operation under /v1 whose access it has, and valid input if it needs any. */
 const COUNTERPARTS = {
   "GET /health": ["health"],
+  "GET /health/ping": ["health"],
   "POST /auth/logout": ["logout"],
   "POST /auth/app-portal-access/:app": ["createPortalLink"],
   "POST /auth/dashboard-access/:app": ["createPortalLink"],
@@ -43,6 +44,7 @@ const COUNTERPARTS = {
 
   [`GET ${APP}/msg`]: ["listEvents"],
   [`POST ${APP}/msg`]: ["sendEvent", { eventType: "a", payload: {} }],
+  [`POST ${APP}/msg/bulk-expunge`]: ["erasePayload"],
   [`GET ${MESSAGE}`]: ["getPayload"],
   [`DELETE ${MESSAGE}/content`]: ["erasePayload"],
   [`GET ${MESSAGE}/endpoint`]: ["listDeliveries"],

@@ -326,6 +326,10 @@ describe("errors", () => {
     const { svix, app, endpoint } = await newApplication(gateway);
     const stranger = svixOf(gateway, "testsk_not-ours");
     await stranger.health.get();
+    const ping = await gateway.request("GET", "/api/v1/health/ping/", undefined, {
+      authorization: null,
+    });
+    expect(ping.status).toBe(204);
 
     expect(await refusalOf(stranger.application.list())).toEqual({
       status: 401,
