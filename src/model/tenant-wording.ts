@@ -12,6 +12,8 @@ const REWORDINGS: [RegExp, string][] = [
   [/the workers are busy or none is running/, "the sender is running behind"],
   [/\b(The worker|This process)\b/, "The sender"],
   [/The lease ran out with no result/, "The sender recorded no result"],
+  [/ Check the user and password in --egress-proxy\./, ""],
+  [/ Its rules must allow CONNECT .*/, ""],
   [/, or cancel it first/, ""],
   [/ Send the event to another with POST .*/, ""],
 ];

@@ -11,6 +11,15 @@ const KIND_BY_CODE: [RegExp, ErrorKind][] = [
   [/^(ERR_TLS_|ERR_SSL_|EPROTO$|UNABLE_TO_|INVALID_(CA|PURPOSE)$|PATH_LENGTH_)|CERT|CRL/, "tls"],
 ];
 
+const TLS_MEANINGS: [RegExp, string][] = [
+  [/alert certificate required/, "The server wants a client certificate"],
+  [
+    /alert (unknown ca|(bad|unsupported) certificate|certificate (expired|revoked|unknown))/,
+    "The server did not accept the client certificate",
+  ],
+  [/wrong version number/, "The server does not speak TLS on this port"],
+];
+
 /** A failure whose kind is known where it happens. Its message is a sentence for the history. */
 export class OutboundError extends Error {
   readonly kind: ErrorKind;
@@ -26,5 +35,13 @@ export function describeFailure(error: unknown): { error: ErrorKind; message: st
 
   const code = codeOf(error);
   const kind = KIND_BY_CODE.find(([pattern]) => pattern.test(code))?.[1] ?? "other";
-  return { error: kind, message: messageOf(error).trim().slice(0, 500) };
+  const message = messageOf(error).trim().slice(0, 500);
+  return { error: kind, message: kind === "tls" ? describeTlsFailure(message) : message };
+}
+
+/** OpenSSL puts its reason after a thread id and a function's name, and before a source file's. */
+function describeTlsFailure(message: string): string {
+  const reason = /:SSL routines:[^:]*:([^:]+)/.exec(message)?.[1] ?? message;
+  const meaning = TLS_MEANINGS.find(([pattern]) => pattern.test(reason))?.[1];
+  return meaning ? `${meaning} (${reason}).` : reason;
 }

@@ -113,7 +113,8 @@ test("a filter and a transform are previewed, and a delivery shows what they did
   const older = await held;
   await field(page, "Transform").fill("{'order': body.id}");
   await expectText(preview, '{"order":1152921506151679043}');
-  await Promise.all([page.waitForEvent("requestfinished"), older.continue()]);
+  await older.continue();
+  await (await older.request().response()).finished();
   await field(page, "Channels").fill("eu");
   await expectText(preview, "The channels leave this event out");
   expect(await seriousFindings(page)).toEqual([]);

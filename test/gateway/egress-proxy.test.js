@@ -128,6 +128,13 @@ test("whatever a proxy answers, it is not taken for the receiver's answer", asyn
     expect(decision).toMatch(/is retried/);
   }
   expect(receiver.sockets).toEqual([]);
+
+  answer = (socket) => socket.end("HTTP/1.1 407 Who\r\n\r\n");
+  await gateway.addDestination(receiver, { tenant: "acme", retry: SLOW });
+  const { id, attempts } = await gateway.attempted(await gateway.send("{}", { tenant: "acme" }));
+  expect(attempts[0].error.message).toContain("--egress-proxy");
+  const seen = await (await openPortal(gateway, "acme")).get(`/v1/deliveries/${id}`);
+  expect(seen.attempts[0].error.message).toBe("The egress proxy answered 407.");
 });
 
 test.each([

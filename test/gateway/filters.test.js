@@ -125,6 +125,8 @@ test("a portal can set and preview expressions, on its own events alone", async 
   expect((await preview({ body: "{}", filter: "body >" })).error).toMatch(/line 1, column 7/);
   expect((await preview({ body: "{}", filter: "size(body.a)" })).error).toMatch(/true or false/);
   await expect(preview({ eventId: other.id, filter: "true" })).rejects.toThrow(/404/);
+  await gateway.delete(`/v1/events/${own.id}/payload`);
+  await expect(preview({ eventId: own.id, filter: "true" })).rejects.toThrow(/has been erased/);
   await expect(preview({ filter: "true" })).rejects.toThrow(/either eventId or body/);
 
   const url = "https://receiver.invalid/";

@@ -26,7 +26,8 @@ test("a private authority and a client certificate work, and no other destinatio
   async function outcomeWith(tenant, tls, fields) {
     await gateway.addDestination(receiver, { tenant, tls, retry: SLOW, ...fields });
     const { attempts } = await gateway.attempted(await gateway.send("{}", { tenant }));
-    return attempts[0].statusCode ?? attempts[0].error.kind;
+    const [{ statusCode, error }] = attempts;
+    return statusCode ?? `${error.kind}: ${error.message}`;
   }
   const auth = {
     type: "oauth2",
@@ -36,11 +37,13 @@ test("a private authority and a client certificate work, and no other destinatio
   };
 
   expect(await outcomeWith("both", { ca, ...identity })).toBe(200);
-  expect(await outcomeWith("no certificate", { ca })).toMatch(/tls|reset/);
-  expect(await outcomeWith("no authority", identity)).toBe("tls");
-  expect(await outcomeWith("neither", null)).toBe("tls");
+  expect(await outcomeWith("no certificate", { ca })).toMatch(
+    /^(tls: The server wants a client certificate \([\w ]+\)\.$|reset)/,
+  );
+  expect(await outcomeWith("no authority", identity)).toMatch(/^tls/);
+  expect(await outcomeWith("neither", null)).toMatch(/^tls/);
   expect(await outcomeWith("a stranger", { ca, ...asText(makeCertificate()) })).toMatch(
-    /tls|reset/,
+    /^(tls|reset)/,
   );
   expect(await outcomeWith("and a token", { ca, ...identity }, { auth })).toBe(200);
   expect(receiver.arrivals.map(({ path }) => path)).toEqual(["/hooks", "/token", "/hooks"]);

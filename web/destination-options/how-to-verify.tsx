@@ -26,7 +26,7 @@ function Way({ title, summary, steps }: Verification) {
       </p>
       {steps.length > 0 && (
         <details>
-          <summary>Without a library</summary>
+          <summary>Step by step</summary>
           <ol>
             {steps.map((step) => (
               <li key={step}>

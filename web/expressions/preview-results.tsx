@@ -41,7 +41,7 @@ export function TransformResult({ input }: { input: PreviewInput }) {
     <Previewed input={input}>
       {({ body }) => (
         <div className="field">
-          <h3>What is sent</h3>
+          <h3>The transform's result</h3>
           {body ? <TextBlock text={body.slice(0, MAX_SHOWN_LENGTH)} /> : <p>An empty body.</p>}
           {body && body.length > MAX_SHOWN_LENGTH && <p className="muted">This is its start.</p>}
         </div>

@@ -32,4 +32,10 @@ test("dead letters that die again are reported, and then backfilled past a delet
     stdout: "Queued 2 of 2. 2 delivered.\n",
   });
   expect(receiver.arrivals).toHaveLength(2);
+
+  const choosy = await gateway.addDestination(receiver, { tenant, filter: "false" });
+  expect(await reknock(`backfill ${choosy.id} --since 1h --yes --wait`)).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("Skipped 2: the destination's filter"),
+  });
 });
