@@ -3,7 +3,10 @@ import { connect, createServer } from "node:net";
 import { Webhook } from "standardwebhooks";
 import Stripe from "stripe";
 import { expect, onTestFinished, test } from "vitest";
-import { eventually } from "../../support/client.js";
+import { followEvents } from "../../../src/cli/remote/forward/new-events.ts";
+import { createClient } from "../../../src/client/index.ts";
+import { eventually, KEY } from "../../support/client.js";
+import { startGateway } from "../../support/gateway.js";
 import { startReceiver } from "../../support/receiver.js";
 import { addSource, SECRET } from "../../support/sources.js";
 import { sharedGateway } from "./shared-gateway.js";
@@ -79,6 +82,18 @@ test("forward delivers each new event once, in order, across outages on both sid
     Object.entries(all).filter(([name]) => !/host|connection|signature|stamp/.test(name));
   expect(fixed(headers).sort()).toEqual(fixed(same.headers).sort());
   expect(await gateway.deliveries({ destinationId: source.lane.id })).toHaveLength(4);
+});
+
+test("an event that is committed well behind a newer one is still found", async () => {
+  const { url, clock, send } = await startGateway({ role: "api" });
+  const since = new Date(clock() - 60_000).toISOString();
+  const events = followEvents(createClient({ url, apiKey: KEY }), { source: "api" }, since);
+
+  const newer = await send("{}");
+  expect((await events.next()).value.id).toBe(newer.id);
+  clock.rewind("20s");
+  const stalled = await send("{}");
+  expect((await events.next()).value.id).toBe(stalled.id);
 });
 
 test("forward says at once what is wrong with its source, key, URL or secret", async () => {
