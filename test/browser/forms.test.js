@@ -18,7 +18,10 @@ const url = "https://hooks.test/orders";
 
 test("a destination's form explains each refusal beside its field, and asks before it drops edits", async () => {
   const gateway = await startGateway({ role: "api" });
-  const { id } = await gateway.addDestination({ url }, { headers: { "X-Key": "real" } });
+  const { id } = await gateway.addDestination(
+    { url },
+    { headers: { "X-Key": "real" }, alias: "main", metadata: { crm: { id: 7, old: true } } },
+  );
   const page = await open(gateway, { route: `/destinations/${id}` });
 
   await button(page, "Edit").click();
@@ -29,6 +32,7 @@ test("a destination's form explains each refusal beside its field, and asks befo
     ["Event types", "a.b, order*", /^Event types: "order\*" must be an exact type/],
     ["Headers", "X-Key: *******", /^Headers: "X-Key" has part of a mask/],
     ["Headers", "X-A: 1\nX-A: 2", /^Headers: "X-A" is there twice/],
+    ["Metadata", "[1]", /^Metadata must be a JSON object/],
   ]) {
     const before = await field(page, label).inputValue();
     await field(page, label).fill(text);
@@ -45,6 +49,11 @@ test("a destination's form explains each refusal beside its field, and asks befo
   await button(page, "Discard changes").click();
   await field(page, "Description").waitFor({ state: "detached" });
   expect(await page.locator(":focus").textContent()).toBe("Edit");
+
+  await button(page, "Edit").click();
+  await confirm(page, "Save", { Alias: "orders ", Metadata: '{"crm":{"id":7}}' });
+  const { alias, metadata } = await gateway.get(`/v1/destinations/${id}`);
+  expect({ alias, metadata }).toEqual({ alias: "orders", metadata: { crm: { id: 7 } } });
 
   await button(page, "Rotate").click();
   await field(page, "Overlap").fill("0s");

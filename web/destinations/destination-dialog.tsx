@@ -35,6 +35,8 @@ export function DestinationDialog({ destination, source, onClose, onCreated }: P
     return api.destinations.update(original.id, toPatch(values, original));
   }
 
+  // Only programs set these two, so most destinations' forms are shorter without them.
+  const hasOwnData = Boolean(original?.alias) || Object.keys(original?.metadata ?? {}).length > 0;
   const newTitle = source ? `New destination for ${source.name}` : "New destination";
   return (
     <EditDialog
@@ -79,6 +81,12 @@ export function DestinationDialog({ destination, source, onClose, onCreated }: P
         hint="One a line, as Name: value. Saved values are masked; leave a mask to keep its value."
         {...bind("headers")}
       />
+      {hasOwnData && (
+        <>
+          <TextField hint="A second name, which the Svix API calls its uid." {...bind("alias")} />
+          <LinesField hint="A JSON object of your own." {...bind("metadata")} />
+        </>
+      )}
     </EditDialog>
   );
 }

@@ -1,8 +1,10 @@
 import type { Destination, DestinationInput, DestinationPatch } from "../../src/client/index.ts";
 import { invalidField } from "../../src/model/errors.ts";
 import { MASK } from "../../src/model/mask.ts";
+import { mergePatchBetween } from "../../src/model/merge-patch.ts";
 import { splitList } from "../ui/format.ts";
 import { formatHeaders, parseHeaders, replaceHeaders } from "../ui/header-lines.ts";
+import { formatJson, parseJsonField } from "../ui/json-field.ts";
 
 export const LABELS = {
   url: "URL",
@@ -11,12 +13,15 @@ export const LABELS = {
   tenant: "Tenant",
   sources: "Sources",
   headers: "Headers",
+  alias: "Alias",
+  metadata: "Metadata",
 };
 
 /** The text of each field in the destination form. */
 export type Draft = Record<keyof typeof LABELS, string>;
 
 export function draftOf(destination?: Destination): Draft {
+  const hasMetadata = Object.keys(destination?.metadata ?? {}).length > 0;
   return {
     url: destination?.url ?? "",
     description: destination?.description ?? "",
@@ -24,6 +29,8 @@ export function draftOf(destination?: Destination): Draft {
     eventTypes: destination?.eventTypes.join(", ") ?? "",
     sources: destination?.sources.join(", ") ?? "api",
     headers: formatHeaders(destination?.headers),
+    alias: destination?.alias ?? "",
+    metadata: hasMetadata ? formatJson(destination?.metadata) : "",
   };
 }
 
@@ -53,6 +60,11 @@ export function toPatch(draft: Draft, destination: Destination): DestinationPatc
     eventTypes: ifChanged("eventTypes", listOrNull(draft.eventTypes)),
     sources: ifChanged("sources", parseSources(draft.sources)),
     headers: ifChanged("headers", replaceHeaders(destination.headers, parseHeaders(draft.headers))),
+    alias: ifChanged("alias", draft.alias.trim() || null),
+    metadata: mergePatchBetween(
+      destination.metadata,
+      parseJsonField("metadata", draft.metadata) ?? {},
+    ),
   };
 }
 

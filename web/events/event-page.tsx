@@ -25,7 +25,8 @@ export function EventPage({ id }: { id: string }) {
             "No destination subscribed to it when it arrived, or channels or a filter left it out."
           }
           actions={
-            isAdmin && (
+            isAdmin &&
+            !event.payloadErased && (
               <DialogButton
                 label="Send to a destination"
                 className={event.unrouted ? "primary" : undefined}
@@ -56,6 +57,9 @@ export function EventPage({ id }: { id: string }) {
                   ),
                   Query: event.query,
                   Accepted: <ExactTime at={event.createdAt} />,
+                  "Payload kept until": event.payloadExpiresAt && (
+                    <ExactTime at={event.payloadExpiresAt} />
+                  ),
                 }}
               />
             </Card>

@@ -4,10 +4,11 @@ import { invalidField } from "../../src/model/errors.ts";
 export function parseJsonField(name: string, text: string): Record<string, unknown> | null {
   if (text.trim() === "") return null;
   try {
-    return JSON.parse(text);
+    if (text.trim().startsWith("{")) return JSON.parse(text);
   } catch {
-    throw invalidField([name], 'must be a JSON object, such as {"name": "value"}');
+    // Refused below, like JSON that is no object.
   }
+  throw invalidField([name], 'must be a JSON object, such as {"name": "value"}');
 }
 
 export function formatJson(value: unknown): string {

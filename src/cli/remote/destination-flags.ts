@@ -9,6 +9,7 @@ import { chunksOf, readSecret } from "./input.ts";
 type Fields = Omit<DestinationInput, "url">;
 
 export interface DestinationFlags {
+  alias?: string;
   description?: string;
   type?: string[];
   source?: string[];
@@ -38,6 +39,7 @@ export interface DestinationFlags {
 export function withDestinationFlags(command: Command): Command {
   return command
     .option("--description <text>", "what it is, for lists and alerts")
+    .option("--alias <name>", 'a second name, for the Svix API; "" removes it')
     .option("--type <types>", "event types to get, such as 'invoice.*,user.created'", toList)
     .option("--source <sources>", "api, ids of sources, system:tenant or system (alerts)", toList)
     .option("--channel <channels>", "get only events that have one of these channels", toList)
@@ -71,6 +73,7 @@ export function withDestinationFlags(command: Command): Command {
 export async function toFields(flags: DestinationFlags): Promise<Fields> {
   const { settings = {}, preset, maxAttempts, maxAge, alsoRetry, concurrency, perSecond } = flags;
   const fields = {
+    alias: flags.alias === "" ? null : flags.alias,
     description: flags.description,
     eventTypes: flags.type,
     sources: flags.source,

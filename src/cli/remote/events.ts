@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { type CommandContext, remoteAction, remoteCommand } from "./command.ts";
+import { type ConfirmationFlags, confirm, withYesFlag } from "./confirmation.ts";
 import { DELIVERY_COLUMNS } from "./delivery-view.ts";
 import { CommandError } from "./errors.ts";
 import { searchEvents } from "./event-search.ts";
@@ -37,6 +38,9 @@ export function eventsCommand(): Command {
   withEventFlags(subcommand("list", "list events, newest first")).action(remoteAction(list));
   subcommand("show <id>", "show an event and its deliveries").action(remoteAction(show));
   subcommand("payload <id>", "write its payload's bytes").action(remoteAction(payload));
+  withYesFlag(subcommand("erase-payload <id>", "erase its payload, and keep its history")).action(
+    remoteAction(erasePayload),
+  );
   return group;
 }
 
@@ -83,4 +87,16 @@ async function show({ client, printResult }: CommandContext, id: string): Promis
 
 async function payload({ client }: CommandContext, id: string): Promise<void> {
   await printBytes(await client.events.payload(id));
+}
+
+async function erasePayload(context: CommandContext<ConfirmationFlags>, id: string) {
+  const { client, flags, printResult } = context;
+  const { type } = await client.events.get(id);
+  await confirm(
+    flags,
+    `erase the payload of ${id} (${type}) for good, and cancel its pending deliveries`,
+  );
+
+  await client.events.erasePayload(id);
+  await printResult({ id, payloadErased: true }, [`Erased the payload of ${id}.`]);
 }

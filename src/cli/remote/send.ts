@@ -23,6 +23,7 @@ interface Flags {
   channel?: string[];
   destination?: string;
   contentType?: string;
+  payloadRetention?: string;
   file?: string;
   lines?: string | true;
   fromLine?: number;
@@ -38,6 +39,7 @@ export function sendCommand(): Command {
     .option("--channel <channels>", "up to 10, for destinations that take only some", toList)
     .option("--destination <id>", "send to this one only, whatever it subscribes to")
     .option("--content-type <type>", "of the payload (default: application/json)")
+    .option("--payload-retention <duration>", "erase the payload after this long")
     .option("--file <path>", "read the payload from a file")
     .option("--lines [path]", "read JSON Lines: each line is the payload of one event")
     .option("--from-line <number>", "with --lines, start at this line", toCount)
@@ -46,9 +48,9 @@ export function sendCommand(): Command {
 
 async function send(context: CommandContext<Flags>, argument?: string): Promise<void> {
   const { client, flags, printResult } = context;
-  const { type, tenant, orderingKey, idempotencyKey, contentType } = flags;
+  const { type, tenant, orderingKey, idempotencyKey, contentType, payloadRetention } = flags;
   const routing = { type, tenant, destinationId: flags.destination, channels: flags.channel };
-  const commonFields = { ...routing, orderingKey, idempotencyKey, contentType };
+  const commonFields = { ...routing, orderingKey, idempotencyKey, contentType, payloadRetention };
 
   const input = chooseInput(flags, argument);
   if (flags.lines !== undefined) {

@@ -31,6 +31,15 @@ test("an event is found, and shown with its deliveries and payload", async () =>
   expect(payload.stdout).toBe(body);
 });
 
+test("a payload is sent with a retention of its own, and erased sooner", async () => {
+  const { id } = await json("send --type a --payload-retention 2h {}");
+  expect((await reknock(`events show ${id}`)).stdout).toContain("Payload kept until");
+
+  expect(await reknock(`events erase-payload ${id}`)).toMatchObject({ code: 2 });
+  await json(`events erase-payload ${id} --yes`);
+  expect(await gateway.get(`/v1/events/${id}`)).toMatchObject({ payloadErased: true });
+});
+
 test.runIf(hasCurl)("an attempt's curl command makes the same request again", async () => {
   const { tenant, receiver } = await newTenant([400]);
   const body = `@it's "$(echo quoted)" \\n\né\n`;

@@ -2,10 +2,11 @@ import { randomBytes } from "node:crypto";
 import { z } from "zod";
 import { invalidField, quote } from "../../../model/errors.ts";
 import { line } from "../../../model/fields.ts";
+import { mergePatchBetween } from "../../../model/merge-patch.ts";
 import type { TenantFields, TenantPatch, TenantProfile } from "../../../model/tenant.ts";
 import { rateLimit, uid } from "./fields.ts";
 import { extrasOf, textEntriesOf, textMetadata, toMetadata } from "./metadata.ts";
-import { changedFields, mergePatchBetween } from "./patches.ts";
+import { changedFields } from "./patches.ts";
 
 // An application is a tenant. It has an id and perhaps a `uid`, and a tenant has a name and perhaps
 // an alias. The name is the `uid` if there was one at the start, and otherwise the id.

@@ -5,11 +5,12 @@ import {
   typePattern,
 } from "../../../model/destination.ts";
 import { channels, text } from "../../../model/fields.ts";
+import { mergePatchBetween } from "../../../model/merge-patch.ts";
 import { EVERY_4XX } from "../../../model/settings.ts";
 import { headers, secret, url } from "../../../model/target-fields.ts";
 import { rateLimit, uid } from "./fields.ts";
 import { extrasOf, textEntriesOf, textMetadata, toMetadata } from "./metadata.ts";
-import { changedFields, mergePatchBetween } from "./patches.ts";
+import { changedFields } from "./patches.ts";
 
 /** What a receiver that was written for Svix expects: its headers, and a retry after any error. */
 export const SVIX_SIGNING = { preset: "svix" } as const;

@@ -27,17 +27,3 @@ export function changedFields<Fields extends object>(
   // `Object.fromEntries` forgets which value belongs to which name.
   return Object.fromEntries(entries) as Partial<Fields>;
 }
-
-/** The JSON merge patch that turns one object into another, or nothing if they are equal. */
-export function mergePatchBetween(
-  before: Record<string, unknown>,
-  after: Record<string, unknown>,
-): Record<string, unknown> | undefined {
-  if (isDeepStrictEqual(before, after)) return undefined;
-
-  const removed = Object.keys(before).filter((name) => !Object.hasOwn(after, name));
-  return {
-    ...Object.fromEntries(removed.map((name) => [name, null])),
-    ...changedFields(before, after),
-  };
-}
