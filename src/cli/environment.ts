@@ -19,7 +19,7 @@ export function databaseSetting(): Option {
 export function errorWordingOf(command: Command): Wording {
   // A secret has no flag, since other users of a machine can read a command line.
   const isFromEnvironment = (key: string) =>
-    key === "encryptionKey" || command.getOptionValueSource(key) === "env";
+    /encryptionKey$/i.test(key) || command.getOptionValueSource(key) === "env";
   return {
     code: "invalid_configuration",
     noun: "setting",

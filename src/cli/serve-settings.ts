@@ -109,7 +109,11 @@ export function readServeSettings(command: Command) {
     frameOrigins,
     logLevel: logLevel ?? (dev ? "debug" : "info"),
     apiKey: parse(apiKey, process.env.REKNOCK_API_KEY, { subject: "REKNOCK_API_KEY" }),
-    gateway: { ...gateway, encryptionKey: process.env.REKNOCK_ENCRYPTION_KEY },
+    gateway: {
+      ...gateway,
+      encryptionKey: process.env.REKNOCK_ENCRYPTION_KEY,
+      previousEncryptionKey: process.env.REKNOCK_PREVIOUS_ENCRYPTION_KEY,
+    },
   };
 }
 

@@ -15,6 +15,7 @@ type Settings = ReturnType<typeof readServeSettings>;
 const EXAMPLES = `
 REKNOCK_API_KEY, if set, is accepted as an admin key.
 REKNOCK_ENCRYPTION_KEY, if set, encrypts secrets and header values in the database.
+REKNOCK_PREVIOUS_ENCRYPTION_KEY, beside a new key, moves them from the old one.
 
 Examples:
   reknock serve --dev

@@ -6,8 +6,9 @@ import type { Settings } from "../model/settings.ts";
 import { type TenantDefaults, withBlanks } from "../model/tenant.ts";
 import { seededRandom } from "../policy/random.ts";
 import type { Rules } from "../policy/rules.ts";
+import { KeyGuard } from "./key-guard.ts";
 import { RecentEvents } from "./recent-events.ts";
-import { SecretCipher } from "./secret-cipher.ts";
+import { type EncryptionKeys, SecretCipher } from "./secret-cipher.ts";
 import type { CommitEffects, DatabaseAccess, Dialect, Transaction } from "./transaction.ts";
 
 export interface EngineOptions {
@@ -16,8 +17,8 @@ export interface EngineOptions {
   defaults: Settings;
   tenantDefaults: TenantDefaults;
   minFreeDiskBytes: number;
-  /** 32 bytes, if secrets are to be encrypted. */
-  encryptionKey?: Uint8Array;
+  /** With none, secrets are stored in plain. */
+  encryptionKeys?: EncryptionKeys;
   /** Refuse to create a database, so that a mistyped path is noticed. */
   mustExist?: boolean;
   /** Makes jitter repeatable. It is a seed because a function cannot be sent to a thread. */
@@ -78,7 +79,8 @@ export function readsFirst<Operation extends object>(operation: Operation): Oper
  * time once the engine has begun it, and has checked the format.
  */
 export function operationRunner(operations: OperationTable, options: EngineOptions) {
-  const cipher = new SecretCipher(options.encryptionKey);
+  const { encryptionKeys = {} } = options;
+  const keyGuard = encryptionKeys.current && new KeyGuard(encryptionKeys);
   const random = options.randomSeed === undefined ? Math.random : seededRandom(options.randomSeed);
   const rules = new LRUCache<string, Rules>({
     max: 1000,
@@ -101,7 +103,7 @@ export function operationRunner(operations: OperationTable, options: EngineOptio
       random,
       rulesOf,
       defaultLimits,
-      cipher,
+      cipher: new SecretCipher(encryptionKeys),
       recentEvents,
       principal,
       effects,
@@ -113,7 +115,9 @@ export function operationRunner(operations: OperationTable, options: EngineOptio
 
     if (READING_FIRST.has(operation)) tx.dialect = answeringAfter(ready, dialect);
     else await ready;
-    const [, value] = await Promise.all([ready, operation(tx, ...args)]);
+    const work = () => operation(tx, ...args);
+    const running = keyGuard && mode === "write" ? keyGuard.run(tx, operation, work) : work();
+    const [, value] = await Promise.all([ready, running]);
     return { value, effects };
   };
 }

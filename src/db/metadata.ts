@@ -5,12 +5,13 @@ import type { Transaction } from "./transaction.ts";
 
 /**
  * - `encryption`: a known text, encrypted, against which a process checks its key.
+ * - `key-rotation`: JSON of how far the secrets have moved to a new key.
  * - `sealed`: exists once everything that was stored in plain text has been encrypted.
  * - `erasure`: locked to delete history, or to add a delivery to a stored event.
  * - `outbox-alert`: JSON of the outbox rows that were set aside since the last alert about them.
  * - `portal-quotas`: locked to count a tenant's running replays, before it starts one more.
  */
-type Name = "encryption" | "sealed" | "erasure" | "outbox-alert" | "portal-quotas";
+type Name = "encryption" | "key-rotation" | "sealed" | "erasure" | "outbox-alert" | "portal-quotas";
 
 /** Creates the row if needed, and locks it until the commit. Call this before locking any lane. */
 export async function takeNamedLock({ db }: Transaction, name: Name): Promise<void> {

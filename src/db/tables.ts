@@ -80,7 +80,14 @@ export interface Tables {
   auditEntries: AuditRow;
   eventTypes: EventTypeRow;
   /** The processes that use the database. `defaults` is JSON of `ProcessDefaults`. */
-  processes: { id: string; label: string; defaults: string; seenAt: number };
+  processes: {
+    id: string;
+    label: string;
+    defaults: string;
+    keyId: string | null;
+    previousKeyId: string | null;
+    seenAt: number;
+  };
 }
 
 export type LaneStatus = DestinationStatus | "deleted";

@@ -61,6 +61,8 @@ export interface Dialect {
   lockLanes(needed: number[], wanted: number[]): Promise<number[]>;
   /** Locks the right to start requests for those of the tenants that nobody else has locked. */
   tryLockTenants(names: string[]): Promise<string[]>;
+  /** Held until the commit: shared to encrypt with the database's key, exclusive to switch it. */
+  lockEncryptionKey(mode: "shared" | "exclusive"): Promise<void>;
   /** Reads the first rows of each range by due time. The cost does not grow with the backlog. */
   readQueueRanges(ranges: QueueRange[]): Promise<QueueRow[]>;
   /** Throws `store_full` when the disk is too full to accept new events. */

@@ -13,6 +13,7 @@ import { EventBatcher } from "./event-batcher.ts";
 import { Health } from "./health.ts";
 import { startHeartbeat } from "./heartbeat.ts";
 import { InboundWebhooks } from "./inbound-webhooks.ts";
+import { startKeyRotation } from "./key-rotation.ts";
 import { openConfiguredStore, prepareEncryption, type StoreDependencies } from "./open-store.ts";
 import { type Configuration, configure, type GatewayOptions } from "./options.ts";
 import { SourceOutcomeCounter } from "./source-outcomes.ts";
@@ -57,8 +58,14 @@ export async function startRuntime(
 ): Promise<Runtime> {
   const { role, logger = SILENT } = configuration;
   const store = await openConfiguredStore(configuration, dependencies);
-  await prepareEncryption(store, configuration);
+  // A process is listed before its key is checked, so that the key is not switched in between.
   const stopHeartbeat = await startHeartbeat(store, configuration);
+  await prepareEncryption(store, configuration).catch(async (error) => {
+    await stopHeartbeat();
+    await store.close();
+    throw error;
+  });
+  const keyRotation = await startKeyRotation(store, configuration, dependencies.pollIntervalMs);
 
   const logLimiter = new LogLimiter(logger);
   store.onCommit((effects) => logEffects(logger, logLimiter, effects));
@@ -73,7 +80,7 @@ export async function startRuntime(
   const inboundWebhooks = new InboundWebhooks(store, batcher, outcomes, dependencies.clock);
 
   async function shutDown(): Promise<void> {
-    await Promise.all([batcher.close(), worker?.stop(), bulkWork.stop()]);
+    await Promise.all([batcher.close(), worker?.stop(), bulkWork.stop(), keyRotation?.stop()]);
     await Promise.all([counters.close(), inboundWebhooks.close(), stopHeartbeat()]);
     logLimiter.flush();
     await store.close();

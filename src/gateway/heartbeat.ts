@@ -5,7 +5,8 @@ import { effectiveSettings, toRules } from "../model/effective-settings.ts";
 import { SILENT } from "../model/logger.ts";
 import { withBlanks } from "../model/tenant.ts";
 import { withDatabaseTimeout } from "../model/timeout.ts";
-import { HEARTBEAT_MS, type ProcessDefaults } from "../operations/reports/processes.ts";
+import { HEARTBEAT_MS } from "../operations/access/running-processes.ts";
+import type { ProcessDefaults } from "../operations/reports/processes.ts";
 import type { Store } from "../operations/store.ts";
 import type { Configuration } from "./options.ts";
 

@@ -19,6 +19,7 @@ export function openConfiguredStore(
     tenantDefaults,
     minFreeDisk,
     encryptionKey,
+    previousEncryptionKey,
     logger = SILENT,
   }: Configuration,
   { clock, randomSeed, mustExist }: StoreDependencies,
@@ -28,8 +29,10 @@ export function openConfiguredStore(
     defaults: destinationDefaults,
     tenantDefaults,
     minFreeDiskBytes: minFreeDisk,
-    // The key goes through scrypt, because it may be a passphrase.
-    encryptionKey: encryptionKey ? scryptSync(encryptionKey, "reknock", 32) : undefined,
+    encryptionKeys: {
+      current: deriveKey(encryptionKey),
+      previous: deriveKey(previousEncryptionKey),
+    },
     mustExist,
     clock,
     randomSeed,
@@ -37,16 +40,16 @@ export function openConfiguredStore(
   });
 }
 
+/** The key goes through scrypt, because it may be a passphrase. */
+function deriveKey(text: string | undefined): Uint8Array | undefined {
+  return text ? scryptSync(text, "reknock", 32) : undefined;
+}
+
 /** Throws if the key cannot decrypt the stored secrets, and encrypts any that are in plain text. */
 export async function prepareEncryption(store: Store, configuration: Configuration): Promise<void> {
   const { encryptionKey, logger = SILENT } = configuration;
-  try {
-    if (!encryptionKey) await store.checkEncryptionKey();
-    else if (await store.beginEncryption()) await encryptOldRows(store, logger);
-  } catch (error) {
-    await store.close();
-    throw error;
-  }
+  if (!encryptionKey) await store.checkEncryptionKey();
+  else if (await store.beginEncryption()) await encryptOldRows(store, logger);
 }
 
 async function encryptOldRows(store: Store, logger: Logger): Promise<void> {
@@ -56,7 +59,7 @@ async function encryptOldRows(store: Store, logger: Logger): Promise<void> {
       (ids) => store.encryptSecrets(table, ids),
     );
   }
-  await forEachBatch(store.findPlainHeaders, (ids) => store.encryptHeaders(ids));
+  await forEachBatch(store.findPlainHeaders, (ids) => store.encryptSecrets("events", ids));
   try {
     await store.rewrite();
     await store.markEncryptionComplete();

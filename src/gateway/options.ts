@@ -38,6 +38,8 @@ export interface GatewayOptions {
   auditRetention?: string;
   /** Encrypts secrets and header values in the database. Default: they are stored in plain. */
   encryptionKey?: string;
+  /** The key before `encryptionKey`. Stored secrets move from this one to that one. */
+  previousEncryptionKey?: string;
   /** Default: nothing is logged. */
   logger?: Logger;
 }
@@ -63,6 +65,12 @@ const proxyUrl = z
 
 const retention = retentionText.transform(parseRetention);
 
+const encryptionKey = z
+  .string()
+  .trim()
+  .min(16, "must be at least 16 characters; `openssl rand -hex 32` makes a good one")
+  .optional();
+
 const optionsSchema = z
   .strictObject({
     database: z.string().trim().min(1).default(DEFAULT_DATABASE),
@@ -81,17 +89,22 @@ const optionsSchema = z
     retention: retention.prefault("30d"),
     deadRetention: retention.prefault("forever"),
     auditRetention: retention.prefault("365d"),
-    encryptionKey: z
-      .string()
-      .trim()
-      .min(16, "must be at least 16 characters; `openssl rand -hex 32` makes a good one")
-      .optional(),
+    encryptionKey,
+    previousEncryptionKey: encryptionKey,
     logger: z.custom<Logger>().transform(neverThrowing).optional(),
   })
   .superRefine(({ egressProxy, egressProxyBypass, egressProxyResolves }, context) => {
     if (egressProxy || (egressProxyBypass.length === 0 && !egressProxyResolves)) return;
     const message = "is required by the other settings of the proxy";
     context.addIssue({ code: "custom", path: ["egressProxy"], message });
+  })
+  .refine(({ encryptionKey, previousEncryptionKey }) => encryptionKey || !previousEncryptionKey, {
+    path: ["encryptionKey"],
+    message: "must be set to the new key when a previous key is given",
+  })
+  .refine((keys) => !keys.encryptionKey || keys.encryptionKey !== keys.previousEncryptionKey, {
+    path: ["previousEncryptionKey"],
+    message: "is the same as the new key; give the key that it replaces, or leave this out",
   });
 
 export type Configuration = z.output<typeof optionsSchema>;

@@ -32,8 +32,22 @@ export const statusSchema = z.object({
       }),
     )
     .describe("The defaults on which running processes disagree. Always empty for a tenant."),
+  keyRotation: z
+    .object({
+      state: z.enum(["waiting", "moving", "done"]).describe("Once `done`, the old key may go."),
+      waitingFor: z.array(z.string()).describe("The running processes that lack the new key."),
+    })
+    .nullable()
+    .describe("Null unless the encryption key is being changed. Always null for a tenant."),
   time: timestamp.describe("By the database's clock."),
 });
+
+/** What the log and `reknock status` say of each state of `keyRotation`. */
+export const KEY_ROTATION_TEXT = {
+  waiting: "The new encryption key is not used until every running process has it. Keep both keys",
+  moving: "Stored secrets are moving to the new encryption key. Keep both keys",
+  done: "Every secret has the new encryption key. REKNOCK_PREVIOUS_ENCRYPTION_KEY may be removed",
+};
 
 export const laneSchema = z.object({
   ...destinationHealthSchema.shape,

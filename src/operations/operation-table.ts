@@ -4,12 +4,12 @@ import { listAuditEntries } from "./access/audit-log.ts";
 import {
   beginEncryption,
   checkEncryptionKey,
-  encryptHeaders,
   encryptSecrets,
   findPlainHeaders,
   findPlainSecrets,
   markEncryptionComplete,
 } from "./access/encryption.ts";
+import { planKeyRotation, runKeyRotationStep, switchEncryptionKey } from "./access/key-rotation.ts";
 import {
   createFirstKey,
   createKey,
@@ -196,8 +196,9 @@ export const OPERATIONS = {
     deleteOwnPortalLink,
     beginEncryption,
     encryptSecrets,
-    encryptHeaders,
     markEncryptionComplete,
+    switchEncryptionKey,
+    runKeyRotationStep,
 
     probeWrite,
     announceProcess,
@@ -271,6 +272,7 @@ export const OPERATIONS = {
     previewPurge,
     findPlainSecrets,
     findPlainHeaders,
+    planKeyRotation,
 
     listSources,
     readSourceStates,

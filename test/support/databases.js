@@ -74,17 +74,22 @@ export async function storedText(database) {
 }
 
 /** Makes inserts into a table fail where `condition` holds of the row `new`. Returns the undo. */
-export async function breakInserts(database, table, condition = "true") {
+export function breakInserts(database, table, condition) {
+  return breakWrites(database, "insert", table, condition);
+}
+
+/** The same for any `kind` of statement. */
+export async function breakWrites(database, kind, table, condition = "true") {
   const query = await connectTo(database);
   if (engine === "sqlite") {
-    await query(`create trigger reknock.broken before insert on ${table} when ${condition}
+    await query(`create trigger reknock.broken before ${kind} on ${table} when ${condition}
       begin select raise(abort, 'broken on purpose'); end`);
     return () => query("drop trigger reknock.broken");
   }
 
   await query(`create function broken() returns trigger language plpgsql
     as 'begin raise exception ''broken on purpose''; end'`);
-  await query(`create trigger broken before insert on reknock.${table}
+  await query(`create trigger broken before ${kind} on reknock.${table}
     for each row when (${condition}) execute function broken()`);
   return () => query("drop function broken cascade");
 }

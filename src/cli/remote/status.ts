@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { formatDuration } from "../../model/duration.ts";
-import type { Counts, Status } from "../../model/status.ts";
+import { type Counts, KEY_ROTATION_TEXT, type Status } from "../../model/status.ts";
 import { type CommandContext, remoteAction, remoteCommand } from "./command.ts";
 import { formatCount, formatFields } from "./format.ts";
 import { print, printJson } from "./output.ts";
@@ -22,6 +22,11 @@ async function showStatus({ client, flags }: CommandContext): Promise<void> {
 
   await print(describe(status, await client.reports.counts()));
   for (const lines of await describeTroubles(client, status)) await print(["", ...lines]);
+  if (status.keyRotation) await print(["", ...describeKeyRotation(status.keyRotation)]);
+}
+
+function describeKeyRotation({ state, waitingFor }: NonNullable<Status["keyRotation"]>): string[] {
+  return [`${KEY_ROTATION_TEXT[state]}.`, ...waitingFor.map((label) => `  Waiting for ${label}`)];
 }
 
 function describe(status: Status, { data: minutes }: Counts): string[] {

@@ -259,6 +259,8 @@ function addProcesses({ key }: Ddl): string {
       id ${key} primary key,
       label text not null,
       defaults text not null,
+      key_id text,
+      previous_key_id text,
       seen_at bigint not null
     );
   `;

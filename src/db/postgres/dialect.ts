@@ -18,6 +18,11 @@ const TRY_LOCK_TENANTS = `
   select name from unnest($1::text[]) as name
   where pg_try_advisory_xact_lock(hashtextextended('reknock tenant ' || name, 0))`;
 
+const LOCK_ENCRYPTION_KEY = {
+  shared: "select pg_advisory_xact_lock_shared(hashtextextended('reknock encryption key', 0))",
+  exclusive: "select pg_advisory_xact_lock(hashtextextended('reknock encryption key', 0))",
+};
+
 const QUEUE_RANGES = `
   select queued.*
   from unnest($1::bigint[], $2::text[], $3::bigint[], $4::bigint[])
@@ -72,6 +77,8 @@ function dialectOf(connection: Connection, bulk: BulkStatements): Dialect {
       const rows = await select<{ name: string }>(TRY_LOCK_TENANTS, [names]);
       return rows.map(({ name }) => name);
     },
+
+    lockEncryptionKey: async (mode) => connection.post(LOCK_ENCRYPTION_KEY[mode], []),
 
     async readQueueRanges(ranges) {
       if (ranges.length === 0) return [];

@@ -71,6 +71,7 @@ export function connect(connection: Database, minFreeDiskBytes: number): Databas
     // Nothing needs locking, because SQLite runs one write transaction at a time.
     lockLanes: async (needed, wanted) => [...needed, ...wanted],
     tryLockTenants: async (names) => names,
+    lockEncryptionKey: async () => {},
 
     readQueueRanges: async (ranges) =>
       ranges.flatMap(({ laneId, stage, dueBy, limit }) =>

@@ -274,6 +274,7 @@ export const RESPONSE_EXAMPLES: Partial<Answers> = {
     sources: { refusing: 0, unrouted: 0 },
     outbox: { setAside: 0, lastProblem: null },
     mismatchedDefaults: [],
+    keyRotation: null,
     time: createdAt,
   },
   Counts: { data: [{ at: createdAt, succeeded: 118, retried: 3, dead: 0 }] },

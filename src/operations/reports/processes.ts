@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Transaction } from "../../db/transaction.ts";
 import type { Status } from "../../model/status.ts";
+import { listRunningProcesses, RUNNING_FOR_MS } from "../access/running-processes.ts";
 
 // Each process applies its own defaults, so processes that disagree treat one destination or tenant
 // differently. They list themselves here, so that the status can say so.
@@ -16,22 +17,18 @@ export interface RunningProcess {
   defaults: ProcessDefaults;
 }
 
-export const HEARTBEAT_MS = 20_000;
-
-/** A process that was killed counts as running for this long. */
-const RUNNING_FOR_MS = 3 * HEARTBEAT_MS;
-
 const FLAGS = ["--destination-defaults", "--tenant-defaults"] as const;
 
 export async function announceProcess(tx: Transaction, { id, label, defaults }: RunningProcess) {
-  const { db, now } = tx;
+  const { db, now, cipher } = tx;
+  const keys = { keyId: cipher.idOf("current"), previousKeyId: cipher.idOf("previous") };
   await db
     .deleteFrom("processes")
     .where("seenAt", "<", now - RUNNING_FOR_MS)
     .execute();
   await db
     .insertInto("processes")
-    .values({ id, label, defaults: JSON.stringify(defaults), seenAt: now })
+    .values({ id, label, defaults: JSON.stringify(defaults), seenAt: now, ...keys })
     .onConflict((conflict) => conflict.column("id").doUpdateSet({ seenAt: now }))
     .execute();
   return findMismatchedDefaults(tx);
@@ -41,19 +38,10 @@ export async function removeProcess({ db }: Transaction, id: string): Promise<vo
   await db.deleteFrom("processes").where("id", "=", id).execute();
 }
 
-export async function findMismatchedDefaults({
-  db,
-  now,
-  principal,
-}: Transaction): Promise<Mismatch[]> {
-  if (principal.tenant !== null) return [];
+export async function findMismatchedDefaults(tx: Transaction): Promise<Mismatch[]> {
+  if (tx.principal.tenant !== null) return [];
 
-  const rows = await db
-    .selectFrom("processes")
-    .select(["label", "defaults"])
-    .where("seenAt", ">=", now - RUNNING_FOR_MS)
-    .orderBy("label")
-    .execute();
+  const rows = await listRunningProcesses(tx);
   const running = rows.map(({ label, defaults }) => ({ label, defaults: JSON.parse(defaults) }));
   return FLAGS.map((flag) => ({ flag, variants: variantsOf(flag, running) })).filter(
     ({ variants }) => variants.length > 1,

@@ -4,6 +4,7 @@ import type { Status } from "../../model/status.ts";
 import { formatTime } from "../../model/time.ts";
 import { DEAD_REASONS } from "../../policy/decision.ts";
 import { visible } from "../access/confinement.ts";
+import { readKeyRotation } from "../access/key-rotation.ts";
 import { healthState } from "../destinations/health.ts";
 import { firstDue } from "../dispatch/next-due.ts";
 import { readIngestStatus } from "./ingest-status.ts";
@@ -25,6 +26,7 @@ export async function readStatus(tx: Transaction, known?: Totals): Promise<Statu
     destinations,
     ...(await readIngestStatus(tx)),
     mismatchedDefaults: await findMismatchedDefaults(tx),
+    keyRotation: await readKeyRotation(tx),
     time: formatTime(tx.now),
   };
 }
