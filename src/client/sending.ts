@@ -1,4 +1,5 @@
 import type { BatchEvent, EventInput, Receipt } from "../model/event.ts";
+import { decodeTrace, encodeTrace } from "../model/trace-context.ts";
 import { notOneValue } from "./query-string.ts";
 import { newIdempotencyKey, withRetries } from "./retries.ts";
 import type { Transport } from "./transport.ts";
@@ -11,7 +12,8 @@ export function sendMethods(transport: Transport, retries: number) {
   return {
     /** Resolves once the event is on the gateway's disk. */
     async send(event: EventInput): Promise<Receipt> {
-      const { body, contentType, contentEncoding, idempotencyKey, channels, ...query } = event;
+      const { body, contentType, contentEncoding, idempotencyKey, channels, ...rest } = event;
+      const { traceparent, tracestate, ...query } = rest;
       if (typeof body !== "string" && !(body instanceof Uint8Array)) {
         throw new TypeError(
           "body must be text or bytes; serialise JSON first, with JSON.stringify.",
@@ -23,7 +25,8 @@ export function sendMethods(transport: Transport, retries: number) {
         if (query[name] === null) throw notOneValue(name);
       }
 
-      const headers: Record<string, string> = {};
+      const trace = encodeTrace({ traceparent, tracestate });
+      const headers: Record<string, string> = trace ? decodeTrace(trace) : {};
       if (contentType !== null) headers["content-type"] = contentType ?? "application/json";
       if (contentEncoding) headers["content-encoding"] = contentEncoding;
       const options = {

@@ -14,6 +14,7 @@ export type EventContent = Pick<
   | "contentType"
   | "contentEncoding"
   | "size"
+  | "trace"
   | "payload"
 >;
 
@@ -29,6 +30,7 @@ export function contentOf(event: EventContent, payload = event.payload): EventCo
     contentType: event.contentType,
     contentEncoding: event.contentEncoding,
     size: event.size,
+    trace: event.trace,
     payload,
   };
 }

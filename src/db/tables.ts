@@ -191,6 +191,8 @@ export interface EventRow {
   idempotencyKey: string | null;
   /** See `channels.ts`. */
   channels: string | null;
+  /** See `model/trace-context.ts`. */
+  trace: string | null;
   size: number;
   deliveries: number;
   createdAt: number;

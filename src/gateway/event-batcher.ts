@@ -4,6 +4,7 @@ import type { NewEvent, Receipt } from "../model/event.ts";
 import { runInSteps, type Steps } from "../model/steps.ts";
 import { isDeferral, type Submission } from "../operations/ingest/accept-events.ts";
 import type { Store } from "../operations/store.ts";
+import type { Tracing } from "../telemetry/tracing/spans.ts";
 import { type PartStore, PayloadWriter } from "../worker/payload-writer.ts";
 import { AcceptMemory } from "./accept-memory.ts";
 import { AcceptOrder } from "./accept-order.ts";
@@ -31,6 +32,7 @@ const SEVERAL_TENANTS = "";
 export class EventBatcher {
   readonly #store: Pick<Store, "acceptEvents">;
   readonly #payloads: PayloadWriter;
+  readonly #tracing: Tracing | null;
   readonly #memory = new AcceptMemory();
   readonly #order = new AcceptOrder();
   readonly #queue = new AcceptQueue<PendingSubmission>();
@@ -40,7 +42,8 @@ export class EventBatcher {
   #isScheduled = false;
   #isClosed = false;
 
-  constructor(store: Pick<Store, "acceptEvents"> & PartStore) {
+  constructor(store: Pick<Store, "acceptEvents"> & PartStore, tracing: Tracing | null = null) {
+    this.#tracing = tracing;
     this.#store = store;
     this.#payloads = new PayloadWriter(store);
   }
@@ -54,7 +57,9 @@ export class EventBatcher {
     const tenant = tenantOf(submission);
     const bytes = bytesOf(submission) + submission.length * EVENT_OVERHEAD_BYTES;
     this.#memory.reserve(tenant, bytes);
-    const answer = this.#checkAndStore(tenant, submission, check);
+    const answer = this.#tracing
+      ? this.#tracing.traceAccept(submission, () => this.#checkAndStore(tenant, submission, check))
+      : this.#checkAndStore(tenant, submission, check);
     this.#unanswered.add(answer);
     try {
       return await answer;

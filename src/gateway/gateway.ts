@@ -6,6 +6,7 @@ import { LogLimiter } from "../telemetry/log-limiter.ts";
 import { logEffects } from "../telemetry/logs.ts";
 import { Metrics } from "../telemetry/metrics.ts";
 import { countOutcomes } from "../telemetry/outcome-counters.ts";
+import { loadTracing } from "../telemetry/tracing/load.ts";
 import { startBulkWork } from "../worker/bulk-work.ts";
 import { startWorker, type WorkerDependencies } from "../worker/worker.ts";
 import { Authenticator } from "./authenticator.ts";
@@ -57,6 +58,7 @@ export async function startRuntime(
   dependencies: StoreDependencies & WorkerDependencies = {},
 ): Promise<Runtime> {
   const { role, logger = SILENT } = configuration;
+  const tracing = await loadTracing(logger);
   const store = await openConfiguredStore(configuration, dependencies);
   // A process is listed before its key is checked, so that the key is not switched in between.
   const stopHeartbeat = await startHeartbeat(store, configuration);
@@ -70,9 +72,10 @@ export async function startRuntime(
   const logLimiter = new LogLimiter(logger);
   store.onCommit((effects) => logEffects(logger, logLimiter, effects));
   const counters = countOutcomes(store, logger);
-  const workerOptions = { ...configuration, logger: logLimiter.asLogger() };
+  const workerOptions = { ...configuration, logger: logLimiter.asLogger(), tracing };
   const worker = role === "api" ? null : startWorker(store, workerOptions, dependencies);
-  const batcher = new EventBatcher({ ...store, acceptEvents: (worker ?? store).acceptEvents });
+  const { acceptEvents } = worker ?? store;
+  const batcher = new EventBatcher({ ...store, acceptEvents }, tracing);
   const bulkWork = startBulkWork(store, logger, dependencies.pollIntervalMs);
   const health = new Health(store, worker, role !== "worker");
   const metrics = new Metrics(store, health, dependencies.clock);
@@ -81,7 +84,12 @@ export async function startRuntime(
 
   async function shutDown(): Promise<void> {
     await Promise.all([batcher.close(), worker?.stop(), bulkWork.stop(), keyRotation?.stop()]);
-    await Promise.all([counters.close(), inboundWebhooks.close(), stopHeartbeat()]);
+    await Promise.all([
+      counters.close(),
+      inboundWebhooks.close(),
+      stopHeartbeat(),
+      tracing?.close(),
+    ]);
     logLimiter.flush();
     await store.close();
   }

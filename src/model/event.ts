@@ -54,6 +54,11 @@ const textBody = z
   .string({ error: NOT_TEXT })
   .refine((text) => text.isWellFormed(), "has half a surrogate pair, which UTF-8 cannot hold");
 
+const traceFields = {
+  traceparent: z.string().optional().describe("W3C Trace Context. A malformed one is ignored."),
+  tracestate: z.string().optional(),
+};
+
 export const eventInput = routingFields.extend({
   // Bytes come first because every HTTP request has them, and a failed branch is slow.
   body: z.union([bytesBody, textBody], {
@@ -62,6 +67,7 @@ export const eventInput = routingFields.extend({
   contentType: contentHeader.nullable().default("application/json"),
   contentEncoding: contentHeader.optional(),
   idempotencyKey: idempotencyKey.optional(),
+  ...traceFields,
 });
 
 export const eventList = z.object({ events: z.array(eventInput).min(1) });
@@ -70,6 +76,7 @@ const batchEvent = routingFields.extend({
   body: textBody,
   contentType: contentHeader.optional().describe("JSON when left out."),
   idempotencyKey: idempotencyKey.optional(),
+  ...traceFields,
 });
 
 /** A batch as JSON, which can carry only text. */
@@ -195,6 +202,8 @@ export interface NewEvent {
   idempotencyKey: string | null;
   channels?: string[];
   payloadRetentionMs?: number;
+  /** See `trace-context.ts`. */
+  trace?: string;
   /**
    * Names the request, so that a retry of it gets the first answer. Any other request with the same
    * `idempotencyKey` is then refused, even if it is for an equal event.

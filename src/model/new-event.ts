@@ -7,6 +7,7 @@ import { firstCharacter, scanJson } from "./json/scanner.ts";
 import { formatSize } from "./size.ts";
 import type { Steps } from "./steps.ts";
 import { DEFAULT_TENANT } from "./topics.ts";
+import { encodeTrace } from "./trace-context.ts";
 
 const JSON_TYPE = /^application\/([\w.+-]+\+)?json\s*(;|$)/i;
 
@@ -27,6 +28,7 @@ export function toNewEvent(input: z.output<typeof eventInput>): NewEvent {
     destinationId: input.destinationId ?? null,
     idempotencyKey: input.idempotencyKey ?? null,
     channels: input.channels,
+    trace: encodeTrace(input),
     payloadRetentionMs: input.payloadRetention ? parseDuration(input.payloadRetention) : undefined,
   };
 }

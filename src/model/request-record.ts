@@ -20,6 +20,7 @@ export interface RequestRecord {
   transformed?: { contentType: string | null; size: number; hash: string };
   /** Set if the request had an OAuth2 token. */
   hasToken?: true;
+  traceparent?: string;
 }
 
 /** Stored when no request was built, or its worker stopped before it could report. */
@@ -45,10 +46,11 @@ export function describeTransformed(body: {
 
 /** Each signature is stored without its `v1,` and its padding, which are always the same. */
 export function encodeRequestRecord(record: RequestRecord): string {
-  const { targetHash, version, signature, renewed, signingHeaders, transformed, hasToken } = record;
+  const { targetHash, version, signature } = record;
+  const { renewed, signingHeaders, transformed, hasToken, traceparent } = record;
   const line = `${targetHash} ${version} ${signature.replace(/v1,|=/g, "")}`;
-  if (!renewed && !signingHeaders && !transformed && !hasToken) return line;
-  return `${line}\n${JSON.stringify({ renewed, signingHeaders, transformed, hasToken })}`;
+  if (!renewed && !signingHeaders && !transformed && !hasToken && !traceparent) return line;
+  return `${line}\n${JSON.stringify({ renewed, signingHeaders, transformed, hasToken, traceparent })}`;
 }
 
 /** Null for `UNKNOWN_REQUEST`. */

@@ -3,6 +3,7 @@ import { type Keyring, secretsAt } from "../model/keyring.ts";
 import { encodeRequestRecord, type RequestRecord } from "../model/request-record.ts";
 import type { Steps } from "../model/steps.ts";
 import { formatTime } from "../model/time.ts";
+import { decodeTrace } from "../model/trace-context.ts";
 import { splitUrl } from "../model/url-text.ts";
 import { VERSION } from "../model/version.ts";
 import type { ClaimedEvent } from "../operations/dispatch/claimed-events.ts";
@@ -45,7 +46,8 @@ export function* requestOf(
   const headers = yield* headersOf(delivery, renewed, endpoint.headers);
   const signature = headers["webhook-signature"] ?? "";
 
-  Object.assign(headers, signingHeaders);
+  const trace = delivery.event.trace ? decodeTrace(delivery.event.trace) : undefined;
+  Object.assign(headers, trace, signingHeaders);
   if (token) headers.authorization = `Bearer ${token}`;
   const secrets = token ? [...endpoint.secrets, ...secretForms([token])] : endpoint.secrets;
 
@@ -57,6 +59,7 @@ export function* requestOf(
     signingHeaders,
     transformed,
     hasToken: token ? true : undefined,
+    traceparent: trace?.traceparent,
   });
   const head = headOf(preamble, headers, body);
   return { route, head, body, timeoutMs: delivery.timeoutMs, secrets, record };

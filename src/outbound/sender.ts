@@ -23,7 +23,13 @@ import { transformEvent } from "./transform.ts";
 
 const MAX_ENDPOINTS = 5000;
 
+/** Wraps each attempt in a span. */
+export interface AttemptTracer {
+  traceAttempt(delivery: ClaimedDelivery, send: Sender["send"]): Promise<HttpResult | null>;
+}
+
 export interface SenderOptions {
+  tracing?: AttemptTracer | null;
   proxy?: EgressProxy;
   resolve?: Resolve;
   logger?: Logger;
@@ -38,6 +44,7 @@ export class Sender {
   readonly #allowed: readonly Network[];
   readonly #pool: ConnectionPool;
   readonly #shortages: ShortageLog;
+  readonly #tracing: SenderOptions["tracing"];
   /** By the JSON of a target, so that a changed destination gets a new entry. */
   readonly #endpoints = new LRUCache<string, Endpoint>({
     max: MAX_ENDPOINTS,
@@ -56,6 +63,7 @@ export class Sender {
     this.#allowed = allowed;
     this.#pool = new ConnectionPool(this.maxSockets, resolve, proxy);
     this.#shortages = new ShortageLog(logger);
+    this.#tracing = options.tracing;
 
     if (this.maxSockets < CAPACITY.sockets) {
       logger.info(
@@ -66,7 +74,16 @@ export class Sender {
   }
 
   /** Resolves to null if no request was made, because this machine is short of something. */
-  async send(delivery: ClaimedDelivery): Promise<HttpResult | null> {
+  send(delivery: ClaimedDelivery): Promise<HttpResult | null> {
+    if (!this.#tracing) return this.#send(delivery);
+    return this.#tracing.traceAttempt(delivery, (traced) => this.#send(traced));
+  }
+
+  async close(): Promise<void> {
+    this.#pool.close();
+  }
+
+  async #send(delivery: ClaimedDelivery): Promise<HttpResult | null> {
     // The lease is already running, so the time until the request leaves counts towards the timeout.
     const startedAt = performance.now();
     const outcome = await this.#attempt(delivery, startedAt).catch((error): HttpResult => {
@@ -78,10 +95,6 @@ export class Sender {
     this.#pool.closeLongestIdle();
     this.#shortages.add(outcome);
     return null;
-  }
-
-  async close(): Promise<void> {
-    this.#pool.close();
   }
 
   async #attempt(claimed: ClaimedDelivery, startedAt: number): Promise<HttpResult | Shortage> {

@@ -3,7 +3,7 @@ import { SILENT } from "../model/logger.ts";
 import type { Store } from "../operations/store.ts";
 import type { Network } from "../outbound/address-guard.ts";
 import type { Resolve } from "../outbound/dns.ts";
-import { Sender } from "../outbound/sender.ts";
+import { type AttemptTracer, Sender } from "../outbound/sender.ts";
 import { raiseAlertsStep } from "./alerts.ts";
 import { BackgroundLoop } from "./background-loop.ts";
 import { Dispatcher } from "./dispatcher.ts";
@@ -32,6 +32,7 @@ export interface WorkerOptions extends RetentionOptions {
   egressProxyResolves: boolean;
   maxPayload: number;
   logger?: Logger;
+  tracing?: AttemptTracer | null;
 }
 
 /** What tests and the demo replace. */
@@ -52,6 +53,7 @@ export function startWorker(
   const sender = new Sender(allowNetwork, {
     resolve,
     logger,
+    tracing: options.tracing,
     proxy: url && { url, bypass, resolves },
   });
   const dispatcher = new Dispatcher({ store, sender, logger, clock, pollIntervalMs });

@@ -291,6 +291,8 @@ const ADD_PAYLOAD_EXPIRY = `
   create index events_by_payload_expiry on events (payload_expires_at) where payload_expires_at > 0;
 `;
 
+const ADD_TRACES = "alter table events add column trace text;";
+
 export const FORMAT_2: MigrationStep[] = [
   { description: "Renaming tables, which stops processes of format 1", sql: () => RENAME_TABLES },
   { description: "Adding the tables for work that goes in steps", sql: addBulkWork },
@@ -306,6 +308,7 @@ export const FORMAT_2: MigrationStep[] = [
   { description: "Adding the catalogue of event types", sql: addEventTypes },
   { description: "Adding the list of running processes", sql: addProcesses },
   { description: "Adding channels and filters", sql: () => ADD_CHANNELS_AND_FILTERS },
+  { description: "Adding the traces of events", sql: () => ADD_TRACES },
   { description: "Adding aliases, and the metadata of event types", sql: addAliases },
   { description: "Adding the expiry of payloads", sql: () => ADD_PAYLOAD_EXPIRY },
 ];

@@ -6,6 +6,7 @@ import { CACHE_TTL_MS } from "../../gateway/keys.ts";
 import type { Outline } from "../../model/json/outline.ts";
 import type { Api } from "../api.ts";
 import { idempotencyHeaders, readIdempotency } from "../idempotency-key.ts";
+import { traceHeaders } from "../trace-headers.ts";
 import { findOrCreateTenant } from "./application-creation.ts";
 import { RawJson } from "./payloads.ts";
 import { appParams, flag } from "./shapes/fields.ts";
@@ -37,13 +38,15 @@ export function createMessageRoute(api: Api, maxPayload: number): void {
       schema: {
         params: appParams,
         querystring: z.object({ with_content: flag(true) }),
-        headers: idempotencyHeaders,
+        headers: idempotencyHeaders.extend(traceHeaders),
         body: messageIn,
       },
     },
     async (request, reply) => {
       const { gateway, params, query, headers, body } = request;
       const input = toEventInput(await tenantOf(request, params.app, body), body);
+      input.traceparent = headers.traceparent;
+      input.tracestate = headers.tracestate;
       const payload = query.with_content ? new RawJson(body.payload) : {};
 
       // With no key of its own, a request is no retry, so an `eventId` that is in use is a conflict.

@@ -15,6 +15,7 @@ import { MEGABYTE } from "../../model/size.ts";
 import type { Api } from "../api.ts";
 import { idempotencyHeaders, readIdempotency } from "../idempotency-key.ts";
 import { validatorCompiler } from "../input.ts";
+import { traceHeaders } from "../trace-headers.ts";
 
 const tags = ["Events"];
 
@@ -32,7 +33,7 @@ export function sendingRoutes(api: Api, { configuration }: Runtime): void {
         summary: "Send an event",
         description: "The request body is the payload, of any content type, kept byte for byte.",
         querystring: sendQuery,
-        headers: idempotencyHeaders,
+        headers: idempotencyHeaders.extend(traceHeaders),
         response: { 202: receiptSchema },
       },
     },
@@ -47,6 +48,8 @@ export function sendingRoutes(api: Api, { configuration }: Runtime): void {
         body: body instanceof Uint8Array ? body : "",
         contentType: headers["content-type"] || null,
         contentEncoding: headers["content-encoding"] || undefined,
+        traceparent: headers.traceparent,
+        tracestate: headers.tracestate,
         ...readIdempotency(headers),
       });
       return reply.status(202).send(receipt);
@@ -64,12 +67,17 @@ export function sendingRoutes(api: Api, { configuration }: Runtime): void {
         tags,
         operationId: "sendBatch",
         summary: "Send up to 1,000 events, all or nothing",
+        headers: z.object(traceHeaders),
         body: batchInput,
         response: { 202: z.object({ data: z.array(receiptSchema) }) },
       },
     },
-    async ({ gateway, body }, reply) =>
-      reply.status(202).send({ data: await gateway.events.sendBatch(body.events) }),
+    async ({ gateway, body, headers: { traceparent, tracestate } }, reply) => {
+      const events = traceparent
+        ? body.events.map((one) => (one.traceparent ? one : { ...one, traceparent, tracestate }))
+        : body.events;
+      return reply.status(202).send({ data: await gateway.events.sendBatch(events) });
+    },
   );
 }
 

@@ -10,6 +10,7 @@ import {
   targetHashOf,
 } from "../../model/request-record.ts";
 import { formatTime } from "../../model/time.ts";
+import { decodeTrace } from "../../model/trace-context.ts";
 import { readTransformedBody } from "./transformed-bodies.ts";
 
 // Rebuilds the request that `outbound/request.ts` sent, from the attempt's `RequestRecord`, its
@@ -17,7 +18,7 @@ import { readTransformedBody } from "./transformed-bodies.ts";
 
 type SentEvent = Pick<
   EventRow,
-  "id" | "type" | "createdAt" | "contentType" | "contentEncoding" | "size" | "headers"
+  "id" | "type" | "createdAt" | "contentType" | "contentEncoding" | "size" | "trace" | "headers"
 > &
   Pick<EventRow, "payloadExpiresAt">;
 
@@ -58,7 +59,16 @@ export async function readRequests(
 function findEvent({ db }: Transaction, id: string): Promise<SentEvent | undefined> {
   return db
     .selectFrom("events")
-    .select(["id", "type", "createdAt", "contentType", "contentEncoding", "size", "headers"])
+    .select([
+      "id",
+      "type",
+      "createdAt",
+      "contentType",
+      "contentEncoding",
+      "size",
+      "trace",
+      "headers",
+    ])
     .select("payloadExpiresAt")
     .where("id", "=", id)
     .executeTakeFirst();
@@ -125,6 +135,10 @@ function headersOf(
     "reknock-attempt": String(attempt.number),
     ...(content.contentType && { "content-type": content.contentType }),
     ...(content.contentEncoding && { "content-encoding": content.contentEncoding }),
+    ...(record?.traceparent && {
+      ...decodeTrace(event.trace ?? ""),
+      traceparent: record.traceparent,
+    }),
     ...record?.signingHeaders,
     ...(isSizeKnown && { "content-length": String(content.size) }),
   };

@@ -91,7 +91,7 @@ export function toEvent({
   channels,
   payloadExpiresAt,
   ...row
-}: Omit<EventRow, "payload" | "headers" | "isDirect">): Event {
+}: Omit<EventRow, "payload" | "headers" | "isDirect" | "trace">): Event {
   return {
     ...row,
     channels: decodeChannels(channels),

@@ -19,7 +19,7 @@ type Row = EventContent & Pick<EventRow, "headers">;
 
 const EVENTS = `
   select id, type, created_at, content_type, content_encoding, size, payload,
-    tenant, source, idempotency_key, headers
+    tenant, source, idempotency_key, trace, headers
   from events where id = any($1)`;
 
 export async function readClaimedEvents(

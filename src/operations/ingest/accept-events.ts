@@ -181,6 +181,7 @@ function toEventRow(event: NewEvent, { now, cipher }: Transaction): EventRow {
     orderingKey: event.orderingKey,
     idempotencyKey: event.idempotencyKey,
     channels: encodeChannels(event.channels),
+    trace: event.trace ?? null,
     size: event.largePayload?.size ?? event.payload.bytes.length,
     deliveries: 0,
     createdAt: now,
