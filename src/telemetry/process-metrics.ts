@@ -12,6 +12,8 @@ const UNUSED_SAMPLER_INTERVAL_MS = 24 * 60 * 60 * 1000;
  */
 const LEFT_OUT = /^nodejs_(eventloop_lag|active)_/;
 
+const GC_KINDS = ["major", "minor", "incremental", "weakcb"];
+
 let registry: Registry | undefined;
 
 /**
@@ -29,6 +31,10 @@ function startMeasuring(): Registry {
   for (const { name } of register.getMetricsAsArray()) {
     if (LEFT_OUT.test(name)) register.removeSingleMetric(name);
   }
+
+  // Every series starts at 0, so that the set of series is fixed.
+  const pauses = register.getSingleMetric("nodejs_gc_duration_seconds");
+  if (pauses instanceof Histogram) for (const kind of GC_KINDS) pauses.zero({ kind });
 
   sampleEventLoopDelay(register);
   return register;

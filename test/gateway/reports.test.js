@@ -33,7 +33,9 @@ test("metrics count what happened, in a fixed set of series, and need a key on e
 
   const metrics = await scrape(gateway);
   expect(Object.keys(metrics)).toEqual(Object.keys(atStart));
-  expect(Object.keys(metrics).filter((name) => !name.startsWith("reknock_"))).toEqual([]);
+  expect(Object.keys(metrics).filter((name) => !/^(reknock|process|nodejs)_/.test(name))).toEqual(
+    [],
+  );
   expect(metrics).toMatchObject({
     'reknock_events_accepted_total{source="api"}': 8,
     'reknock_attempts_total{outcome="2xx"}': 3,
