@@ -83,7 +83,7 @@ export function DestinationDialog({ destination, source, onClose, onCreated }: P
       />
       {hasOwnData && (
         <>
-          <TextField hint="A second name, which the Svix API calls its uid." {...bind("alias")} />
+          <TextField hint="A second name, by which programs find it." {...bind("alias")} />
           <LinesField hint="A JSON object of your own." {...bind("metadata")} />
         </>
       )}
