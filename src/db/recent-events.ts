@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { MEGABYTE } from "../model/size.ts";
-import type { EventRow } from "./tables.ts";
+import type { EventRow } from "./rows/events.ts";
 
 /** What a request needs of its event. `payload` is not deflated. */
 export type EventContent = Pick<

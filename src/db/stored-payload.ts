@@ -1,6 +1,6 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import type { Steps } from "../model/steps.ts";
-import type { EventRow } from "./tables.ts";
+import type { EventRow } from "./rows/events.ts";
 
 // The `payload` column of an event. It is deflated if it is shorter than the event's `size`, and
 // empty if the payload is stored in parts.

@@ -6,8 +6,9 @@ import type { TenantLimits } from "../model/tenant.ts";
 import type { DeadReason } from "../policy/decision.ts";
 import type { Random, Rules } from "../policy/rules.ts";
 import type { RecentEvents } from "./recent-events.ts";
+import type { AttemptRow, QueueRow, Stage } from "./rows/deliveries.ts";
 import type { SecretCipher } from "./secret-cipher.ts";
-import type { AttemptRow, QueueRow, Stage, Tables } from "./tables.ts";
+import type { Tables } from "./tables.ts";
 
 /** One database transaction, as an operation sees it. */
 export interface Transaction extends DatabaseAccess {

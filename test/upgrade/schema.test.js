@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { camelCase } from "../../src/db/column-names.ts";
-import { QUEUE_COLUMNS } from "../../src/db/tables.ts";
+import { QUEUE_COLUMNS } from "../../src/db/rows/deliveries.ts";
 import { connectTo, listColumns, temporaryFolder } from "../support/databases.js";
 import { startGateway } from "../support/gateway.js";
 

@@ -1,8 +1,9 @@
 import { CamelCasePlugin, Kysely, PostgresDialect, type PostgresPoolClient, sql } from "kysely";
 import { LRUCache } from "lru-cache";
 import { camelCase, toObjects } from "../column-names.ts";
-import type { QueueRow, Tables } from "../tables.ts";
-import { QUEUE_COLUMNS } from "../tables.ts";
+import type { QueueRow } from "../rows/deliveries.ts";
+import { QUEUE_COLUMNS } from "../rows/deliveries.ts";
+import type { Tables } from "../tables.ts";
 import type { DatabaseAccess, Dialect } from "../transaction.ts";
 import type { BulkStatements } from "./bulk.ts";
 import type { Connection } from "./connection.ts";

@@ -6,8 +6,9 @@ import { LRUCache } from "lru-cache";
 import { ReknockError } from "../../model/errors.ts";
 import { formatSize } from "../../model/size.ts";
 import { camelCase, snakeCase, toObjects } from "../column-names.ts";
-import type { QueueRow, Stage, Tables } from "../tables.ts";
-import { QUEUE_COLUMNS } from "../tables.ts";
+import type { QueueRow, Stage } from "../rows/deliveries.ts";
+import { QUEUE_COLUMNS } from "../rows/deliveries.ts";
+import type { Tables } from "../tables.ts";
 import type { DatabaseAccess, Dialect } from "../transaction.ts";
 
 const MAX_STATEMENTS = 300;

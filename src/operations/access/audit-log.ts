@@ -1,6 +1,6 @@
 import type { z } from "zod";
-import type { AuditRow } from "../../db/access-tables.ts";
 import { byId, readPage } from "../../db/paging.ts";
+import type { AuditRow } from "../../db/rows/access.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import type { AuditEntry, auditQuery } from "../../model/audit.ts";
 import { idCeiling, idFloor, newId } from "../../model/ids.ts";

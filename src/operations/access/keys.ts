@@ -1,6 +1,6 @@
 import type { z } from "zod";
-import type { KeyRow } from "../../db/access-tables.ts";
 import { byId, readPage } from "../../db/paging.ts";
+import type { KeyRow } from "../../db/rows/access.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import { changesBetween } from "../../model/changes.ts";
 import { newId } from "../../model/ids.ts";

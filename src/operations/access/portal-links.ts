@@ -1,6 +1,6 @@
 import type { z } from "zod";
-import type { PortalLinkRow } from "../../db/access-tables.ts";
 import { byId, readPage } from "../../db/paging.ts";
+import type { PortalLinkRow } from "../../db/rows/access.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import { changesBetween } from "../../model/changes.ts";
 import { notFound, ReknockError } from "../../model/errors.ts";

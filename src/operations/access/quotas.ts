@@ -1,6 +1,6 @@
 import { sql } from "kysely";
-import type { TenantRow } from "../../db/access-tables.ts";
 import { takeNamedLock } from "../../db/metadata.ts";
+import type { TenantRow } from "../../db/rows/access.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import { quote, ReknockError, wrongState } from "../../model/errors.ts";
 import { visible } from "./confinement.ts";

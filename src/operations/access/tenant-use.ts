@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import type { TenantRow } from "../../db/access-tables.ts";
+import type { TenantRow } from "../../db/rows/access.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import { invalidField, quote, type ReknockError, wrongState } from "../../model/errors.ts";
 

@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import type { SourceRow } from "../../db/tables.ts";
+import type { SourceRow } from "../../db/rows/events.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import { quote } from "../../model/errors.ts";
 import { asClause } from "../../model/sentences.ts";

@@ -1,5 +1,6 @@
+import type { AttemptRow } from "../../db/rows/deliveries.ts";
+import type { EventRow } from "../../db/rows/events.ts";
 import { PAYLOAD_ERASED } from "../../db/stored-payload.ts";
-import type { AttemptRow, EventRow } from "../../db/tables.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import type { Attempt, Delivery } from "../../model/delivery.ts";
 import { type Credentials, MASK, mask, secretPartOf } from "../../model/mask.ts";

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import type { z } from "zod";
 import { byId, paged, toPage } from "../../db/paging.ts";
-import type { AttemptRow, DeliveryRow, Stage } from "../../db/tables.ts";
+import type { AttemptRow, DeliveryRow, Stage } from "../../db/rows/deliveries.ts";
 import { ANY_TIME, type Transaction } from "../../db/transaction.ts";
 import type { Attempt, Delivery, DeliveryDetail, deliveryQuery } from "../../model/delivery.ts";
 import { notFound } from "../../model/errors.ts";

@@ -1,6 +1,6 @@
 import { sql } from "kysely";
+import type { EventRow } from "../../db/rows/events.ts";
 import { unpackPayload } from "../../db/stored-payload.ts";
-import type { EventRow } from "../../db/tables.ts";
 import { ANY_TIME, type Transaction } from "../../db/transaction.ts";
 import type { EventFilter } from "../../model/event.ts";
 import { idCeiling } from "../../model/ids.ts";

@@ -1,8 +1,9 @@
 import { type Expression, expressionBuilder, type SqlBool, sql } from "kysely";
 import { decodeChannels } from "../../db/channels.ts";
 import { byId, readPage } from "../../db/paging.ts";
+import type { EventRow } from "../../db/rows/events.ts";
 import { PAYLOAD_ERASED, unpackPayload } from "../../db/stored-payload.ts";
-import type { EventRow, Tables } from "../../db/tables.ts";
+import type { Tables } from "../../db/tables.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import { notFound, quote, ReknockError, wrongState } from "../../model/errors.ts";
 import type { Event, EventFilter, Payload } from "../../model/event.ts";

@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import type { QueueRow } from "../../db/tables.ts";
+import type { QueueRow } from "../../db/rows/deliveries.ts";
 import { ANY_TIME, type Transaction } from "../../db/transaction.ts";
 import type { Delivery, DeliveryStatus } from "../../model/delivery.ts";
 import { quote, wrongState } from "../../model/errors.ts";

@@ -1,4 +1,4 @@
-import type { QueueRow } from "../../db/tables.ts";
+import type { QueueRow } from "../../db/rows/deliveries.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import type { Waiting } from "../../model/delivery.ts";
 import { formatTime } from "../../model/time.ts";

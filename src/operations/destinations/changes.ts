@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import type { DestinationChangeRow } from "../../db/tables.ts";
+import type { DestinationChangeRow } from "../../db/rows/destinations.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import { idCeiling, newId } from "../../model/ids.ts";
 import { type Credentials, mask } from "../../model/mask.ts";

@@ -2,7 +2,7 @@ import type { z } from "zod";
 import { encodeChannels } from "../../db/channels.ts";
 import { encodeLaneState } from "../../db/lane-state.ts";
 import { byId, paged, readPage } from "../../db/paging.ts";
-import type { DestinationRow } from "../../db/tables.ts";
+import type { DestinationRow } from "../../db/rows/destinations.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import type {
   Destination,

@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import { toPage } from "../../db/paging.ts";
-import type { EventTypeRow } from "../../db/tables.ts";
+import type { EventTypeRow } from "../../db/rows/events.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import { changesBetween } from "../../model/changes.ts";
 import { quote, ReknockError, wrongState } from "../../model/errors.ts";

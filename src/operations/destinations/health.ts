@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import { decodeLaneState } from "../../db/lane-state.ts";
-import type { LaneRow } from "../../db/tables.ts";
+import type { LaneRow } from "../../db/rows/destinations.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import type { Destination } from "../../model/destination.ts";
 import { formatTime } from "../../model/time.ts";

@@ -1,4 +1,4 @@
-import type { DestinationRow } from "../../db/tables.ts";
+import type { DestinationRow } from "../../db/rows/destinations.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import type { DestinationConfig, Target } from "../../model/destination.ts";
 import type { PageQuery } from "../../model/page.ts";

@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import type { AttemptRow } from "../../db/tables.ts";
+import type { AttemptRow } from "../../db/rows/deliveries.ts";
 import { ANY_TIME, type Transaction } from "../../db/transaction.ts";
 import { describeFailure } from "../../model/explanation.ts";
 import { recordDeath, recordFailure } from "../../policy/health.ts";

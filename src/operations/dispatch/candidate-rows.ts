@@ -1,4 +1,4 @@
-import type { QueueRow } from "../../db/tables.ts";
+import type { QueueRow } from "../../db/rows/deliveries.ts";
 import type { DueDeliveries } from "../../policy/send-order.ts";
 
 export type TypedRow = QueueRow & { eventType: string };

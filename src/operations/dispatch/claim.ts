@@ -1,4 +1,4 @@
-import type { QueueRow } from "../../db/tables.ts";
+import type { QueueRow } from "../../db/rows/deliveries.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import { admits, nextAdmissionAt, start } from "../../policy/admission.ts";
 import { disablesAt } from "../../policy/breaker.ts";

@@ -1,6 +1,6 @@
 import { contentOf, type EventContent } from "../../db/recent-events.ts";
+import type { EventRow } from "../../db/rows/events.ts";
 import { unpackPayloads } from "../../db/stored-payload.ts";
-import type { EventRow } from "../../db/tables.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import { runInSteps } from "../../model/steps.ts";
 import type { Signer } from "../../signing/providers/providers.ts";

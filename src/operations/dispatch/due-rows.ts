@@ -1,5 +1,5 @@
-import type { QueueRow } from "../../db/tables.ts";
-import { QUEUE_COLUMNS } from "../../db/tables.ts";
+import type { QueueRow } from "../../db/rows/deliveries.ts";
+import { QUEUE_COLUMNS } from "../../db/rows/deliveries.ts";
 import type { QueueRange, Transaction } from "../../db/transaction.ts";
 import { ANY_TIME } from "../../db/transaction.ts";
 import { slotsOwedToBacklog, unreservedSlots } from "../../policy/admission.ts";

@@ -1,5 +1,5 @@
 import { randomInt } from "node:crypto";
-import type { QueueRow } from "../../db/tables.ts";
+import type { QueueRow } from "../../db/rows/deliveries.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import type { Target } from "../../model/destination.ts";
 import type { HttpResult } from "../../policy/classification.ts";

@@ -1,4 +1,5 @@
-import type { LaneRow, LaneStatus, Stage } from "../../db/tables.ts";
+import type { Stage } from "../../db/rows/deliveries.ts";
+import type { LaneRow, LaneStatus } from "../../db/rows/destinations.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import { expiresAt } from "../../policy/decision.ts";
 import type { LoadedLane } from "../queue/lanes.ts";

@@ -1,4 +1,4 @@
-import type { QueueRow } from "../../db/tables.ts";
+import type { QueueRow } from "../../db/rows/deliveries.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import { afterUnsent } from "../../policy/lease-ahead.ts";
 import type { LoadedLane } from "../queue/lanes.ts";

@@ -1,4 +1,4 @@
-import type { AttemptRow, DeliveryRow, QueueRow } from "../../db/tables.ts";
+import type { AttemptRow, DeliveryRow, QueueRow } from "../../db/rows/deliveries.ts";
 import type { RecordedAttempt, Transaction } from "../../db/transaction.ts";
 import { explain } from "../../model/explanation.ts";
 import { UNKNOWN_REQUEST } from "../../model/request-record.ts";

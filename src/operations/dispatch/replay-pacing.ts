@@ -1,5 +1,6 @@
 import { sql } from "kysely";
-import type { QueueRow, ReplayRow } from "../../db/tables.ts";
+import type { ReplayRow } from "../../db/rows/bulk-work.ts";
+import type { QueueRow } from "../../db/rows/deliveries.ts";
 import type { QueueRange, Transaction } from "../../db/transaction.ts";
 import { ANY_TIME } from "../../db/transaction.ts";
 import type { Bucket } from "../../policy/token-bucket.ts";

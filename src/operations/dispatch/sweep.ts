@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import type { QueueRow, Stage } from "../../db/tables.ts";
+import type { QueueRow, Stage } from "../../db/rows/deliveries.ts";
 import { ANY_TIME, type Transaction } from "../../db/transaction.ts";
 import { formatDuration } from "../../model/duration.ts";
 import { disablesAt } from "../../policy/breaker.ts";

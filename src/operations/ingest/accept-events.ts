@@ -1,6 +1,6 @@
 import { encodeChannels } from "../../db/channels.ts";
+import type { EventRow } from "../../db/rows/events.ts";
 import { packPayloads } from "../../db/stored-payload.ts";
-import type { EventRow } from "../../db/tables.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import { type ErrorData, ReknockError } from "../../model/errors.ts";
 import type { NewEvent, Receipt } from "../../model/event.ts";

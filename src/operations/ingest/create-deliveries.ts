@@ -1,4 +1,5 @@
-import type { AttemptRow, DeliveryRow, EventRow } from "../../db/tables.ts";
+import type { AttemptRow, DeliveryRow } from "../../db/rows/deliveries.ts";
+import type { EventRow } from "../../db/rows/events.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import { FILTER_FAILED } from "../../model/explanation.ts";
 import { newId } from "../../model/ids.ts";

@@ -1,5 +1,5 @@
 import { createHash, type Hash } from "node:crypto";
-import type { EventRow, IdempotencyRow } from "../../db/tables.ts";
+import type { EventRow, IdempotencyRow } from "../../db/rows/events.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import { quote, ReknockError } from "../../model/errors.ts";
 import type { NewEvent, Receipt } from "../../model/event.ts";

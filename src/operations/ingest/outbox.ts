@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import type { OutboxRow } from "../../db/tables.ts";
+import type { OutboxRow } from "../../db/rows/events.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import type { NewEvent } from "../../model/event.ts";
 import { MEGABYTE } from "../../model/size.ts";

@@ -1,5 +1,5 @@
 import { decodeChannels } from "../../db/channels.ts";
-import type { LaneStatus } from "../../db/tables.ts";
+import type { LaneStatus } from "../../db/rows/destinations.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import { quote, ReknockError } from "../../model/errors.ts";
 import type { NewEvent } from "../../model/event.ts";

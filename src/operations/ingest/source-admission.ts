@@ -1,4 +1,4 @@
-import type { SourceRow } from "../../db/tables.ts";
+import type { SourceRow } from "../../db/rows/events.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import { ReknockError } from "../../model/errors.ts";
 import type { NewEvent } from "../../model/event.ts";

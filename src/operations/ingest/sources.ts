@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import { readPage } from "../../db/paging.ts";
-import type { SourceRow } from "../../db/tables.ts";
+import type { SourceRow } from "../../db/rows/events.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import { changesBetween } from "../../model/changes.ts";
 import { notFound } from "../../model/errors.ts";

@@ -1,4 +1,4 @@
-import type { TenantRow } from "../../db/access-tables.ts";
+import type { TenantRow } from "../../db/rows/access.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import { quote, ReknockError } from "../../model/errors.ts";
 import type { NewEvent } from "../../model/event.ts";

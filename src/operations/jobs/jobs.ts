@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import type { z } from "zod";
 import { byId, readPage } from "../../db/paging.ts";
-import type { JobRow } from "../../db/tables.ts";
+import type { JobRow } from "../../db/rows/bulk-work.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import { changesBetween } from "../../model/changes.ts";
 import { notFound, quote, wrongState } from "../../model/errors.ts";

@@ -1,4 +1,4 @@
-import type { JobRow } from "../../db/tables.ts";
+import type { JobRow } from "../../db/rows/bulk-work.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import type { JobRequest, JobResult } from "../../model/job.ts";
 import { addPurges } from "../../model/purge.ts";

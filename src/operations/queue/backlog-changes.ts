@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import type { QueueRow } from "../../db/tables.ts";
+import type { QueueRow } from "../../db/rows/deliveries.ts";
 import { ANY_TIME, type Transaction } from "../../db/transaction.ts";
 
 /** A change to all of a lane's retries, with the position that it has reached. */

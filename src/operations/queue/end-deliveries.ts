@@ -1,4 +1,4 @@
-import type { DeliveryRow, QueueRow } from "../../db/tables.ts";
+import type { DeliveryRow, QueueRow } from "../../db/rows/deliveries.ts";
 import type { CommitEffects, Transaction } from "../../db/transaction.ts";
 import type { DeadReason } from "../../policy/decision.ts";
 import { dequeue } from "./queue.ts";

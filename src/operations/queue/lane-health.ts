@@ -1,4 +1,5 @@
-import type { HealthColumns, QueueRow } from "../../db/tables.ts";
+import type { QueueRow } from "../../db/rows/deliveries.ts";
+import type { HealthColumns } from "../../db/rows/destinations.ts";
 import { describeFailure } from "../../model/explanation.ts";
 import type { Classification, HttpResult } from "../../policy/classification.ts";
 import type { HealthRecord } from "../../policy/health.ts";

@@ -1,5 +1,5 @@
 import { decodeLaneState, encodeLaneState } from "../../db/lane-state.ts";
-import type { LaneRow, LaneStatus } from "../../db/tables.ts";
+import type { LaneRow, LaneStatus } from "../../db/rows/destinations.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import type { Target, Transition } from "../../model/destination.ts";
 import { formatDuration } from "../../model/duration.ts";

@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import type { QueueRow } from "../../db/tables.ts";
+import type { QueueRow } from "../../db/rows/deliveries.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import { chooseGroupHeads, replayPosition } from "./replayed-groups.ts";
 

@@ -1,11 +1,12 @@
-import type { EventRow, QueueRow, Stage } from "../../db/tables.ts";
-import { QUEUE_COLUMNS } from "../../db/tables.ts";
+import type { QueueRow, Stage } from "../../db/rows/deliveries.ts";
+import { QUEUE_COLUMNS } from "../../db/rows/deliveries.ts";
+import type { EventRow } from "../../db/rows/events.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import type { Run } from "../../policy/decision.ts";
 import { joinOrderingGroups, leaveOrderingGroups, orderingGroupOf } from "./ordering-groups.ts";
 
-// The queue table has one row for each unfinished delivery. `Stage` in `db/tables.ts` lists the
-// states of a row.
+// The queue table has one row for each unfinished delivery. `Stage` in `db/rows/deliveries.ts`
+// lists the states of a row.
 
 /** A delivery that is about to be queued: a new one, or a finished one that is replayed. */
 export interface NewRun {

@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import type { ReplayItemRow } from "../../db/tables.ts";
+import type { ReplayItemRow } from "../../db/rows/bulk-work.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import { lockGroupsForReplay } from "../queue/ordering-groups.ts";
 import { chooseGroupHeads } from "../queue/replayed-groups.ts";

@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import { byId, readPage } from "../../db/paging.ts";
-import type { ReplayRow } from "../../db/tables.ts";
+import type { ReplayRow } from "../../db/rows/bulk-work.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import { changesBetween } from "../../model/changes.ts";
 import { notFound, quote, ReknockError } from "../../model/errors.ts";

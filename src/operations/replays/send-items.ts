@@ -1,5 +1,5 @@
 import { takeNamedLock } from "../../db/metadata.ts";
-import type { ReplayRow } from "../../db/tables.ts";
+import type { ReplayRow } from "../../db/rows/bulk-work.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import type { Replay } from "../../model/replay.ts";
 import { restart } from "../deliveries/restart.ts";

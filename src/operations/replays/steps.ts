@@ -1,4 +1,4 @@
-import type { ReplayRow } from "../../db/tables.ts";
+import type { ReplayRow } from "../../db/rows/bulk-work.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import { lockReplays } from "../dispatch/replay-pacing.ts";
 import { addItems, ITEM_BATCH, lockLanesOfGroups, readItems, takeItems } from "./items.ts";

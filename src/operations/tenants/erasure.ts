@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import type { ErasureRow } from "../../db/tables.ts";
+import type { ErasureRow } from "../../db/rows/bulk-work.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import { audit } from "../access/audit-log.ts";
 import { lockTenant } from "../access/tenant-use.ts";

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import type { z } from "zod";
-import type { TenantRow } from "../../db/access-tables.ts";
 import { readPage } from "../../db/paging.ts";
+import type { TenantRow } from "../../db/rows/access.ts";
 import type { Transaction } from "../../db/transaction.ts";
 import { quote, ReknockError } from "../../model/errors.ts";
 import type { Page } from "../../model/page.ts";

@@ -1,7 +1,7 @@
-import type { Actor, AuditEntry } from "../model/audit.ts";
-import type { Scope } from "../model/key.ts";
+import type { Actor, AuditEntry } from "../../model/audit.ts";
+import type { Scope } from "../../model/key.ts";
 
-// The rows that say who may do what, and who did it. `tables.ts` lists every table.
+// The rows that say who may do what, and who did it.
 
 export interface KeyRow {
   id: string;
