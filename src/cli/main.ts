@@ -20,15 +20,17 @@ const LOCAL: Loaders = {
 };
 
 const REMOTE: Loaders = {
-  status: async () => (await import("./remote/status.ts")).statusCommand(),
-  send: async () => (await import("./remote/send.ts")).sendCommand(),
+  status: async () => (await import("./remote/status/command.ts")).statusCommand(),
+  send: async () => (await import("./remote/send/command.ts")).sendCommand(),
   tail: async () => (await import("./remote/tail.ts")).tailCommand(),
   forward: async () => (await import("./remote/forward/command.ts")).forwardCommand(),
-  destinations: async () => (await import("./remote/destinations.ts")).destinationsCommand(),
+  destinations: async () =>
+    (await import("./remote/destinations/command.ts")).destinationsCommand(),
   sources: async () => (await import("./remote/sources.ts")).sourcesCommand(),
-  events: async () => (await import("./remote/events.ts")).eventsCommand(),
-  deliveries: async () => (await import("./remote/deliveries.ts")).deliveriesCommand(),
-  "dead-letters": async () => (await import("./remote/dead-letters.ts")).deadLettersCommand(),
+  events: async () => (await import("./remote/events/command.ts")).eventsCommand(),
+  deliveries: async () => (await import("./remote/deliveries/command.ts")).deliveriesCommand(),
+  "dead-letters": async () =>
+    (await import("./remote/dead-letters/command.ts")).deadLettersCommand(),
   replay: async () => (await import("./remote/replay.ts")).replayCommand(),
   backfill: async () => (await import("./remote/backfill.ts")).backfillCommand(),
   replays: async () => (await import("./remote/replays.ts")).replaysCommand(),

@@ -4,7 +4,7 @@ import type { Client, Delivery } from "../../client/index.ts";
 import type { DeliveryFilter, DeliveryStatus } from "../../model/delivery.ts";
 import { formatTime } from "../../model/time.ts";
 import { type CommandContext, remoteAction, remoteCommand } from "./command.ts";
-import { statusOf } from "./delivery-view.ts";
+import { statusOf } from "./deliveries/view.ts";
 import { type FilterFlags, statusFlag, toFilter, withBasicFilterFlags } from "./filter.ts";
 import { toTime } from "./flag-parsers.ts";
 import { formatTimestamp } from "./format.ts";

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { LineSender } from "../../../src/cli/remote/line-sender.ts";
+import { LineSender } from "../../../src/cli/remote/send/line-sender.ts";
 import { ApiError } from "../../../src/client/index.ts";
 import { temporaryFolder } from "../../support/databases.js";
 import { sharedGateway } from "./shared-gateway.js";

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { batchesOfLines } from "../../../src/cli/remote/json-lines.ts";
+import { batchesOfLines } from "../../../src/cli/remote/send/json-lines.ts";
 import { temporaryFolder } from "../../support/databases.js";
 import { startProxy } from "./proxy.js";
 import { sharedGateway } from "./shared-gateway.js";

@@ -1,9 +1,9 @@
-import type { Attempt, Delivery, DeliveryDetail } from "../../client/index.ts";
-import type { DeliveryAction } from "../../model/delivery.ts";
-import { formatDuration } from "../../model/duration.ts";
-import { describeAction, inOrderOfTime, TRUNCATION_NOTES } from "../../model/history-text.ts";
-import { endsBeforeRequest } from "../../policy/classification.ts";
-import { type Columns, formatFields, formatTimestamp, truncate } from "./format.ts";
+import type { Attempt, Delivery, DeliveryDetail } from "../../../client/index.ts";
+import type { DeliveryAction } from "../../../model/delivery.ts";
+import { formatDuration } from "../../../model/duration.ts";
+import { describeAction, inOrderOfTime, TRUNCATION_NOTES } from "../../../model/history-text.ts";
+import { endsBeforeRequest } from "../../../policy/classification.ts";
+import { type Columns, formatFields, formatTimestamp, truncate } from "../format.ts";
 
 const MAX_BODY_LENGTH = 500;
 

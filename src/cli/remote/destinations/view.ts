@@ -1,6 +1,6 @@
-import type { Destination } from "../../client/index.ts";
-import type { LaneReport } from "../../model/status.ts";
-import { type Columns, formatFields, formatPairs, formatTimestamp, truncate } from "./format.ts";
+import type { Destination } from "../../../client/index.ts";
+import type { LaneReport } from "../../../model/status.ts";
+import { type Columns, formatFields, formatPairs, formatTimestamp, truncate } from "../format.ts";
 
 export const DESTINATION_COLUMNS: Columns<Destination> = {
   Id: ({ id }) => id,

@@ -1,10 +1,10 @@
-import type { Client } from "../../client/index.ts";
-import type { Cause, DeliveryFilter } from "../../model/delivery.ts";
-import type { CommandContext } from "./command.ts";
-import { responseTextOf } from "./delivery-view.ts";
-import { type FilterFlags, toFilter } from "./filter.ts";
-import { type Columns, pluralize, table, truncate } from "./format.ts";
-import { print, printJson } from "./output.ts";
+import type { Client } from "../../../client/index.ts";
+import type { Cause, DeliveryFilter } from "../../../model/delivery.ts";
+import type { CommandContext } from "../command.ts";
+import { responseTextOf } from "../deliveries/view.ts";
+import { type FilterFlags, toFilter } from "../filter.ts";
+import { type Columns, pluralize, table, truncate } from "../format.ts";
+import { print, printJson } from "../output.ts";
 
 /** One cause, summed over destinations. `destinationId` is the one with the most dead letters. */
 type SharedCause = Cause & { destinations: number; example?: string };

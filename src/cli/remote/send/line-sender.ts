@@ -1,9 +1,9 @@
 import { isUtf8 } from "node:buffer";
 import { setTimeout as sleep } from "node:timers/promises";
-import { ApiError, type Client, type Receipt } from "../../client/index.ts";
-import type { BatchEvent } from "../../model/event.ts";
-import { CommandError, isUnavailable } from "./errors.ts";
-import { pluralize } from "./format.ts";
+import { ApiError, type Client, type Receipt } from "../../../client/index.ts";
+import type { BatchEvent } from "../../../model/event.ts";
+import { CommandError, isUnavailable } from "../errors.ts";
+import { pluralize } from "../format.ts";
 import type { Line } from "./json-lines.ts";
 import { findFormatProblem } from "./line-format.ts";
 

@@ -1,11 +1,11 @@
 import type { z } from "zod";
-import type { EventPage, eventQuery, ListedEvent } from "../../model/event.ts";
-import type { CommandContext } from "./command.ts";
-import { EVENT_COLUMNS } from "./event-view.ts";
-import { formatCount, formatTimestamp, table } from "./format.ts";
-import { type ListFlags, MAX_PAGE_SIZE } from "./listing.ts";
-import { printNote } from "./output.ts";
-import { Progress } from "./progress.ts";
+import type { EventPage, eventQuery, ListedEvent } from "../../../model/event.ts";
+import type { CommandContext } from "../command.ts";
+import { formatCount, formatTimestamp, table } from "../format.ts";
+import { type ListFlags, MAX_PAGE_SIZE } from "../listing.ts";
+import { printNote } from "../output.ts";
+import { Progress } from "../progress.ts";
+import { EVENT_COLUMNS } from "./view.ts";
 
 /** Without `--all`, a search that has found something ends after this many calls. */
 const CALLS_ONCE_FOUND = 4;

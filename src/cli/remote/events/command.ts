@@ -1,15 +1,15 @@
 import type { Command } from "commander";
-import { type CommandContext, remoteAction, remoteCommand } from "./command.ts";
-import { type ConfirmationFlags, confirm, withYesFlag } from "./confirmation.ts";
-import { DELIVERY_COLUMNS } from "./delivery-view.ts";
-import { CommandError } from "./errors.ts";
-import { searchEvents } from "./event-search.ts";
-import { describeEvent, EVENT_COLUMNS } from "./event-view.ts";
-import { withTimeFlags } from "./filter.ts";
-import { singleValue } from "./flag-parsers.ts";
-import { table } from "./format.ts";
-import { type ListFlags, limitFlag, printList } from "./listing.ts";
-import { printBytes } from "./output.ts";
+import { type CommandContext, remoteAction, remoteCommand } from "../command.ts";
+import { type ConfirmationFlags, confirm, withYesFlag } from "../confirmation.ts";
+import { DELIVERY_COLUMNS } from "../deliveries/view.ts";
+import { CommandError } from "../errors.ts";
+import { withTimeFlags } from "../filter.ts";
+import { singleValue } from "../flag-parsers.ts";
+import { table } from "../format.ts";
+import { type ListFlags, limitFlag, printList } from "../listing.ts";
+import { printBytes } from "../output.ts";
+import { searchEvents } from "./search.ts";
+import { describeEvent, EVENT_COLUMNS } from "./view.ts";
 
 const EXAMPLES = `
 Examples:

@@ -1,12 +1,12 @@
 import type { Command } from "commander";
-import { cancelMatches } from "./bulk-cancel.ts";
-import { type CommandContext, remoteAction, remoteCommand } from "./command.ts";
-import { withConfirmationFlags } from "./confirmation.ts";
-import { exportDeadLetters } from "./dead-letter-export.ts";
-import { summarise } from "./dead-letter-summary.ts";
-import { DELIVERY_COLUMNS } from "./delivery-view.ts";
-import { type FilterFlags, toFilter, withFilterFlags } from "./filter.ts";
-import { type ListFlags, limitFlag, printList } from "./listing.ts";
+import { type CommandContext, remoteAction, remoteCommand } from "../command.ts";
+import { withConfirmationFlags } from "../confirmation.ts";
+import { cancelMatches } from "../deliveries/bulk-cancel.ts";
+import { DELIVERY_COLUMNS } from "../deliveries/view.ts";
+import { type FilterFlags, toFilter, withFilterFlags } from "../filter.ts";
+import { type ListFlags, limitFlag, printList } from "../listing.ts";
+import { exportDeadLetters } from "./export.ts";
+import { summarise } from "./summary.ts";
 
 const EXAMPLES = `
 Examples:

@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Command } from "commander";
-import type { Client, DeliveryDetail } from "../../client/index.ts";
-import { type CommandContext, remoteAction } from "./command.ts";
-import { describeDelivery } from "./delivery-view.ts";
-import { CommandError, EXIT } from "./errors.ts";
-import { readSecret } from "./input.ts";
-import { print, printJson, printNote } from "./output.ts";
-import { POLL_MS } from "./polling.ts";
+import type { Client, DeliveryDetail } from "../../../client/index.ts";
+import { type CommandContext, remoteAction } from "../command.ts";
+import { describeDelivery } from "../deliveries/view.ts";
+import { CommandError, EXIT } from "../errors.ts";
+import { readSecret } from "../input.ts";
+import { print, printJson, printNote } from "../output.ts";
+import { POLL_MS } from "../polling.ts";
 
 /**
  * How long `test` waits for its delivery to leave the queue. Once the request has started, the

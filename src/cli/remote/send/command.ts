@@ -1,11 +1,11 @@
 import { buffer } from "node:stream/consumers";
 import type { Command } from "commander";
-import { type CommandContext, remoteAction, remoteCommand } from "./command.ts";
-import { CommandError } from "./errors.ts";
-import { toCount, toList } from "./flag-parsers.ts";
-import { pluralize } from "./format.ts";
-import { chunksOf, STANDARD_INPUT } from "./input.ts";
-import { printNote } from "./output.ts";
+import { type CommandContext, remoteAction, remoteCommand } from "../command.ts";
+import { CommandError } from "../errors.ts";
+import { toCount, toList } from "../flag-parsers.ts";
+import { pluralize } from "../format.ts";
+import { chunksOf, STANDARD_INPUT } from "../input.ts";
+import { printNote } from "../output.ts";
 import { sendLines } from "./send-lines.ts";
 
 const EXAMPLES = `

@@ -1,4 +1,4 @@
-import { MEGABYTE } from "../../model/size.ts";
+import { MEGABYTE } from "../../../model/size.ts";
 
 export interface Line {
   /** The line number, starting at 1. */

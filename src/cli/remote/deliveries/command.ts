@@ -1,13 +1,13 @@
 import type { Command } from "commander";
-import type { DeliveryStatus } from "../../model/delivery.ts";
+import type { DeliveryStatus } from "../../../model/delivery.ts";
+import { type CommandContext, remoteAction, remoteCommand } from "../command.ts";
+import { withConfirmationFlags } from "../confirmation.ts";
+import { type FilterFlags, statusFlag, toFilter, withFilterFlags } from "../filter.ts";
+import { toCount } from "../flag-parsers.ts";
+import { type ListFlags, limitFlag, printList } from "../listing.ts";
 import { cancelMatches } from "./bulk-cancel.ts";
-import { type CommandContext, remoteAction, remoteCommand } from "./command.ts";
-import { withConfirmationFlags } from "./confirmation.ts";
-import { printCurl } from "./delivery-curl.ts";
-import { DELIVERY_COLUMNS, describeDelivery } from "./delivery-view.ts";
-import { type FilterFlags, statusFlag, toFilter, withFilterFlags } from "./filter.ts";
-import { toCount } from "./flag-parsers.ts";
-import { type ListFlags, limitFlag, printList } from "./listing.ts";
+import { printCurl } from "./curl.ts";
+import { DELIVERY_COLUMNS, describeDelivery } from "./view.ts";
 
 const EXAMPLES = `
 Examples:

@@ -1,6 +1,6 @@
-import type { Event, ListedEvent } from "../../model/event.ts";
-import { formatSize } from "../../model/size.ts";
-import { type Columns, formatFields, formatTimestamp, truncate } from "./format.ts";
+import type { Event, ListedEvent } from "../../../model/event.ts";
+import { formatSize } from "../../../model/size.ts";
+import { type Columns, formatFields, formatTimestamp, truncate } from "../format.ts";
 
 export const EVENT_COLUMNS: Columns<ListedEvent> = {
   Id: ({ id }) => id,

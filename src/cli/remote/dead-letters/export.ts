@@ -1,12 +1,12 @@
 import { isUtf8 } from "node:buffer";
-import { ignoreNotFound } from "../../client/errors.ts";
-import type { Client, Delivery } from "../../client/index.ts";
-import type { CommandContext } from "./command.ts";
-import { CommandError, toCommandError } from "./errors.ts";
-import { type FilterFlags, toFilter } from "./filter.ts";
-import { formatCount, pluralize } from "./format.ts";
-import { print, printNote } from "./output.ts";
-import { Progress } from "./progress.ts";
+import { ignoreNotFound } from "../../../client/errors.ts";
+import type { Client, Delivery } from "../../../client/index.ts";
+import type { CommandContext } from "../command.ts";
+import { CommandError, toCommandError } from "../errors.ts";
+import { type FilterFlags, toFilter } from "../filter.ts";
+import { formatCount, pluralize } from "../format.ts";
+import { print, printNote } from "../output.ts";
+import { Progress } from "../progress.ts";
 
 /** How many dead letters are fetched at once, and so the most payloads held in memory. */
 const READ_AHEAD = 8;

@@ -1,13 +1,13 @@
 import { stat } from "node:fs/promises";
-import type { CommandContext } from "./command.ts";
-import { CommandError, EXIT, toCommandError } from "./errors.ts";
-import { formatCount, pluralize } from "./format.ts";
-import { chunksOf } from "./input.ts";
+import type { CommandContext } from "../command.ts";
+import { CommandError, EXIT, toCommandError } from "../errors.ts";
+import { formatCount, pluralize } from "../format.ts";
+import { chunksOf } from "../input.ts";
+import { printJson, printNote, withInterruptMessage } from "../output.ts";
+import { Progress } from "../progress.ts";
 import { batchesOfLines, type Line } from "./json-lines.ts";
 import { findFormatProblem } from "./line-format.ts";
 import { type CommonFields, LineSender } from "./line-sender.ts";
-import { printJson, printNote, withInterruptMessage } from "./output.ts";
-import { Progress } from "./progress.ts";
 
 /**
  * Runs `send --lines`: sends each line of a JSON Lines file as an event, and reports the result.

@@ -1,9 +1,9 @@
-import { isNotFound } from "../../client/errors.ts";
-import type { Client, Destination, Source } from "../../client/index.ts";
-import { formatDuration } from "../../model/duration.ts";
-import type { Status } from "../../model/status.ts";
-import { stateOf } from "./destination-view.ts";
-import { type Columns, formatCount, table, truncate } from "./format.ts";
+import { isNotFound } from "../../../client/errors.ts";
+import type { Client, Destination, Source } from "../../../client/index.ts";
+import { formatDuration } from "../../../model/duration.ts";
+import type { Status } from "../../../model/status.ts";
+import { stateOf } from "../destinations/view.ts";
+import { type Columns, formatCount, table, truncate } from "../format.ts";
 
 const MAX_OF_EACH = 10;
 

@@ -1,10 +1,10 @@
 import { text } from "node:stream/consumers";
 import { type Command, InvalidArgumentError } from "commander";
-import type { DestinationInput } from "../../client/index.ts";
-import { findHeaderName } from "../../model/header-names.ts";
-import { toStatusList } from "../status-list.ts";
-import { toCount, toList, toObject, toRate } from "./flag-parsers.ts";
-import { chunksOf, readSecret } from "./input.ts";
+import type { DestinationInput } from "../../../client/index.ts";
+import { findHeaderName } from "../../../model/header-names.ts";
+import { toStatusList } from "../../status-list.ts";
+import { toCount, toList, toObject, toRate } from "../flag-parsers.ts";
+import { chunksOf, readSecret } from "../input.ts";
 
 type Fields = Omit<DestinationInput, "url">;
 

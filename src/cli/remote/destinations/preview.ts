@@ -1,10 +1,10 @@
 import { text } from "node:stream/consumers";
 import type { Command } from "commander";
-import { printable } from "../../model/errors.ts";
-import { type CommandContext, remoteAction } from "./command.ts";
-import { CommandError, EXIT } from "./errors.ts";
-import { chunksOf } from "./input.ts";
-import { printNote } from "./output.ts";
+import { printable } from "../../../model/errors.ts";
+import { type CommandContext, remoteAction } from "../command.ts";
+import { CommandError, EXIT } from "../errors.ts";
+import { chunksOf } from "../input.ts";
+import { printNote } from "../output.ts";
 
 interface Flags {
   filter?: string;

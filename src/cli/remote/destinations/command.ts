@@ -1,16 +1,16 @@
 import type { Command } from "commander";
-import type { Destination, DestinationStatus } from "../../model/destination.ts";
-import { type CommandContext, remoteAction, remoteCommand } from "./command.ts";
-import { withYesFlag } from "./confirmation.ts";
-import { deleteDestination } from "./delete-destination.ts";
-import { addDestinationActions } from "./destination-actions.ts";
-import { type DestinationFlags, toFields, withDestinationFlags } from "./destination-flags.ts";
-import { DESTINATION_COLUMNS, describeDestination } from "./destination-view.ts";
-import { CommandError } from "./errors.ts";
-import { statusFlag } from "./filter.ts";
-import { type ListFlags, limitFlag, printList } from "./listing.ts";
-import { printNote } from "./output.ts";
+import type { Destination, DestinationStatus } from "../../../model/destination.ts";
+import { type CommandContext, remoteAction, remoteCommand } from "../command.ts";
+import { withYesFlag } from "../confirmation.ts";
+import { CommandError } from "../errors.ts";
+import { statusFlag } from "../filter.ts";
+import { type ListFlags, limitFlag, printList } from "../listing.ts";
+import { printNote } from "../output.ts";
+import { addDestinationActions } from "./actions.ts";
+import { deleteDestination } from "./delete.ts";
+import { type DestinationFlags, toFields, withDestinationFlags } from "./flags.ts";
 import { addPreview } from "./preview.ts";
+import { DESTINATION_COLUMNS, describeDestination } from "./view.ts";
 
 const EXAMPLES = `
 Examples:

@@ -1,7 +1,7 @@
-import type { CommandContext } from "./command.ts";
-import { type ConfirmationFlags, confirm } from "./confirmation.ts";
-import { pluralize } from "./format.ts";
-import { printNote } from "./output.ts";
+import type { CommandContext } from "../command.ts";
+import { type ConfirmationFlags, confirm } from "../confirmation.ts";
+import { pluralize } from "../format.ts";
+import { printNote } from "../output.ts";
 
 type Flags = ConfirmationFlags & { discardDeadLetters?: boolean };
 

@@ -1,8 +1,8 @@
-import { remoteAction } from "./command.ts";
-import { type ConfirmationFlags, confirm } from "./confirmation.ts";
-import { type FilterFlags, limitToNow, toFilter } from "./filter.ts";
-import { pluralize } from "./format.ts";
-import { CANCEL_WORDS, describeJob, followJob } from "./job-progress.ts";
+import { remoteAction } from "../command.ts";
+import { type ConfirmationFlags, confirm } from "../confirmation.ts";
+import { type FilterFlags, limitToNow, toFilter } from "../filter.ts";
+import { pluralize } from "../format.ts";
+import { CANCEL_WORDS, describeJob, followJob } from "../job-progress.ts";
 
 /** The action that discards dead letters, or cancels pending deliveries, by filter. */
 export function cancelMatches(status: keyof typeof CANCEL_WORDS) {

@@ -1,10 +1,10 @@
-import { needsPayload, toCurl } from "../../model/curl.ts";
-import { MASK } from "../../model/mask.ts";
-import { endsBeforeRequest } from "../../policy/classification.ts";
-import type { CommandContext } from "./command.ts";
-import { CommandError } from "./errors.ts";
-import { pluralize } from "./format.ts";
-import { printNote } from "./output.ts";
+import { needsPayload, toCurl } from "../../../model/curl.ts";
+import { MASK } from "../../../model/mask.ts";
+import { endsBeforeRequest } from "../../../policy/classification.ts";
+import type { CommandContext } from "../command.ts";
+import { CommandError } from "../errors.ts";
+import { pluralize } from "../format.ts";
+import { printNote } from "../output.ts";
 
 /** Prints one attempt's request as a curl command: the last, unless `--attempt` names another. */
 export async function printCurl(
