@@ -2,7 +2,7 @@ import type { Destination } from "../model/destination.ts";
 import type { DeliveryListingFilter, Listed, Range } from "../model/listing.ts";
 import type { StoredDestination } from "../operations/destinations/destinations.ts";
 import type { Store } from "../operations/store.ts";
-import { toView } from "./destination-draft.ts";
+import { toView } from "./destinations/destination-draft.ts";
 import type { Configuration } from "./options.ts";
 
 /** Lookups by a second name, and lists that page in both directions. The caller validates. */

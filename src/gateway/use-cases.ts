@@ -4,7 +4,7 @@ import type { TenantInput } from "../model/tenant.ts";
 import type { Store } from "../operations/store.ts";
 import { AuditLog } from "./audit-log.ts";
 import { Deliveries } from "./deliveries.ts";
-import { Destinations } from "./destinations.ts";
+import { Destinations } from "./destinations/destinations.ts";
 import type { EventBatcher } from "./event-batcher.ts";
 import { createEventType, EventTypes, putEventType } from "./event-types.ts";
 import { Events } from "./events.ts";

@@ -1,25 +1,29 @@
 import type { z } from "zod";
-import { type Destination, destinationInput, type destinationPatch } from "../model/destination.ts";
-import { assertCoherent, effectiveSettings } from "../model/effective-settings.ts";
-import { invalidRequest, quote, ReknockError } from "../model/errors.ts";
-import { findHeaderName } from "../model/header-names.ts";
-import { mergePatch } from "../model/merge-patch.ts";
-import { ownRetryOf } from "../model/preset-edit.ts";
-import type { Principal } from "../model/principal.ts";
-import type { Settings } from "../model/settings.ts";
-import { patchSettings, toSettings } from "../model/settings-edit.ts";
-import type { Signing } from "../model/signing.ts";
-import { viewOfTarget } from "../model/target-view.ts";
-import { formatTime } from "../model/time.ts";
-import { subscriptionOf } from "../model/topics.ts";
-import { parse } from "../model/validation.ts";
-import { tenantToWrite } from "../operations/access/confinement.ts";
+import {
+  type Destination,
+  destinationInput,
+  type destinationPatch,
+} from "../../model/destination.ts";
+import { assertCoherent, effectiveSettings } from "../../model/effective-settings.ts";
+import { invalidRequest, quote, ReknockError } from "../../model/errors.ts";
+import { findHeaderName } from "../../model/header-names.ts";
+import { mergePatch } from "../../model/merge-patch.ts";
+import { ownRetryOf } from "../../model/preset-edit.ts";
+import type { Principal } from "../../model/principal.ts";
+import type { Settings } from "../../model/settings.ts";
+import { patchSettings, toSettings } from "../../model/settings-edit.ts";
+import type { Signing } from "../../model/signing.ts";
+import { viewOfTarget } from "../../model/target-view.ts";
+import { formatTime } from "../../model/time.ts";
+import { subscriptionOf } from "../../model/topics.ts";
+import { parse } from "../../model/validation.ts";
+import { tenantToWrite } from "../../operations/access/confinement.ts";
 import type {
   DestinationDraft,
   StoredDestination,
-} from "../operations/destinations/destinations.ts";
-import type { Configuration } from "./options.ts";
-import { assertNotChanged } from "./read-only-fields.ts";
+} from "../../operations/destinations/destinations.ts";
+import type { Configuration } from "../options.ts";
+import { assertNotChanged } from "../read-only-fields.ts";
 import { toTarget } from "./target-draft.ts";
 
 type Input = z.output<typeof destinationInput>;

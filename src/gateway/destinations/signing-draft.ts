@@ -1,16 +1,16 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Secret, Target } from "../model/destination.ts";
-import { invalidField, quote } from "../model/errors.ts";
-import { findHeaderName } from "../model/header-names.ts";
-import { rotated, withSecret } from "../model/keyring.ts";
+import type { Secret, Target } from "../../model/destination.ts";
+import { invalidField, quote } from "../../model/errors.ts";
+import { findHeaderName } from "../../model/header-names.ts";
+import { rotated, withSecret } from "../../model/keyring.ts";
 import {
   problemOfSecret,
   RECIPE_DEFAULTS,
   type Signing,
   type StoredSigning,
-} from "../model/signing.ts";
-import { newPrivateKey, publicKeyOf } from "../signing/ed25519.ts";
-import { HMAC_PRESETS } from "../signing/presets.ts";
+} from "../../model/signing.ts";
+import { newPrivateKey, publicKeyOf } from "../../signing/ed25519.ts";
+import { HMAC_PRESETS } from "../../signing/presets.ts";
 import { unmaskValue } from "./masking.ts";
 
 const SVIX_HEADERS = ["svix-id", "svix-timestamp", "svix-signature"];

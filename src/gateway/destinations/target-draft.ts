@@ -1,14 +1,17 @@
 import type { z } from "zod";
-import type { destinationInput, Target } from "../model/destination.ts";
-import { invalidField } from "../model/errors.ts";
-import { findHeaderName } from "../model/header-names.ts";
-import { withSecret } from "../model/keyring.ts";
-import { MASK } from "../model/mask.ts";
-import type { Auth, StoredAuth } from "../model/receiver-access.ts";
-import { hasUnescapedCredentials, UNESCAPED_CREDENTIALS } from "../model/unescaped-credentials.ts";
-import { requestTargetOf } from "../model/url-text.ts";
-import { assertPermittedHost, type Network } from "../outbound/address-guard.ts";
-import { newSecret } from "../signing/standard-webhooks.ts";
+import type { destinationInput, Target } from "../../model/destination.ts";
+import { invalidField } from "../../model/errors.ts";
+import { findHeaderName } from "../../model/header-names.ts";
+import { withSecret } from "../../model/keyring.ts";
+import { MASK } from "../../model/mask.ts";
+import type { Auth, StoredAuth } from "../../model/receiver-access.ts";
+import {
+  hasUnescapedCredentials,
+  UNESCAPED_CREDENTIALS,
+} from "../../model/unescaped-credentials.ts";
+import { requestTargetOf } from "../../model/url-text.ts";
+import { assertPermittedHost, type Network } from "../../outbound/address-guard.ts";
+import { newSecret } from "../../signing/standard-webhooks.ts";
 import { unmask, unmaskForTenant, unmaskValue } from "./masking.ts";
 import { assertNoSharedHeader, headerNamesOf, toStoredSigning } from "./signing-draft.ts";
 import { toStoredTls } from "./tls-draft.ts";

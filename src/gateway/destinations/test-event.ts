@@ -1,9 +1,9 @@
-import { invalidField, quote } from "../model/errors.ts";
-import type { EventInput } from "../model/event.ts";
-import { scanJson } from "../model/json/scanner.ts";
-import { runInSteps } from "../model/steps.ts";
-import { TEST_EVENT_TYPE } from "../model/topics.ts";
-import type { Store } from "../operations/store.ts";
+import { invalidField, quote } from "../../model/errors.ts";
+import type { EventInput } from "../../model/event.ts";
+import { scanJson } from "../../model/json/scanner.ts";
+import { runInSteps } from "../../model/steps.ts";
+import { TEST_EVENT_TYPE } from "../../model/topics.ts";
+import type { Store } from "../../operations/store.ts";
 
 /** The catalogue's example of a type or, without one, the gateway's own test event. */
 export async function testEventOf(

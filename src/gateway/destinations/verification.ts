@@ -1,9 +1,9 @@
-import type { Target } from "../model/destination.ts";
-import { STANDARD_VERIFICATION, type Verification } from "../model/retry-policy.ts";
-import type { StoredSigning } from "../model/signing.ts";
-import { publicKeyOf } from "../signing/ed25519.ts";
-import { HMAC_PRESETS } from "../signing/presets.ts";
-import { carriesSeveralSignatures, type HeaderScheme } from "../signing/signature-headers.ts";
+import type { Target } from "../../model/destination.ts";
+import { STANDARD_VERIFICATION, type Verification } from "../../model/retry-policy.ts";
+import type { StoredSigning } from "../../model/signing.ts";
+import { publicKeyOf } from "../../signing/ed25519.ts";
+import { HMAC_PRESETS } from "../../signing/presets.ts";
+import { carriesSeveralSignatures, type HeaderScheme } from "../../signing/signature-headers.ts";
 
 // How a receiver checks a destination's requests. It is written from the description that signs
 // them, so the two cannot disagree. Code is between backticks, as in Markdown.

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
-import { MAX_QUICK_BACKLOG } from "../operations/destinations/health.ts";
-import type { Store } from "../operations/store.ts";
+import { MAX_QUICK_BACKLOG } from "../../operations/destinations/health.ts";
+import type { Store } from "../../operations/store.ts";
 
 const MAX_CACHED_COUNTS = 1000;
 /** Five seconds for a million deliveries. */

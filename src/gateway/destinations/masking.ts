@@ -1,7 +1,7 @@
-import { invalidField } from "../model/errors.ts";
-import { findHeaderName } from "../model/header-names.ts";
-import { type Credentials, MASK, secretPartOf } from "../model/mask.ts";
-import { withCredentialsOf } from "../model/url-text.ts";
+import { invalidField } from "../../model/errors.ts";
+import { findHeaderName } from "../../model/header-names.ts";
+import { type Credentials, MASK, secretPartOf } from "../../model/mask.ts";
+import { withCredentialsOf } from "../../model/url-text.ts";
 
 const NO_STORED_VALUE =
   "is masked, and there is no stored value for it to stand for. Give the real value";

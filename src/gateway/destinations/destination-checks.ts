@@ -1,8 +1,8 @@
-import { loadExpressions } from "../expressions/load.ts";
-import { invalidField, quote } from "../model/errors.ts";
-import { isInbound } from "../model/source.ts";
-import type { DestinationDraft } from "../operations/destinations/destinations.ts";
-import type { Store } from "../operations/store.ts";
+import { loadExpressions } from "../../expressions/load.ts";
+import { invalidField, quote } from "../../model/errors.ts";
+import { isInbound } from "../../model/source.ts";
+import type { DestinationDraft } from "../../operations/destinations/destinations.ts";
+import type { Store } from "../../operations/store.ts";
 
 /** The checks of a destination that need the database, or the expression language. */
 export async function assertSavable(

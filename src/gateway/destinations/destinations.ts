@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import type { Total } from "../model/delivery.ts";
+import type { Total } from "../../model/delivery.ts";
 import {
   type CreatedDestination,
   type Destination,
@@ -14,39 +14,43 @@ import {
   type Secret,
   type Transition,
   testInput,
-} from "../model/destination.ts";
-import { parseDuration } from "../model/duration.ts";
-import { effectiveSettings } from "../model/effective-settings.ts";
-import { notFound } from "../model/errors.ts";
-import type { Receipt } from "../model/event.ts";
-import { ownId } from "../model/fields.ts";
-import { type IdempotencyOptions, type RequestKey, toRequestKey } from "../model/idempotency.ts";
-import { newId } from "../model/ids.ts";
-import { rotated } from "../model/keyring.ts";
-import { mask } from "../model/mask.ts";
-import { type Page, pageQuery } from "../model/page.ts";
-import { isRetrySentBack } from "../model/preset-edit.ts";
-import { type BackfillInput, backfillInput, type Replay } from "../model/replay.ts";
-import { describeRetryPolicy, type RetryPolicy } from "../model/retry-policy.ts";
-import type { Settings, SettingsLayers } from "../model/settings.ts";
-import { toSettings } from "../model/settings-edit.ts";
-import type { LaneReport } from "../model/status.ts";
-import { parse, parseId } from "../model/validation.ts";
-import { assertMaySet, assertUnconfined, tenantToWrite } from "../operations/access/confinement.ts";
+} from "../../model/destination.ts";
+import { parseDuration } from "../../model/duration.ts";
+import { effectiveSettings } from "../../model/effective-settings.ts";
+import { notFound } from "../../model/errors.ts";
+import type { Receipt } from "../../model/event.ts";
+import { ownId } from "../../model/fields.ts";
+import { type IdempotencyOptions, type RequestKey, toRequestKey } from "../../model/idempotency.ts";
+import { newId } from "../../model/ids.ts";
+import { rotated } from "../../model/keyring.ts";
+import { mask } from "../../model/mask.ts";
+import { type Page, pageQuery } from "../../model/page.ts";
+import { isRetrySentBack } from "../../model/preset-edit.ts";
+import { type BackfillInput, backfillInput, type Replay } from "../../model/replay.ts";
+import { describeRetryPolicy, type RetryPolicy } from "../../model/retry-policy.ts";
+import type { Settings, SettingsLayers } from "../../model/settings.ts";
+import { toSettings } from "../../model/settings-edit.ts";
+import type { LaneReport } from "../../model/status.ts";
+import { parse, parseId } from "../../model/validation.ts";
+import {
+  assertMaySet,
+  assertUnconfined,
+  tenantToWrite,
+} from "../../operations/access/confinement.ts";
 import type {
   DestinationDraft,
   StoredDestination,
   UpdateAction,
-} from "../operations/destinations/destinations.ts";
-import type { Store } from "../operations/store.ts";
-import { newSecret } from "../signing/standard-webhooks.ts";
+} from "../../operations/destinations/destinations.ts";
+import type { Store } from "../../operations/store.ts";
+import { newSecret } from "../../signing/standard-webhooks.ts";
+import type { Events } from "../events.ts";
+import type { Configuration } from "../options.ts";
+import { requestedId } from "../read-only-fields.ts";
+import { startReplay } from "../replays.ts";
 import { BacklogCounts } from "./backlog-counts.ts";
 import { assertSavable } from "./destination-checks.ts";
 import { applyPatch, toDraft, toView } from "./destination-draft.ts";
-import type { Events } from "./events.ts";
-import type { Configuration } from "./options.ts";
-import { requestedId } from "./read-only-fields.ts";
-import { startReplay } from "./replays.ts";
 import { rotateSigning, secretsOf } from "./signing-draft.ts";
 import { testEventOf } from "./test-event.ts";
 import { describeVerification } from "./verification.ts";

@@ -1,9 +1,9 @@
 import { createPrivateKey, type KeyObject, X509Certificate } from "node:crypto";
 import { createSecureContext } from "node:tls";
 import type { z } from "zod";
-import { invalidField, messageOf } from "../model/errors.ts";
-import type { Tls, tlsInput } from "../model/receiver-access.ts";
-import { formatTime } from "../model/time.ts";
+import { invalidField, messageOf } from "../../model/errors.ts";
+import type { Tls, tlsInput } from "../../model/receiver-access.ts";
+import { formatTime } from "../../model/time.ts";
 import { unmaskValue } from "./masking.ts";
 
 const PEM_BLOCK = /-----BEGIN ([A-Z\d ]+)-----([^-]*)-----END \1-----/g;
