@@ -46,12 +46,10 @@ import {
   retryDestination,
 } from "./destinations/actions.ts";
 import {
-  createDestination,
   findDestination,
   listDestinations,
   listTransitions,
   revealTarget,
-  updateDestination,
 } from "./destinations/destinations.ts";
 import {
   createEventType,
@@ -61,6 +59,7 @@ import {
   putEventType,
 } from "./destinations/event-types.ts";
 import { countBacklogOf } from "./destinations/health.ts";
+import { createDestination, updateDestination } from "./destinations/save-destination.ts";
 import { findLanesWithoutHealth, seedHealth } from "./destinations/seed-health.ts";
 import { acceptAndDispatch } from "./dispatch/accept-and-dispatch.ts";
 import { findLaneTenants } from "./dispatch/lane-tenants.ts";

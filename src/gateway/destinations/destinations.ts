@@ -5,11 +5,9 @@ import {
   type Destination,
   type DestinationInput,
   type DestinationPatch,
-  type DestinationStatus,
   destinationInput,
   destinationPatch,
   destinationQuery,
-  initialStatus,
   rotationInput,
   type Secret,
   type Transition,
@@ -20,7 +18,7 @@ import { effectiveSettings } from "../../model/effective-settings.ts";
 import { notFound } from "../../model/errors.ts";
 import type { Receipt } from "../../model/event.ts";
 import { ownId } from "../../model/fields.ts";
-import { type IdempotencyOptions, type RequestKey, toRequestKey } from "../../model/idempotency.ts";
+import { type IdempotencyOptions, toRequestKey } from "../../model/idempotency.ts";
 import { newId } from "../../model/ids.ts";
 import { rotated } from "../../model/keyring.ts";
 import { mask } from "../../model/mask.ts";
@@ -40,7 +38,6 @@ import {
 import type {
   DestinationDraft,
   StoredDestination,
-  UpdateAction,
 } from "../../operations/destinations/destinations.ts";
 import type { Store } from "../../operations/store.ts";
 import { newSecret } from "../../signing/standard-webhooks.ts";
@@ -51,6 +48,7 @@ import { startReplay } from "../replays.ts";
 import { BacklogCounts } from "./backlog-counts.ts";
 import { assertSavable } from "./destination-checks.ts";
 import { applyPatch, toDraft, toView } from "./destination-draft.ts";
+import { insertDestination, parseStatus, saveDestination } from "./save-destination.ts";
 import { rotateSigning, secretsOf } from "./signing-draft.ts";
 import { testEventOf } from "./test-event.ts";
 import { describeVerification } from "./verification.ts";
@@ -101,7 +99,12 @@ export class Destinations {
     const draft = toDraft(id, parsed, null, this.#configuration, principal, readFrom);
     await assertSavable(this.#store, draft, null);
 
-    const stored = await this.#insert(draft, parseStatus(parsed.status), requestKey);
+    const stored = await insertDestination(
+      this.#store,
+      draft,
+      parseStatus(parsed.status),
+      requestKey,
+    );
     return { ...(await this.#view(stored)), ...createdSecretsOf(stored) };
   }
 
@@ -112,7 +115,8 @@ export class Destinations {
     const { principal } = this.#store;
     const readFrom = await this.#findReadFrom(parsed, id);
 
-    const stored = await this.#save(
+    const stored = await saveDestination(
+      this.#store,
       id,
       (before) => toDraft(id, parsed, before, this.#configuration, principal, readFrom),
       { status: parsed.status },
@@ -127,7 +131,7 @@ export class Destinations {
     const { principal } = this.#store;
     assertMaySet(principal, patch);
 
-    const stored = await this.#save(parseId(id), (before) => {
+    const stored = await saveDestination(this.#store, parseId(id), (before) => {
       if (!before) throw notFound("destination", id);
       const readFrom = isRetrySentBack(patch) ? before : null;
       const patched = applyPatch(before, patch);
@@ -233,7 +237,7 @@ export class Destinations {
       const signing = rotateSigning(before.target.signing, parsed.signingSecret, overlapMs, now);
       return { ...before, target: { ...before.target, ...keyring, signing } };
     }
-    const { target } = await this.#save(parseId(id), rotate, {
+    const { target } = await saveDestination(this.#store, parseId(id), rotate, {
       action: "destination.rotate-secret",
       requestKey,
     });
@@ -281,40 +285,6 @@ export class Destinations {
     return parse(ownId, id, { subject: "id" });
   }
 
-  /** Creates the destination, under a generated id if its own is in use. */
-  async #insert(
-    draft: DestinationDraft,
-    status: DestinationStatus,
-    requestKey: RequestKey | null,
-  ): Promise<StoredDestination> {
-    const stored = await this.#store.createDestination(draft, status, requestKey);
-    return stored ?? this.#insert({ ...draft, id: newId("dst", Date.now()) }, status, requestKey);
-  }
-
-  /**
-   * Reads, changes and writes, and retries if another writer changed the destination in between.
-   */
-  async #save(
-    id: string,
-    draftFrom: (before: StoredDestination | null) => DestinationDraft,
-    options: { status?: unknown; action?: UpdateAction; requestKey?: RequestKey | null } = {},
-  ): Promise<StoredDestination> {
-    const { status, action = "destination.update", requestKey = null } = options;
-    const before = await this.#store.findDestination(id);
-    const draft = draftFrom(before);
-    await assertSavable(this.#store, draft, before);
-    const saved = before
-      ? await this.#store.updateDestination(draft, before, { action, requestKey })
-      : await this.#store.createDestination(draft, parseStatus(status), requestKey);
-    if (saved) return saved;
-
-    // An id that is taken and yet not visible is another tenant's.
-    const mayBeAnothers = !before && this.#store.principal.tenant !== null;
-    if (mayBeAnothers && !(await this.#store.findDestination(id)))
-      throw notFound("destination", id);
-    return this.#save(id, draftFrom, options);
-  }
-
   async #find(id: string): Promise<StoredDestination> {
     const stored = await this.#store.findDestination(parseId(id));
     if (!stored) throw notFound("destination", id);
@@ -331,10 +301,6 @@ export class Destinations {
 function createdSecretsOf({ target }: StoredDestination): Secret {
   const { signingSecret: _, ...generated } = secretsOf(target);
   return generated;
-}
-
-function parseStatus(given: unknown): DestinationStatus {
-  return parse(initialStatus, given, { subject: "status" });
 }
 
 /** What tells one new destination from another. It is stored as a plain hash, so it has no password. */

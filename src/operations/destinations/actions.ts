@@ -9,7 +9,8 @@ import { closeBreaker, type LoadedLane, lockLane, saveLanes } from "../queue/lan
 import { recallLeasesAhead } from "../queue/recall-leases.ts";
 import { auditDestination } from "./audit.ts";
 import { recordChange } from "./changes.ts";
-import { getDestination, type StoredDestination, unsubscribe } from "./destinations.ts";
+import { getDestination, type StoredDestination } from "./destinations.ts";
+import { unsubscribe } from "./save-destination.ts";
 
 export async function pauseDestination(tx: Transaction, id: string): Promise<StoredDestination> {
   const lane = await lockLaneOf(tx, id);
