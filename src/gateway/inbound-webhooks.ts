@@ -68,6 +68,9 @@ export class InboundWebhooks {
         case "probe":
           return { receipt: null, answer: {} };
         case "handshake":
+          // Anyone may send a challenge, so it is no sign that the source's secret is right.
+          if (request.headers["webhook-challenge"])
+            return { receipt: null, answer: verdict.answer };
           return this.#answerHandshake(sourceId, verdict.answer);
         case "verified":
           return await this.#accept(source, asPost(request));

@@ -168,6 +168,7 @@ test("checks of the URL and handshakes are answered, and store nothing", async (
     "webhook-timestamp": seconds(),
     "webhook-signature": new Webhook(SECRET).sign("id-1", new Date(seconds() * 1000), "{}"),
   };
+  for (let count = 0; count < 3; count += 1) await standard.post("{}");
   for (const headers of [challenge, { ...challenge, ...signature }]) {
     const answer = await fetch(standard.url, { method: "POST", body: "{}", headers });
     expect([answer.status, answer.headers.get("webhook-challenge-response")]).toEqual([
@@ -175,6 +176,8 @@ test("checks of the URL and handshakes are answered, and store nothing", async (
       "v1,2WoO4Z1kjgoudcvk4PX/8LDD6FNJDEUHMtYqZpNx/FA=",
     ]);
   }
+  expect((await gateway.get(standard.path)).health.state).toBe("refusing");
   expect((await fetch(open.url, { method: "POST", headers: challenge })).status).toBe(200);
-  expect((await gateway.get("/v1/events")).data).toEqual([]);
+  const { data } = await gateway.get("/v1/events");
+  expect(data.filter(({ source }) => source !== "system")).toEqual([]);
 });
