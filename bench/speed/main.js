@@ -3,6 +3,7 @@ import { ENGINES } from "../support/database.js";
 import { describeMachine, watchCpuSteal } from "../support/machine.js";
 import { markdownTable } from "../support/report.js";
 import { runBenchmark } from "../support/scope.js";
+import { compareWithCommit } from "./comparison.js";
 import { diskForEachEvent } from "./disk.js";
 import { atFullRate, idle, withBacklog, withLargePayloads } from "./footprint.js";
 import { latency } from "./latency.js";
@@ -33,14 +34,16 @@ const MEASUREMENTS = {
 const command = new Command("npm run bench --")
   .description("Compares Reknock's speed with other queues', and measures its footprint.")
   .addArgument(
-    new Argument("[parts...]", "which to run; all but soak if none is named").choices([
+    new Argument("[parts...]", "which to run; all but soak and compare if none is named").choices([
       "race",
       ...Object.keys(MEASUREMENTS),
       "soak",
+      "compare",
     ]),
   )
   .addOption(new Option("--engine <name>", "only this one, outside the race").choices(ENGINES))
-  .option("--rounds <count>", "of the race", Number, 7)
+  .option("--rounds <count>", "of the race, or the comparison", Number, 7)
+  .option("--against <commit>", "to compare with", "HEAD~1")
   .option("--seconds <count>", "about how long each turn in the race is", Number, MEASURED_SECONDS)
   .option("--retention <duration>", "Reknock's, in the race")
   .option("--without <pattern>", "leave these contenders out", (text) => new RegExp(text, "i"))
@@ -56,6 +59,10 @@ const engines = options.engine ? [options.engine] : ENGINES;
 await runBenchmark(3 * HOUR_MS, async (scope) => {
   console.log(describeMachine());
   if (parts.includes("race")) console.log(`\n${await race(scope, options)}`);
+
+  if (parts.includes("compare")) {
+    console.log(`\n${await compareWithCommit(scope, engines, options)}`);
+  }
 
   const measurements = parts.flatMap((part) => MEASUREMENTS[part] ?? []);
   if (measurements.length > 0) console.log(`\n${await measureAll(scope, measurements)}`);

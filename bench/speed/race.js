@@ -45,7 +45,7 @@ async function warmUp(contender, seconds) {
 }
 
 /** Processor time is the whole machine's, without that of the load and the receiver. */
-async function measure(contender, seconds) {
+export async function measure(contender, seconds) {
   const count = await warmUp(contender, seconds);
   const usedSeconds = () =>
     readBusySeconds() - processSeconds(process.pid) - processSeconds(contender.receiver.pid);

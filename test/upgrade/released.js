@@ -6,10 +6,10 @@ import { RELEASED_COMMIT } from "../support/programs.js";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 
-/** Builds the released commit's command in an empty folder, and returns the file to run. */
-export function buildReleased(folder) {
+/** Builds the command of the release, or of another commit, in an empty folder. Returns its file. */
+export function buildReleased(folder, commit = RELEASED_COMMIT) {
   const archive = join(folder, "released.tar");
-  execFileSync("git", ["archive", "--output", archive, RELEASED_COMMIT], { cwd: ROOT });
+  execFileSync("git", ["archive", "--output", archive, commit], { cwd: ROOT });
   execFileSync("tar", ["-xf", archive], { cwd: folder });
   symlinkSync(join(ROOT, "node_modules"), join(folder, "node_modules"));
   execFileSync(join(ROOT, "node_modules/.bin/vite"), ["build"], { cwd: folder });
