@@ -2,9 +2,9 @@ import { isIP } from "node:net";
 import type { Command } from "commander";
 import ipaddr from "ipaddr.js";
 import { z } from "zod";
+import { publicUrl as publicUrlSchema } from "../gateway/options.ts";
 import { messageOf, printable, ReknockError } from "../model/errors.ts";
 import { booleanOrText, integerOrText, line } from "../model/fields.ts";
-import { url } from "../model/target-fields.ts";
 import { parse } from "../model/validation.ts";
 import { databaseSetting, errorWordingOf, setting } from "./environment.ts";
 
@@ -75,7 +75,7 @@ const serverSettings = z.looseObject({
   port: integerOrText(0, 65_535),
   host: line(255),
   dev: booleanOrText.default(false),
-  publicUrl: url.transform((text) => text.replace(/\/+$/, "")).optional(),
+  publicUrl: publicUrlSchema.optional(),
   frameOrigins: z.array(origin).default([]),
   logLevel: z.enum(LOG_LEVELS).optional(),
   allowNetwork: z.array(z.string()).default([]),

@@ -16,42 +16,28 @@ import { startHeartbeat } from "./heartbeat.ts";
 import { InboundWebhooks } from "./inbound-webhooks.ts";
 import { startKeyRotation } from "./key-rotation.ts";
 import { openConfiguredStore, prepareEncryption, type StoreDependencies } from "./open-store.ts";
-import { type Configuration, configure, type GatewayOptions } from "./options.ts";
+import type { Configuration } from "./options.ts";
 import { SourceOutcomeCounter } from "./source-outcomes.ts";
 import { parseName } from "./tenants.ts";
 import { type AllUseCases, portalPartOf, type UseCases, useCasesOf } from "./use-cases.ts";
 
-export interface Gateway extends UseCases, Pick<AllUseCases, "tenants" | "keys" | "auditLog"> {
-  /** The use cases of a portal, which see and change only what the tenant's would. */
-  confinedTo(tenant: string): UseCases;
-  /**
-   * Stores the events already submitted, lets requests in flight finish, and closes the database.
-   */
-  close(): Promise<void>;
-}
-
-/** A gateway with the parts that only the server uses. */
-export interface Runtime extends Omit<Gateway, keyof AllUseCases>, AllUseCases {
+/** A running gateway, with all that its server and `createGateway` are built on. */
+export interface Runtime extends AllUseCases {
   configuration: Configuration;
   authenticator: Authenticator;
   inboundWebhooks: InboundWebhooks;
   metrics: Metrics;
   health: Health;
   actingAs(principal: Principal): AllUseCases;
+  confinedTo(tenant: string): UseCases;
   /**
    * Stops starting deliveries. A server calls this before it drains its own requests and closes.
    */
   stopClaiming(): void;
+  close(): Promise<void>;
 }
 
 const MAX_CACHED_PRINCIPALS = 1000;
-
-/** Opens the database and starts delivering, inside this process. */
-export async function createGateway(options: GatewayOptions = {}): Promise<Gateway> {
-  const runtime = await startRuntime(configure(options));
-  const { tenants, keys, auditLog, confinedTo, close } = runtime;
-  return { ...portalPartOf(runtime), tenants, keys, auditLog, confinedTo, close };
-}
 
 export async function startRuntime(
   configuration: Configuration,

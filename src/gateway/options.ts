@@ -5,6 +5,7 @@ import { retention as retentionText, size } from "../model/fields.ts";
 import { type Logger, neverThrowing } from "../model/logger.ts";
 import { type Settings, settingsSchema } from "../model/settings.ts";
 import { parseSize } from "../model/size.ts";
+import { url } from "../model/target-fields.ts";
 import { type TenantDefaults, tenantDefaultsSchema } from "../model/tenant.ts";
 import { parse, type Wording } from "../model/validation.ts";
 import { parseNetwork } from "../outbound/address-guard.ts";
@@ -26,6 +27,8 @@ export interface GatewayOptions {
   tenantDefaults?: TenantDefaults;
   /** With `api`, events are stored for another process to send. Default: `all`. */
   role?: "all" | "api" | "worker";
+  /** Where a `reknock serve` on the same database shows the portal. Only portal links need it. */
+  publicUrl?: string;
   /** Default: `25MB`. */
   maxPayload?: string;
   /** SQLite refuses new events below this. Default: `500MB`. */
@@ -63,6 +66,8 @@ const proxyUrl = z
   )
   .transform((text) => new URL(text));
 
+export const publicUrl = url.transform((text) => text.replace(/\/+$/, ""));
+
 const retention = retentionText.transform(parseRetention);
 
 const encryptionKey = z
@@ -84,6 +89,7 @@ const optionsSchema = z
       .transform((settings): Settings => JSON.parse(JSON.stringify(settings))),
     tenantDefaults: tenantDefaultsSchema.default({}),
     role: z.enum(["all", "api", "worker"]).default("all"),
+    publicUrl: publicUrl.optional(),
     maxPayload: size("1B", "200MB").default("25MB").transform(parseSize),
     minFreeDisk: size("0B", "1000TB").default("500MB").transform(parseSize),
     retention: retention.prefault("30d"),

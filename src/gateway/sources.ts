@@ -52,7 +52,12 @@ export class Sources {
   }
 
   /** Creates or replaces under the caller's own id, keeping a secret that is left out. */
-  async put(id: string, input: SourceInput): Promise<{ source: SourceView; isNew: boolean }> {
+  async put(id: string, input: SourceInput): Promise<SourceView> {
+    return (await this.upsert(id, input)).source;
+  }
+
+  /** Like `put`, and says whether it created, which decides the HTTP status. */
+  async upsert(id: string, input: SourceInput): Promise<{ source: SourceView; isNew: boolean }> {
     parse(ownSourceId, id, { subject: "The id" });
     const parsed = this.#parse(input);
     const stored = await this.#save(id, (before) => toSourceDraft(id, parsed, before));

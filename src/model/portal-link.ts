@@ -24,3 +24,8 @@ export const createdPortalLinkSchema = portalLinkSchema.extend({
 export type PortalLinkInput = z.input<typeof portalLinkInput>;
 export type PortalLink = z.output<typeof portalLinkSchema>;
 export type CreatedPortalLink = z.output<typeof createdPortalLinkSchema>;
+
+/** The token goes in the fragment, which browsers do not send, so it reaches no server's log. */
+export function portalUrl(publicUrl: string, token: string): string {
+  return `${publicUrl}/#token=${token}`;
+}

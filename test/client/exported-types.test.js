@@ -11,7 +11,7 @@ const pathOf = (relative) => fileURLToPath(new URL(relative, import.meta.url));
 function typesExportedBy(file) {
   const text = readFileSync(file, "utf8");
   const listed = [...text.matchAll(/^export type \{(.*?)\}/gms)].flatMap(([, list]) =>
-    list.match(/\w+/g),
+    list.match(/\w+(?=\s*(,|$))/g),
   );
   const passedOn = [...text.matchAll(/^export type \* from "(.*)\.\w+"/gm)].flatMap(([, path]) =>
     typesExportedBy(join(dirname(file), `${path}.d.ts`)),
@@ -34,7 +34,7 @@ test("every type that a method of the client or of an embedded gateway uses is e
 
   const checks = [
     ["client", "../../dist/client/index", "api.Client"],
-    ["gateway", "../../dist/index", 'ReturnType<api.Gateway["confinedTo"]>'],
+    ["gateway", "../../dist/index", 'Omit<api.Gateway, "confinedTo" | "receive">'],
   ].map(([name, entry, methods]) => {
     const names = typesExportedBy(pathOf(`${entry}.d.ts`));
     const types = names.flatMap((one) => INSTANCES[one] ?? `api.${one}`);

@@ -1,6 +1,6 @@
 import { randomInt } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Gateway } from "../../gateway/gateway.ts";
+import type { UseCases } from "../../gateway/use-cases.ts";
 import type { EventInput } from "../../model/event.ts";
 import type { DemoClock } from "./clock.ts";
 import { DEMO_DESTINATIONS, type DemoDestination, HEALTHY_ID } from "./destinations.ts";
@@ -11,7 +11,7 @@ const BACKLOG_POLL_MS = 40;
 const TICK_MS = 500;
 
 /** Generates the history: sends events and advances the clock until it reaches the present. */
-export async function sendHistory(gateway: Gateway, clock: DemoClock, signal: AbortSignal) {
+export async function sendHistory(gateway: UseCases, clock: DemoClock, signal: AbortSignal) {
   while (clock.liveMs < 0 && !signal.aborted) {
     await sendTraffic(gateway, CLOCK_STEP_MS);
     do await sleep(BACKLOG_POLL_MS);
@@ -23,7 +23,7 @@ export async function sendHistory(gateway: Gateway, clock: DemoClock, signal: Ab
   await gateway.events.sendBatch(unrouted.map((type) => randomEvent(type, "agency")));
 }
 
-export async function sendLive(gateway: Gateway, signal: AbortSignal): Promise<void> {
+export async function sendLive(gateway: UseCases, signal: AbortSignal): Promise<void> {
   while (!signal.aborted) {
     await sendTraffic(gateway, TICK_MS);
     await sleep(TICK_MS);
@@ -31,12 +31,12 @@ export async function sendLive(gateway: Gateway, signal: AbortSignal): Promise<v
 }
 
 /** Whether the healthy destination still has pending deliveries, as happens on a slow machine. */
-async function hasBacklog({ destinations }: Gateway): Promise<boolean> {
+async function hasBacklog({ destinations }: UseCases): Promise<boolean> {
   return (await destinations.lane(HEALTHY_ID)).backlog > 0;
 }
 
 /** Sends each destination the events for `ms` milliseconds of traffic. */
-async function sendTraffic({ events, destinations }: Gateway, ms: number): Promise<void> {
+async function sendTraffic({ events, destinations }: UseCases, ms: number): Promise<void> {
   async function sendTo(demoDestination: DemoDestination): Promise<void> {
     const batch = randomEvents(demoDestination, ms);
     if (batch.length === 0) return;

@@ -5,6 +5,7 @@ import {
   portalLinkInput,
   portalLinkQuery,
   portalLinkSchema,
+  portalUrl,
 } from "../../model/portal-link.ts";
 import { type Api, idParams } from "../api.ts";
 
@@ -24,8 +25,7 @@ export function portalLinkRoutes(api: Api, publicUrl: () => string): void {
     },
     async ({ gateway, body }, reply) => {
       const link = await gateway.portalLinks.create(body);
-      // The token goes in the fragment, which browsers do not send, so it reaches no server's log.
-      return reply.status(201).send({ ...link, url: `${publicUrl()}/#token=${link.token}` });
+      return reply.status(201).send({ ...link, url: portalUrl(publicUrl(), link.token) });
     },
   );
 

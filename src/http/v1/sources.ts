@@ -78,7 +78,7 @@ export function sourceRoutes(api: Api, publicUrl: () => string): void {
       },
     },
     async ({ gateway, params, body }, reply) => {
-      const { source, isNew } = await gateway.sources.put(params.id, body);
+      const { source, isNew } = await gateway.sources.upsert(params.id, body);
       return reply.status(isNew ? 201 : 200).send(withUrl(source));
     },
   );
