@@ -18,14 +18,14 @@ import { searchLargePayload } from "./large-payload-search.ts";
 interface Budget {
   events: number;
   bytes: number;
-  /** A quick call takes no rests, and leaves a large payload to the next. */
+  /** A quick call never pauses for other work, and leaves a large payload to the next call. */
   isQuick: boolean;
 }
 
 /** For a call that has matches by key to return. */
 const QUICK: Budget = { events: 300, bytes: MEGABYTE / 2, isQuick: true };
 
-/** The text may still be a key that no event has, so the first answer comes soon too. */
+/** Small, so that a search for a key that no event has is answered quickly too. */
 const FIRST: Budget = { events: 500, bytes: MEGABYTE, isQuick: false };
 const LATER: Budget = { events: 10_000, bytes: 16 * MEGABYTE, isQuick: false };
 

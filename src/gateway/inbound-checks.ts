@@ -17,7 +17,7 @@ export type Verdict =
   | { kind: "probe" }
   | { kind: "refused"; error: ReknockError };
 
-/** Room for the last 40,000 or so. */
+/** Enough to remember about the last 40,000 nonces. */
 const MAX_NONCE_CHARACTERS = 5_000_000;
 
 /** Decides what a request to a source is, and whether it may pass. */

@@ -6,7 +6,7 @@ import type { Configuration } from "./options.ts";
 
 const POLL_MS = 1000;
 
-/** A small database has moved before the process is ready. A large one does not delay the start. */
+/** Long enough to re-encrypt a small database before the start. A large one goes on afterwards. */
 const MAX_WORK_AT_START_MS = 1000;
 
 /** Moves the stored secrets to the new key, in a process that was also given the previous one. */
@@ -42,9 +42,9 @@ function rotationStep(store: Store, logger: Logger) {
     }
 
     const fields = plan.state === "waiting" ? { waitingFor: plan.waitingFor } : {};
-    const news = JSON.stringify([plan.state, fields]);
-    if (news !== lastLogged) logger.info(fields, KEY_ROTATION_TEXT[plan.state]);
-    lastLogged = news;
+    const progress = JSON.stringify([plan.state, fields]);
+    if (progress !== lastLogged) logger.info(fields, KEY_ROTATION_TEXT[plan.state]);
+    lastLogged = progress;
 
     if (plan.state === "moving") {
       const ids = await store.runKeyRotationStep(plan.step);

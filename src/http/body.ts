@@ -60,7 +60,7 @@ const ALLOCATE_AFTER_BYTES = MEGABYTE;
  * joined as they arrive. Otherwise a body sent byte by byte would take hundreds of times its size.
  * A large body of known size is copied into place as it arrives, so that it is never held twice.
  */
-export class ChunkBuffer {
+class ChunkBuffer {
   readonly #joined: Buffer[] = [];
   readonly #chunks: Buffer[] = [];
   readonly #announcedBytes: number;

@@ -6,7 +6,7 @@ export type IdPrefix =
 const STAMPS_PER_MS = 1024;
 const STAMP_LENGTH = 11;
 
-/** These ids are stored in many indexes, and knowing one opens nothing, as a source's id may. */
+/** These ids are short, because many indexes hold them. Unlike a source's id, none grants access. */
 const SHORT_IDS: ReadonlySet<IdPrefix> = new Set(["evt", "dlv", "dst"]);
 const RANDOM_LENGTH = { short: 8, long: 20 };
 const RANDOM_DIGITS = Buffer.from("0123456789abcdefghijklmnopqrstuvwxyz");

@@ -4,7 +4,7 @@ import { text } from "./fields.ts";
 import type { Keyring } from "./keyring.ts";
 import { headers } from "./target-fields.ts";
 
-export const SIGNING_PRESETS = ["github", "stripe", "shopify", "slack", "svix", "ed25519"] as const;
+const SIGNING_PRESETS = ["github", "stripe", "shopify", "slack", "svix", "ed25519"] as const;
 
 const PLACEHOLDERS = [
   "id",

@@ -17,7 +17,7 @@ import { problemOfContent, RECIPE_DEFAULTS, recipeFields } from "./signing.ts";
 import { anyHeaderName } from "./target-fields.ts";
 import { isAlertSource } from "./topics.ts";
 
-export const PROVIDER_NAMES = [
+const PROVIDER_NAMES = [
   "github",
   "stripe",
   "shopify",

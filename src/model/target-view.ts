@@ -19,7 +19,7 @@ export function viewOfTarget(target: Target): TargetView {
   };
 }
 
-export function viewOfSigning({ scheme, keyring }: StoredSigning): Signing {
+function viewOfSigning({ scheme, keyring }: StoredSigning): Signing {
   const described = typeof scheme === "string" ? { preset: scheme } : scheme;
   return keyring ? { ...described, secret: MASK } : described;
 }

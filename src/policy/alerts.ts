@@ -15,7 +15,7 @@ export interface AlertState {
   closedAt?: number;
 }
 
-/** `health` only asks for a look at the lane, whose `HealthFacts` decide the alert. */
+/** `health` only asks for the lane to be checked. Its `HealthFacts` decide the alert. */
 export type AlertTrigger = "opened" | "closed" | "disabled-destination" | "health" | DeadReason;
 
 export interface HealthFacts {

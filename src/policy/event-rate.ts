@@ -11,7 +11,7 @@ export function costMsOf(count: number, perSecond: number): number {
   return (count * 1000) / perSecond;
 }
 
-/** How long until events of this cost may be accepted. More than a burst needs a whole one free. */
+/** How long until events of this cost may be accepted. A cost above the burst counts as one burst. */
 export function waitMsFor(costMs: number, paidUntil: number, now: number): number {
   const waitMs = Math.max(0, paidUntil - now) + Math.min(costMs, BURST_MS) - BURST_MS;
   return waitMs > TOLERANCE_MS ? Math.ceil(waitMs) : 0;

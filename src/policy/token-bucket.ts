@@ -8,7 +8,7 @@ export interface Bucket {
  * A bucket's capacity is one token plus this much time at its rate. That is enough for a late claim
  * to lose no throughput, and little enough to spread each second's requests over the second.
  */
-export const SLACK_MS = 40;
+const SLACK_MS = 40;
 
 export const FULL_BUCKET: Bucket = { tokens: 1, at: 0 };
 

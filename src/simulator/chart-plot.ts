@@ -32,7 +32,7 @@ export function xOf(now: number, { spanMs }: Scale): number {
 }
 
 /** The bottom of the plot is at y = 0, and the top is at `-PLOT.height`. */
-export function yOf(perSecond: number, { topPerSecond }: Scale): number {
+function yOf(perSecond: number, { topPerSecond }: Scale): number {
   return -PLOT.height * Math.min(1, perSecond / topPerSecond);
 }
 

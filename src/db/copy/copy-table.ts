@@ -8,7 +8,7 @@ import { lastSerial, readRows } from "./source-tables.ts";
 import { cannotCopy, identifier, type Table } from "./table.ts";
 import { dropIndexes, insertRows, setSequence } from "./target-tables.ts";
 
-/** Hears what is being done, and how many more rows have been copied. */
+/** Is told the current activity, and how many more rows have been copied. */
 export type OnStep = (activity: string, newRows?: number) => void;
 
 /** Fills an empty table with the source's `rowCount` rows, and checks what PostgreSQL has stored. */

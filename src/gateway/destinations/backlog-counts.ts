@@ -3,7 +3,7 @@ import { MAX_QUICK_BACKLOG } from "../../operations/destinations/health.ts";
 import type { Store } from "../../operations/store.ts";
 
 const MAX_CACHED_COUNTS = 1000;
-/** Five seconds for a million deliveries. */
+/** How long a count is reused: five seconds for a backlog of a million deliveries. */
 const REUSE_MS_PER_ROW = 0.005;
 
 /**

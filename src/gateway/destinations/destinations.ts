@@ -79,7 +79,7 @@ export class Destinations {
     return this.#create(this.#parse(input), options);
   }
 
-  /** Like `create`, with a `retry` that the program chose. So it applies to a portal's too. */
+  /** Like `create`, with a `retry` that Reknock chose. It applies even if a portal is calling. */
   async createWithRetry(
     input: DestinationInput,
     retry: Settings["retry"],
@@ -272,7 +272,7 @@ export class Destinations {
     return parsed;
   }
 
-  /** The destination whose `retry` the input sends back, if it does. */
+  /** If the input's `retry` was copied from a response, the destination that it was read from. */
   async #findReadFrom(input: z.output<typeof destinationInput>, id: string) {
     if (!isRetrySentBack(input)) return null;
     return this.#store.findDestination(ownId.safeParse(input.id).data ?? id);

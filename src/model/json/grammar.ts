@@ -25,7 +25,7 @@ export const OPEN = 64;
 export const CLOSE = 65;
 export const COMMA = 66;
 export const COLON = 67;
-export const INVALID = 68;
+const INVALID = 68;
 
 /** Read it at `state * 256 + byte`. */
 export const TRANSITIONS = new Uint8Array(STATE_NAMES.length * 256).fill(INVALID);

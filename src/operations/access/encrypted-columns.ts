@@ -14,7 +14,7 @@ export const ENCRYPTED_COLUMNS = {
 
 export type EncryptedTable = keyof typeof ENCRYPTED_COLUMNS;
 
-// `Object.keys` forgets which names the object has.
+// The cast restores the names, which `Object.keys` types as `string`.
 export const ENCRYPTED_TABLES = Object.keys(ENCRYPTED_COLUMNS) as EncryptedTable[];
 
 /** One batch reads at most this many rows, and rewrites at most that many. */

@@ -101,7 +101,10 @@ async function lockSome({ dialect }: Transaction, laneIds: number[]): Promise<nu
   return first;
 }
 
-/** A filter fails while its event is accepted, which locks no lane. Its health is told here. */
+/**
+ * A filter fails while its event is accepted, which locks no lane.
+ * So the lane's health is updated here.
+ */
 async function noteFailedFilters(tx: Transaction, triggers: { laneId: number; kind: string }[]) {
   const laneIds = triggers.filter(({ kind }) => kind === "expression").map(({ laneId }) => laneId);
   if (laneIds.length === 0) return;

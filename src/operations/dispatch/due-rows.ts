@@ -22,7 +22,7 @@ import { readPacedReplayRows } from "./replay-pacing.ts";
 export interface DueRowsRequest {
   lane: LoadedLane;
   summary: QueueSummary;
-  /** The leases in flight, less as many as may be ahead. */
+  /** The number of the lane's leases, minus as many as may have been leased ahead. */
   usedSlots: number;
   /** The most requests that the lane can start in this claim. */
   limit: number;

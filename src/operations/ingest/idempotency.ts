@@ -19,7 +19,7 @@ export function keyIdOf(event: NewEvent): string | null {
   return id !== null && scope ? `${id}\n${scope.slice(0, MAX_SCOPE_LENGTH)}` : id;
 }
 
-/** A request's id stands in for a missing key. It follows an empty line, so it equals no key. */
+/** Without a key, the request's id is used. An empty line before it keeps it apart from any key. */
 function unscopedKeyIdOf({ source, tenant, idempotencyKey, requestId }: NewEvent): string | null {
   const key = idempotencyKey ?? (requestId ? `\n${requestId}` : null);
   return key === null ? null : `${source}\n${tenant}\n${key}`;

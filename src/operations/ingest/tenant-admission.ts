@@ -34,7 +34,7 @@ export class TenantAdmission {
     this.#stored = new Map(rows.map((row) => [row.name, row]));
   }
 
-  /** The error names the tenant only for a batch. An outbox row's would be stored, and outlive it. */
+  /** Names the tenant only for a batch. An outbox row stores its error, which outlives the erasure. */
   assertNotErasing(events: NewEvent[]): void {
     const event = events.find(({ tenant }) => this.#stored.get(tenant)?.isErasing);
     if (event) throw beingErased(events.length > 1 ? event.tenant : undefined);

@@ -12,7 +12,7 @@ import { deletePayloadsOf } from "../ingest/large-payloads.ts";
 import { waitForLanes } from "../queue/wait-for-lanes.ts";
 import { BATCH, limitToBatch } from "./erase.ts";
 
-// Erases what was sent or answered, and keeps the record that it was.
+// Erases what was sent or answered, and keeps the rest of the history.
 
 export async function erasePayload(tx: Transaction, id: string): Promise<void> {
   const { tenant } = await getEvent(tx, id);

@@ -28,7 +28,7 @@ export async function findTenantsToExpire({ db }: Transaction, time: number): Pr
   }));
 }
 
-/** Leaves a tenant due whose retention was edited after `time`. */
+/** A tenant whose retention was edited after `time` stays due. */
 export async function postponeExpiry(
   { dialect }: Transaction,
   tenants: DueTenant[],

@@ -106,7 +106,7 @@ const deliveries: Stage = {
   },
 };
 
-/** Their old URLs. These rows name no tenant, but none that a delivery needs is taken. */
+/** Destinations' old URLs. These rows name no tenant, so all that no delivery needs are deleted. */
 const destinationChanges: Stage = {
   name: "destination-changes",
   find: async ({ db }) =>

@@ -1,4 +1,4 @@
-import type { HttpResult } from "../../policy/classification.ts";
+import { isSuccess } from "../../policy/classification.ts";
 import { seededRandom } from "../../policy/random.ts";
 import type { Rules } from "../../policy/rules.ts";
 import { sendThroughLane } from "../lane-sender.ts";
@@ -52,8 +52,4 @@ export function runMix(mix: Mix, sender: "lane" | "timers", rules: Rules): MixRu
 
   const waitingRetries = [...unfinished].flatMap(([it, sentAt]) => (it.dueAt > sentAt ? [it] : []));
   return { mix, events, requests, waitingRetries, endedAt };
-}
-
-function isSuccess(result: HttpResult): boolean {
-  return result.kind === "response" && result.statusCode < 300;
 }
