@@ -1,5 +1,5 @@
+import { KEY_ROTATION_TEXT } from "../model/key-rotation-text.ts";
 import { type Logger, SILENT } from "../model/logger.ts";
-import { KEY_ROTATION_TEXT } from "../model/status.ts";
 import type { Store } from "../operations/store.ts";
 import { BackgroundLoop } from "../worker/background-loop.ts";
 import type { Configuration } from "./options.ts";

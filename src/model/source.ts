@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { isAlertSource } from "./built-in-sources.ts";
 import {
   anyId,
   booleanOrText,
@@ -15,7 +16,6 @@ import { pageFields } from "./page.ts";
 import { patchOf } from "./settings.ts";
 import { problemOfContent, RECIPE_DEFAULTS, recipeFields } from "./signing.ts";
 import { anyHeaderName } from "./target-fields.ts";
-import { isAlertSource } from "./topics.ts";
 
 const PROVIDER_NAMES = [
   "github",

@@ -42,13 +42,6 @@ export const statusSchema = z.object({
   time: timestamp.describe("By the database's clock."),
 });
 
-/** What the log and `reknock status` say of each state of `keyRotation`. */
-export const KEY_ROTATION_TEXT = {
-  waiting: "The new encryption key is not used until every running process has it. Keep both keys",
-  moving: "Stored secrets are moving to the new encryption key. Keep both keys",
-  done: "Every secret has the new encryption key. REKNOCK_PREVIOUS_ENCRYPTION_KEY may be removed",
-};
-
 export const laneSchema = z.object({
   ...destinationHealthSchema.shape,
   troubledSince: timestamp.nullable().describe("Since when it is failing or degraded."),

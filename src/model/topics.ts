@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { isPortalSource } from "./built-in-sources.ts";
 import type { DestinationConfig } from "./destination.ts";
 import type { NewEvent } from "./event.ts";
 
@@ -6,18 +7,6 @@ import type { NewEvent } from "./event.ts";
 
 export const DEFAULT_TENANT = "default";
 export const TEST_EVENT_TYPE = "reknock.test";
-
-/** The source of the alerts that a tenant gets about itself. */
-export const TENANT_ALERTS = "system:tenant";
-
-export function isAlertSource(source: string): boolean {
-  return source === "system" || source === TENANT_ALERTS;
-}
-
-/** Whether a tenant's portal shows the source's events, and may subscribe to it. */
-export function isPortalSource(source: string): boolean {
-  return source === "api" || source === TENANT_ALERTS;
-}
 
 export function subscriptionOf(config: DestinationConfig) {
   return { sources: config.sources ?? ["api"], eventTypes: config.eventTypes ?? ["*"] };

@@ -1,9 +1,10 @@
 import { type Expression, type SqlBool, sql } from "kysely";
 import type { Transaction } from "../../db/transaction.ts";
+import { isPortalSource, TENANT_ALERTS } from "../../model/built-in-sources.ts";
 import { quote, ReknockError } from "../../model/errors.ts";
 import { OPERATOR_FIELDS } from "../../model/operator-fields.ts";
 import type { Principal } from "../../model/principal.ts";
-import { DEFAULT_TENANT, isPortalSource, TENANT_ALERTS } from "../../model/topics.ts";
+import { DEFAULT_TENANT } from "../../model/topics.ts";
 
 // This file confines a principal to its tenant, for reads and for writes.
 //

@@ -2,11 +2,11 @@ import { encodeChannels } from "../../db/channels.ts";
 import type { EventRow } from "../../db/rows/events.ts";
 import { packPayloads } from "../../db/stored-payload.ts";
 import type { Transaction } from "../../db/transaction.ts";
+import { isAlertSource } from "../../model/built-in-sources.ts";
 import { type ErrorData, ReknockError } from "../../model/errors.ts";
 import type { NewEvent, Receipt } from "../../model/event.ts";
 import { newId } from "../../model/ids.ts";
 import { runInSteps } from "../../model/steps.ts";
-import { isAlertSource } from "../../model/topics.ts";
 import { createDeliveries, type Routing } from "./create-deliveries.ts";
 import { applyFilters, hasFilter } from "./filters.ts";
 import {

@@ -1,9 +1,9 @@
 import type { AttemptRow, DeliveryRow } from "../../db/rows/deliveries.ts";
 import type { EventRow } from "../../db/rows/events.ts";
 import type { Transaction } from "../../db/transaction.ts";
+import { isPortalSource } from "../../model/built-in-sources.ts";
 import { FILTER_FAILED } from "../../model/explanation.ts";
 import { newId } from "../../model/ids.ts";
-import { isPortalSource } from "../../model/topics.ts";
 import { type Ending, endDeliveries } from "../queue/end-deliveries.ts";
 import { enqueue, type NewRun } from "../queue/queue.ts";
 import type { FilteredRoute } from "./filters.ts";

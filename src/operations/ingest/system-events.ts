@@ -1,8 +1,8 @@
 import type { Transaction } from "../../db/transaction.ts";
+import { TENANT_ALERTS } from "../../model/built-in-sources.ts";
 import type { NewEvent } from "../../model/event.ts";
 import { inTenantWords } from "../../model/tenant-wording.ts";
 import { formatTime } from "../../model/time.ts";
-import { TENANT_ALERTS } from "../../model/topics.ts";
 import { isDeferral, storeEvents } from "./accept-events.ts";
 import { loadRouter } from "./routing.ts";
 

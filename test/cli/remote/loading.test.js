@@ -19,11 +19,11 @@ function loadedBy(entries) {
   return [...loaded];
 }
 
-test("the client loads only its own files", () => {
+test("the client loads only its own files, and the check of a trace's headers", () => {
   const loaded = loadedBy(["client/index.js"]);
 
   expect(loaded).toContain("client/transport.js");
-  expect(loaded.filter((name) => !name.startsWith("client/"))).toEqual([]);
+  expect(loaded.filter((name) => !name.startsWith("client/"))).toEqual(["model/trace-context.js"]);
 });
 
 test("the commands on the client load no server code, and no package but commander", () => {

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { formatDuration } from "../../../model/duration.ts";
-import { type Counts, KEY_ROTATION_TEXT, type Status } from "../../../model/status.ts";
+import { KEY_ROTATION_TEXT } from "../../../model/key-rotation-text.ts";
+import type { Counts, Status } from "../../../model/status.ts";
 import { type CommandContext, remoteAction, remoteCommand } from "../command.ts";
 import { formatCount, formatFields } from "../format.ts";
 import { print, printJson } from "../output.ts";
