@@ -1,56 +1,38 @@
-import { once } from "node:events";
-import { createServer, request as httpRequest } from "node:http";
 import { Webhook } from "svix";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { sharedGateway } from "../../cli/remote/shared-gateway.js";
-import { KEY } from "../../support/client.js";
+import { connectTo } from "../../support/databases.js";
 import { startGateway } from "../../support/gateway.js";
 import { withKey } from "../../support/portal.js";
 import { HANG, startReceiver } from "../../support/receiver.js";
+import { importing, startFront } from "../../support/svix-import.js";
 import { svixOf } from "./sdk.js";
 
 const target = sharedGateway();
 
 const APPLICATIONS = 1000;
-const WITH_ENDPOINT_EVERY = 50;
-
-function importing(from, { token = KEY, flags = [], env } = {}) {
-  const line = ["import", "svix", "--from", from, ...flags];
-  return [line, { env: { SVIX_AUTH_TOKEN: token, ...env } }];
-}
-
-/** Stands before a gateway. `intercept` may give a request's answer, or `HANG`, in its place. */
-async function startFront(gateway, intercept) {
-  const server = createServer((request, response) => {
-    const answer = intercept(request.url);
-    if (answer === HANG) return;
-    if (answer) return void response.writeHead(answer.status, answer.headers).end(answer.body);
-
-    const options = { headers: request.headers };
-    httpRequest(gateway.url + request.url, options, (upstream) =>
-      upstream.pipe(response.writeHead(upstream.statusCode, upstream.headers)),
-    ).end();
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => server.close().closeAllConnections());
-  return `http://127.0.0.1:${server.address().port}`;
-}
+const WITH_ENDPOINT_EVERY = 190;
 
 async function listAll(gateway, path) {
   return (await gateway.get(`${path}?limit=1000`)).data;
+}
+
+/** One statement, because creating them one by one takes as long as the import does. */
+async function insertApplications({ database }) {
+  const query = await connectTo(database);
+  await query(`
+    with recursive numbers (n) as (
+      select 0 union all select n + 1 from numbers where n + 1 < ${APPLICATIONS}
+    )
+    insert into reknock.tenants (name, alias, display_name, search_text, created_at)
+    select 'c' || n, 'app_${"0".repeat(23)}' || (1000 + n), 'C ' || n, '', 0 from numbers`);
 }
 
 test("1,000 applications arrive once each, through paging, 429s and an interruption", async () => {
   const source = await startGateway({ role: "api" });
   const svix = svixOf(source);
   const receiver = await startReceiver();
-  function addApplication(index) {
-    const alias = `app_${String(index).padStart(27, "0")}`;
-    return source.runtime.createTenant(`c${index}`, { alias, displayName: `C ${index}` }, {});
-  }
-  for (let first = 0; first < APPLICATIONS; first += 10) {
-    await Promise.all(Array.from({ length: 10 }, (_, offset) => addApplication(first + offset)));
-  }
+  await insertApplications(source);
   for (let index = 0; index < APPLICATIONS; index += WITH_ENDPOINT_EVERY) {
     await svix.endpoint.create(`c${index}`, {
       url: receiver.url,
@@ -65,26 +47,22 @@ test("1,000 applications arrive once each, through paging, 429s and an interrupt
   const { key: oldSecret } = await svix.endpoint.getSecret("c950", "main");
   const { apiKey } = await withKey(source, "admin");
 
-  const seen = { all: 0, applications: 0 };
-  let hangsAfter = APPLICATIONS / 2;
+  const requests = [];
+  let pages = 0;
   const from = await startFront(source, (url) => {
-    if (++seen.all % 400 === 3) return { status: 429, headers: { "retry-after": "1" } };
-    return url.includes("/endpoint?") && ++seen.applications > hangsAfter ? HANG : null;
+    if (requests.push(url) % 7 === 3) return { status: 429, headers: { "retry-after": "0" } };
+    return url.includes("/app?") && ++pages === 3 ? HANG : null;
   });
 
   const interrupted = target.start(...importing(from, { token: apiKey.key }));
-  await interrupted.printed(/Read 1 event type, 50\d applications, \d+ endpoints/);
+  await interrupted.printed(/Read 1 event type, 500 applications/);
   expect(await interrupted.stop("SIGINT")).toBe(130);
   expect(interrupted.stderr).toContain("Run the same command again");
-  const copied = (await listAll(target, "/v1/tenants")).length;
-  expect(copied).toBeLessThan(APPLICATIONS);
 
-  hangsAfter = Infinity;
   const finished = await target.reknock(...importing(from, { token: apiKey.key }));
   expect(finished.code).toBe(0);
-  expect(finished.stdout).toMatch(
-    new RegExp(`applications +${APPLICATIONS - copied} +0 +${copied} +0`),
-  );
+  expect(finished.stdout).toMatch(/applications +500 +0 +500 +0\nendpoints +6 +0 +0 +0/);
+  expect(new Set(requests.filter((url) => url.includes("/endpoint?"))).size).toBe(6);
   const printed = [interrupted, finished].map(({ stdout, stderr }) => stdout + stderr).join("");
   for (const secret of ["whsec_", "a-header-secret", apiKey.key])
     expect(printed).not.toContain(secret);
@@ -105,64 +83,4 @@ test("1,000 applications arrive once each, through paging, 429s and an interrupt
   const [{ body, headers }] = await receiver.received();
   expect(new Webhook(oldSecret).verify(body, headers)).toEqual({ total: 5 });
   expect(headers["x-api-key"]).toBe("a-header-secret");
-}, 180_000);
-
-test("a dry run changes nothing, what is not copied is listed, and a later run updates", async () => {
-  const source = await startGateway({ role: "api", allowNetwork: ["127.0.0.0/8"] });
-  const svix = svixOf(source);
-  await svix.application.create({ name: "Acme", uid: "acme", rateLimit: 5 });
-  await svix.application.create({ name: "Theirs", uid: "taken" });
-  await svixOf(target).application.create({ name: "Ours", uid: "taken" });
-  const url = "http://127.0.0.1/hooks";
-  const { id } = await svix.endpoint.create("acme", { url, headers: { Authorization: "s3cret" } });
-  await svix.endpoint.create("acme", { url: "http://127.0.0.2/hooks" });
-  const from = await startFront(source, (path) =>
-    path.endsWith(`${id}/transformation`) ? { status: 200, body: '{"enabled":true}' } : null,
-  );
-
-  const dry = await target.reknock(...importing(from, { flags: ["--dry-run"] }));
-  expect(dry.stdout).toMatch(/applications +1 +0 +0 +1\n.*Nothing was changed/s);
-  expect((await target.request("GET", "/v1/tenants/acme")).status).toBe(404);
-
-  const first = await target.reknock(...importing(from));
-  expect(first.code).toBe(6);
-  for (const cause of [
-    "rate limit",
-    "header Authorization",
-    "JavaScript",
-    "127.0.0.2",
-    "Its uid",
-  ]) {
-    expect(first.stdout).toContain(cause);
-  }
-
-  await target.patch(`/v1/destinations/${id}`, {
-    headers: { Authorization: "by hand" },
-    timeout: "3s",
-  });
-  await svix.endpoint.patch("acme", id, { description: "Moved", disabled: true });
-  const again = await target.reknock(...importing(from, { flags: ["--json"] }));
-  expect(JSON.parse(again.stdout).counts.endpoints).toMatchObject({ updated: 1, refused: 1 });
-  expect(again.stdout).not.toContain("Authorization");
-  expect(await target.get(`/v1/destinations/${id}`)).toMatchObject({
-    description: "Moved",
-    status: "disabled",
-    timeout: "3s",
-    headers: { Authorization: expect.any(String) },
-  });
-});
-
-test("a missing or refused token, and a URL that is not Svix's, each get one line", async () => {
-  const page = await startReceiver([{ status: 200, body: "<html>whsec_" }]);
-
-  for (const [from, options, code, cause] of [
-    [target.url, { token: "" }, 4, "SVIX_AUTH_TOKEN is not set"],
-    [target.url, { token: "mistyped" }, 4, "refused SVIX_AUTH_TOKEN (401)"],
-    [page.url, {}, 3, "answered 200, and not as Svix's API does"],
-    ["127.0.0.1", {}, 1, "--from must be like"],
-  ]) {
-    const result = await target.reknock(...importing(from, options));
-    expect(result).toEqual({ code, stdout: "", stderr: expect.stringMatching(/^error: .*\n$/) });
-    expect(result.stderr).toContain(cause);
-  }
-});
+}, 120_000);

@@ -29,10 +29,36 @@ export async function copyApplications(context: ImportContext): Promise<void> {
     if (tenant.alias !== null && !tenants.has(tenant.alias)) tenants.set(tenant.alias, tenant);
   }
 
-  for await (const page of context.svix.pages("/app")) {
+  const tenantNamesById = new Map<string, string>();
+  await forEachListed(context.svix.pages("/app"), (item) =>
+    context.report.record("applications", labelOf(item), async (note) => {
+      const application = parse(applicationOut, item);
+      const before = tenantOf(application, tenants);
+      const outcome = await copyApplication(context, application, before, note);
+      const { name } = before ?? namesOf(application.id, application.uid);
+      tenantNamesById.set(application.id, name);
+      return outcome;
+    }),
+  );
+
+  // Listing again saves a request to Svix for each application that has no endpoints. A server
+  // that does not know the filter lists them all.
+  const withEndpoints = context.svix.pages("/app", { exclude_apps_with_no_endpoints: "true" });
+  await forEachListed(withEndpoints, async (item) => {
+    const { id } = Object(item);
+    const name = tenantNamesById.get(id);
+    if (name !== undefined) await copyEndpoints(context, id, name);
+  });
+}
+
+async function forEachListed(
+  pages: AsyncIterable<unknown[]>,
+  copy: (item: unknown) => Promise<unknown>,
+): Promise<void> {
+  for await (const page of pages) {
     const waiting = each(page);
     async function keepCopying(): Promise<void> {
-      for (const item of waiting) await copyWithEndpoints(context, item, tenants);
+      for (const item of waiting) await copy(item);
     }
     await Promise.all(Array.from({ length: APPLICATIONS_AT_ONCE }, keepCopying));
   }
@@ -43,25 +69,13 @@ function* each(items: unknown[]): Generator<unknown> {
   yield* items;
 }
 
-async function copyWithEndpoints(context: ImportContext, item: unknown, tenants: Tenants) {
-  const outcome = await context.report.record("applications", labelOf(item), (note) =>
-    copyApplication(context, parse(applicationOut, item), tenants, note),
-  );
-  if (outcome === "refused") return;
-
-  const application = parse(applicationOut, item);
-  const { name } = tenantOf(application, tenants) ?? namesOf(application.id, application.uid);
-  await copyEndpoints(context, application.id, name);
-}
-
 async function copyApplication(
   { client, isDryRun }: ImportContext,
   application: Application,
-  tenants: Tenants,
+  before: Tenant | undefined,
   note: Note,
 ): Promise<Outcome> {
   const names = namesOf(application.id, application.uid);
-  const before = tenantOf(application, tenants);
   if (application.throttleRate ?? application.rateLimit) {
     note("Its rate limit has no effect here. Set one on each endpoint, or limit its concurrency.");
   }

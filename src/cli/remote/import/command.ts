@@ -38,7 +38,7 @@ export function importCommand(): Command {
 async function importSvix({ client, flags, printResult }: CommandContext<Flags>): Promise<void> {
   const report = new ImportReport();
   let wait = { reason: "", progress: "" };
-  const svix = new SvixReader(readUrl(flags.from), readToken(), (reason) => {
+  const svix = new SvixReader(readUrl(flags.from.trim()), readToken(), (reason) => {
     wait = { reason, progress: report.progress() };
   });
   await assertMayImport(client);

@@ -21,7 +21,7 @@ export class ImportReport {
   readonly notCopied: { subject: string; reason: string }[] = [];
 
   /** Counts what `copy` did. An item that is refused is listed, and the import goes on. */
-  async record(kind: Kind, id: string, copy: (note: Note) => Promise<Outcome>): Promise<Outcome> {
+  async record(kind: Kind, id: string, copy: (note: Note) => Promise<Outcome>): Promise<void> {
     const note: Note = (reason) => this.notCopied.push({ subject: `${NOUNS[kind]} ${id}`, reason });
     const outcome = await copy(note).catch((error): Outcome => {
       if (!isRefusal(error)) throw error;
@@ -29,7 +29,6 @@ export class ImportReport {
       return "refused";
     });
     this.counts[kind][outcome] += 1;
-    return outcome;
   }
 
   progress(): string {

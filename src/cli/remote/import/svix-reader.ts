@@ -68,18 +68,20 @@ export class SvixReader {
   }
 
   async #getPatiently(path: string): Promise<{ status: number; body: string }> {
-    for (let retries = 0; ; retries += 1) {
+    const retries = { limited: 0, failed: 0 };
+    for (;;) {
       const answer = await this.#get(path);
       if ("status" in answer && !mayPass(answer.status)) return answer;
 
       const problem = "status" in answer ? `it answered ${answer.status}` : answer.problem;
-      const isLimited = "status" in answer && answer.status === 429;
-      if (retries >= MAX_RETRIES[isLimited ? "limited" : "failed"]) {
+      const kind = "status" in answer && answer.status === 429 ? "limited" : "failed";
+      if (retries[kind] >= MAX_RETRIES[kind]) {
         const message = `Cannot read from ${this.#base} (${problem}). Check --from, and run this again.`;
         throw new CommandError(message, EXIT.unavailable);
       }
       this.#onWait(problem);
-      await sleep(Math.min(askedWaitMs(answer) ?? FIRST_WAIT_MS * 2 ** retries, MAX_WAIT_MS));
+      await sleep(Math.min(askedWaitMs(answer) ?? FIRST_WAIT_MS * 2 ** retries[kind], MAX_WAIT_MS));
+      retries[kind] += 1;
     }
   }
 
