@@ -51,6 +51,9 @@ export async function buildServer(gateway: Runtime, options: ServerOptions = {})
       ignoreDuplicateSlashes: true,
       maxParamLength: 16_384,
     },
+    // A base URL that ends in a slash gives "//api/v1/…". Fastify ignores the extra slash when it
+    // looks for a route, but not when it chooses the handler for an unknown one.
+    rewriteUrl: ({ url = "/" }) => (url.startsWith("//") ? url.replace(/^\/+/, "/") : url),
     frameworkErrors: sendProblem,
     clientErrorHandler: sendParserProblem,
   }).withTypeProvider<ZodTypeProvider>();

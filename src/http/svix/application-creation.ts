@@ -1,9 +1,9 @@
 import type { AllUseCases } from "../../gateway/use-cases.ts";
-import { codeOf, invalidField, quote } from "../../model/errors.ts";
+import { invalidField, quote } from "../../model/errors.ts";
 import type { IdempotencyOptions } from "../../model/idempotency.ts";
 import type { TenantProfile } from "../../model/tenant.ts";
 import { parse } from "../../model/validation.ts";
-import { findTenant } from "./lookups.ts";
+import { findOrCreate, findTenant } from "./lookups.ts";
 import {
   type ApplicationIn,
   namesOf,
@@ -21,23 +21,15 @@ export function createApplication(
   return gateway.createTenant(names.name, toTenantFields(input, names), options, input);
 }
 
-export async function getOrCreateApplication(
+export function getOrCreateApplication(
   gateway: AllUseCases,
   input: ApplicationIn,
   options?: IdempotencyOptions,
-): Promise<{ tenant: TenantProfile; isNew: boolean }> {
-  const find = async () => (input.uid ? gateway.listings.findTenant(input.uid) : null);
-  const existing = await find();
-  if (existing) return { tenant: existing, isNew: false };
-
-  try {
-    return { tenant: await createApplication(gateway, input, options), isNew: true };
-  } catch (error) {
-    // Another request may have created it meanwhile.
-    const created = codeOf(error) === "wrong_state" && (await find());
-    if (!created) throw error;
-    return { tenant: created, isNew: false };
-  }
+): Promise<{ found: TenantProfile; isNew: boolean }> {
+  return findOrCreate(
+    async () => (input.uid ? gateway.listings.findTenant(input.uid) : null),
+    () => createApplication(gateway, input, options),
+  );
 }
 
 /** The tenant of a request that may bring its application along, to be created if it is missing. */
@@ -50,7 +42,7 @@ export async function findOrCreateTenant(
 
   const name = await gateway.listings.findTenantName(app);
   if (name !== null) return name;
-  return (await getOrCreateApplication(gateway, withUidOfPath(application, app))).tenant.name;
+  return (await getOrCreateApplication(gateway, withUidOfPath(application, app))).found.name;
 }
 
 /** What is created through its own path must be found at that path afterwards. */

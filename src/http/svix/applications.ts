@@ -6,11 +6,12 @@ import {
   getOrCreateApplication,
   withUidOfPath,
 } from "./application-creation.ts";
-import { findApplication, findTenant } from "./lookups.ts";
+import { findApplication, findOrCreate, findTenant } from "./lookups.ts";
 import { orderedPageQuery, readList } from "./paging.ts";
 import {
   applicationIn,
   applicationPatch,
+  applicationUpdate,
   toApplication,
   toTenantPatch,
 } from "./shapes/application.ts";
@@ -45,10 +46,10 @@ export function applicationRoutes(api: Api): void {
     { schema: { querystring: createQuery, headers: idempotencyHeaders, body: applicationIn } },
     async ({ gateway, query, headers, body }, reply) => {
       const options = readIdempotency(headers);
-      const { tenant, isNew } = query.get_if_exists
+      const { found, isNew } = query.get_if_exists
         ? await getOrCreateApplication(gateway, body, options)
-        : { tenant: await createApplication(gateway, body, options), isNew: true };
-      return reply.status(isNew ? 201 : 200).send(toApplication(tenant));
+        : { found: await createApplication(gateway, body, options), isNew: true };
+      return reply.status(isNew ? 201 : 200).send(toApplication(found));
     },
   );
 
@@ -60,13 +61,14 @@ export function applicationRoutes(api: Api): void {
 
   api.put(
     "/app/:app",
-    { schema: { params, body: applicationIn } },
+    { schema: { params, body: applicationUpdate } },
     async ({ gateway, params, body }, reply) => {
-      const before = await gateway.listings.findTenant(params.app);
-      const tenant = before
-        ? await gateway.tenants.update(before.name, toTenantPatch(body, before))
-        : await createApplication(gateway, withUidOfPath(body, params.app));
-      return reply.status(before ? 200 : 201).send(toApplication(tenant));
+      const { found, isNew } = await findOrCreate(
+        () => gateway.listings.findTenant(params.app),
+        () => createApplication(gateway, withUidOfPath(body, params.app)),
+      );
+      if (isNew) return reply.status(201).send(toApplication(found));
+      return toApplication(await gateway.tenants.update(found.name, toTenantPatch(body, found)));
     },
   );
 

@@ -4,12 +4,13 @@ import type { IdempotencyOptions } from "../../model/idempotency.ts";
 import type { Api } from "../api.ts";
 import { idempotencyHeaders, readIdempotency } from "../idempotency-key.ts";
 import { withUidOfPath } from "./application-creation.ts";
-import { findEndpoint, findTenant } from "./lookups.ts";
+import { findEndpoint, findOrCreate, findTenant } from "./lookups.ts";
 import { orderedPageQuery, readList } from "./paging.ts";
 import {
   type EndpointIn,
   endpointIn,
   endpointPatch,
+  endpointUpdate,
   SVIX_RETRY,
   statusActionFor,
   toDestinationInput,
@@ -40,7 +41,8 @@ export function endpointRoutes(api: Api): void {
     { config: WRITE, schema: { params: appParams, headers: idempotencyHeaders, body: endpointIn } },
     async ({ gateway, params, headers, body }, reply) => {
       const tenant = await findTenant(gateway, params);
-      return reply.status(201).send(await create(gateway, tenant, body, readIdempotency(headers)));
+      const created = await create(gateway, tenant, body, readIdempotency(headers));
+      return reply.status(201).send(toEndpoint(created));
     },
   );
 
@@ -52,14 +54,14 @@ export function endpointRoutes(api: Api): void {
 
   api.put(
     "/app/:app/endpoint/:endpoint",
-    { config: WRITE, schema: { params, body: endpointIn } },
+    { config: WRITE, schema: { params, body: endpointUpdate } },
     async ({ gateway, params, body }, reply) => {
       const tenant = await findTenant(gateway, params);
-      const before = await gateway.listings.findDestination(tenant, params.endpoint);
-      if (before) return replace(gateway, before, body);
-
-      const created = await create(gateway, tenant, withUidOfPath(body, params.endpoint));
-      return reply.status(201).send(created);
+      const { found, isNew } = await findOrCreate(
+        () => gateway.listings.findDestination(tenant, params.endpoint),
+        () => create(gateway, tenant, withUidOfPath(body, params.endpoint)),
+      );
+      return isNew ? reply.status(201).send(toEndpoint(found)) : replace(gateway, found, body);
     },
   );
 
@@ -82,14 +84,13 @@ export function endpointRoutes(api: Api): void {
   );
 }
 
-async function create(
+function create(
   { destinations }: AllUseCases,
   tenant: string,
   input: EndpointIn,
   options: IdempotencyOptions = {},
-) {
-  const fields = toDestinationInput(tenant, input);
-  return toEndpoint(await destinations.createWithRetry(fields, SVIX_RETRY, options));
+): Promise<Destination> {
+  return destinations.createWithRetry(toDestinationInput(tenant, input), SVIX_RETRY, options);
 }
 
 async function replace({ destinations }: AllUseCases, before: Destination, input: EndpointIn) {

@@ -1,6 +1,6 @@
 import type { AllUseCases } from "../../gateway/use-cases.ts";
 import type { Destination } from "../../model/destination.ts";
-import { notFound } from "../../model/errors.ts";
+import { codeOf, notFound } from "../../model/errors.ts";
 import type { Event } from "../../model/event.ts";
 import type { TenantProfile } from "../../model/tenant.ts";
 
@@ -40,4 +40,21 @@ export async function findMessage(
   const event = await gateway.listings.findEvent(tenant, path.message);
   if (!event) throw notFound("message", path.message);
   return event;
+}
+
+export async function findOrCreate<Found>(
+  find: () => Promise<Found | null>,
+  create: () => Promise<Found>,
+): Promise<{ found: Found; isNew: boolean }> {
+  const existing = await find();
+  if (existing) return { found: existing, isNew: false };
+
+  try {
+    return { found: await create(), isNew: true };
+  } catch (error) {
+    // Another request may have created it meanwhile.
+    const created = codeOf(error) === "wrong_state" && (await find());
+    if (!created) throw error;
+    return { found: created, isNew: false };
+  }
 }

@@ -82,6 +82,39 @@ describe("applications", () => {
     expect(new Set((await Promise.all(racing)).map(({ id }) => id)).size).toBe(1);
   });
 
+  test("updates that race to create one application or endpoint all succeed", async () => {
+    const { application, endpoint } = svixOf(gateway);
+    for (const update of [
+      () => application.update("raced", { name: "Raced" }),
+      () => endpoint.update("raced", "main", { url, uid: "main" }),
+    ]) {
+      const results = await Promise.all([update(), update(), update()]);
+      expect(new Set(results.map(({ id }) => id)).size).toBe(1);
+    }
+  });
+
+  test("a name or an alias that is no uid of Svix's can be read and written back", async () => {
+    const { application, endpoint } = svixOf(gateway);
+    await gateway.post("/v1/destinations", { tenant: "ann@example.com", alias: "Main hook", url });
+    const read = await application.get("ann@example.com");
+    expect(await application.update(read.id, { ...read, name: "Ann" })).toMatchObject({
+      uid: "ann@example.com",
+      name: "Ann",
+    });
+
+    const hook = await endpoint.get(read.id, "Main hook");
+    expect(await endpoint.update(read.id, hook.id, hook)).toMatchObject({ uid: "Main hook" });
+
+    const { id } = await application.create({ name: "No uid" });
+    for (const change of [
+      () => application.patch(id, { uid: "bob@example.com" }),
+      () => endpoint.patch(read.id, hook.id, { uid: "Other hook" }),
+    ]) {
+      const refusal = await refusalOf(change());
+      expect(refusal).toMatchObject({ status: 422, detail: [{ loc: ["body", "uid"] }] });
+    }
+  });
+
   test("a uid can be added later, but one that is the tenant's name stays", async () => {
     const { application } = svixOf(gateway);
     const { id, uid } = await application.create({ name: "Initech" });
@@ -361,6 +394,12 @@ describe("errors", () => {
       code: "not_implemented",
       detail: expect.stringContaining("`transform` in PATCH /v1/destinations"),
     });
+  });
+
+  test("a `serverUrl` that ends in a slash gets the same answers", async () => {
+    const svix = svixOf({ url: `${gateway.url}/` });
+    expect(await refusalOf(svix.application.get("nobody"))).toMatchObject({ status: 404 });
+    expect(await refusalOf(svix.backgroundTask.list())).toMatchObject({ status: 501 });
   });
 
   test("every route that the SDK knows is offered, or answers 501", async () => {

@@ -1,10 +1,10 @@
 import { randomBytes } from "node:crypto";
 import { z } from "zod";
 import { invalidField, quote } from "../../../model/errors.ts";
-import { line } from "../../../model/fields.ts";
+import { line, tenant as tenantName } from "../../../model/fields.ts";
 import { mergePatchBetween } from "../../../model/merge-patch.ts";
 import type { TenantFields, TenantPatch, TenantProfile } from "../../../model/tenant.ts";
-import { rateLimit, uid } from "./fields.ts";
+import { assertUid, rateLimit, uid } from "./fields.ts";
 import { extrasOf, textEntriesOf, textMetadata, toMetadata } from "./metadata.ts";
 import { changedFields } from "./patches.ts";
 
@@ -23,7 +23,10 @@ export const applicationIn = z.object({
   throttleRate: rateLimit.nullish(),
 });
 
-export const applicationPatch = applicationIn.partial();
+/** A tenant's name is read as its `uid`, and can be written back even if Svix would not allow it. */
+export const applicationUpdate = applicationIn.extend({ uid: tenantName.nullish() });
+
+export const applicationPatch = applicationUpdate.partial();
 
 export type ApplicationIn = z.output<typeof applicationIn>;
 
@@ -81,6 +84,7 @@ export function toTenantPatch(input: ApplicationIn, before: TenantProfile): Tena
 
 function aliasFor(wantedUid: string | null, tenant: Named): string | null {
   if (wantedUid === tenant.name) return tenant.alias;
+  if (wantedUid !== tenant.alias) assertUid(wantedUid);
   if (idsOf(tenant).uid !== tenant.name) return wantedUid;
   if (wantedUid === null) return tenant.alias;
 

@@ -4,11 +4,11 @@ import {
   type DestinationPatch,
   typePattern,
 } from "../../../model/destination.ts";
-import { channels, text } from "../../../model/fields.ts";
+import { channels, line, text } from "../../../model/fields.ts";
 import { mergePatchBetween } from "../../../model/merge-patch.ts";
 import { EVERY_4XX } from "../../../model/settings.ts";
 import { headers, secret, url } from "../../../model/target-fields.ts";
-import { rateLimit, uid } from "./fields.ts";
+import { assertUid, rateLimit, uid } from "./fields.ts";
 import { extrasOf, textEntriesOf, textMetadata, toMetadata } from "./metadata.ts";
 import { changedFields } from "./patches.ts";
 
@@ -45,7 +45,10 @@ export const endpointIn = z.object({
   headers: headers.nullish(),
 });
 
-export const endpointPatch = endpointIn.partial();
+/** A destination's alias is read as its `uid`, and can be written back even if Svix would refuse it. */
+export const endpointUpdate = endpointIn.extend({ uid: line(200).nullish() });
+
+export const endpointPatch = endpointUpdate.partial();
 
 export type EndpointIn = z.output<typeof endpointIn>;
 
@@ -90,6 +93,8 @@ export function toDestinationInput(tenant: string, input: EndpointIn) {
 /** The merge patch that makes a destination this endpoint. It leaves alone what Svix lacks. */
 export function toDestinationPatch(input: EndpointIn, before: Destination): DestinationPatch {
   const current = toEndpoint(before);
+  if (input.uid !== current.uid) assertUid(input.uid);
+
   const fields = fieldsOf(input, before.metadata);
   const perSecond = rateOf(input);
   return {

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { booleanOrText, line } from "../../../model/fields.ts";
+import { parse } from "../../../model/validation.ts";
 
 // Svix's SDKs gain fields with each release, so these schemas ignore what they do not know.
 
@@ -10,6 +11,13 @@ export const uid = z
   .string()
   .max(200)
   .regex(/^[\w.:-]+$/, "must be letters, digits and . _ - :");
+
+const withUid = z.object({ uid: uid.nullish() });
+
+/** For an update, in which only a `uid` that changes must be one that Svix allows. */
+export function assertUid(given: string | null | undefined): void {
+  parse(withUid, { uid: given });
+}
 
 export const rateLimit = z.int().min(1).max(1_000_000);
 
