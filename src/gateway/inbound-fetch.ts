@@ -4,11 +4,17 @@ import { UnverifiedError } from "./inbound-checks.ts";
 import type { InboundRequest } from "./inbound-event.ts";
 import type { InboundWebhooks } from "./inbound-webhooks.ts";
 
+const METHODS = ["POST", "GET", "HEAD"];
+
 /** What `/in/{sourceId}` does, for a program that has an HTTP server of its own. */
 export function inboundFetchHandler(inboundWebhooks: InboundWebhooks, maxPayload: number) {
   return async (sourceId: string, request: Request): Promise<Response> => {
     if (request.bodyUsed) {
       throw new TypeError("The request's body has been read already. Pass the request untouched.");
+    }
+    if (!METHODS.includes(request.method)) {
+      const message = `There is no route for ${request.method}. Send a source's events with POST.`;
+      return toRefusal(new ReknockError("not_found", message));
     }
     try {
       const { receipt, answer } = await inboundWebhooks.receive(sourceId, () =>

@@ -37,13 +37,14 @@ test("a program receives from a provider through its own server", async () => {
     await post(`"${"a".repeat(2000)}"`),
     await receive("hub", { method: "HEAD" }),
     await receive("nobody", { method: "POST" }),
+    await receive("hub", { method: "PUT", body: "{}" }),
   ];
 
   const { id } = await accepted.json();
   expect(await receiver.received()).toMatchObject([
     { text: '{"zen": 1.0}', headers: { "webhook-id": id } },
   ]);
-  expect(others.map(({ status }) => status)).toEqual([401, 413, 200, 404]);
+  expect(others.map(({ status }) => status)).toEqual([401, 413, 200, 404, 404]);
   expect((await others[0].json()).detail).toMatch(/signature/i);
   expect((await gateway.events.list()).data).toHaveLength(1);
   await expect(gateway.portalLinks.create({ tenant: "acme" })).rejects.toThrow(/publicUrl/);
