@@ -79,7 +79,8 @@ export class Dispatcher {
   readonly #unsent = new UnsentPeriod(STUCK_AFTER_MS);
   readonly #workerId = randomInt(1, 2 ** 48);
 
-  #lastCompletionAt = 0;
+  /** Counted from the stop, or from a result that arrives after it. */
+  #shutdownDeadline = Infinity;
   #queryStartedAt = Infinity;
   #isPollFailing = false;
   #isCycleRunning = false;
@@ -137,7 +138,9 @@ export class Dispatcher {
   }
 
   stopClaiming(): void {
+    if (!this.#isStopping) this.#shutdownDeadline = performance.now() + SHUTDOWN_TIMEOUT_MS;
     this.#isStopping = true;
+    this.#quarantine.stopBackingOff();
     this.#requests.stopStarting();
     this.#idle.interrupt();
   }
@@ -196,7 +199,7 @@ export class Dispatcher {
   #isFinished(): boolean {
     if (!this.#isStopping || this.#requests.inFlight.count > 0 || this.#sharedCycle) return false;
 
-    const hasTimedOut = performance.now() - this.#lastCompletionAt > SHUTDOWN_TIMEOUT_MS;
+    const hasTimedOut = performance.now() > this.#shutdownDeadline;
     if (this.#completions.count > 0) return this.#backoff.isFailing && hasTimedOut;
     return !this.#quarantine.hasLockedResults || hasTimedOut;
   }
@@ -334,7 +337,7 @@ export class Dispatcher {
 
     const mayWait = this.#isQuiet(completion) && !this.#scheduler.hasStarved && !this.#isStopping;
     this.#completions.add(completion, now, mayWait ? QUIET_RESULT_WAIT_MS : 0);
-    this.#lastCompletionAt = performance.now();
+    if (this.#isStopping) this.#shutdownDeadline = performance.now() + SHUTDOWN_TIMEOUT_MS;
     this.#idle.interrupt();
   }
 

@@ -42,6 +42,7 @@ export class Quarantine {
   readonly #logger: Logger;
   readonly #lanes = new Map<number, QuarantinedLane>();
   readonly #retries = new WakeupHeap();
+  #maxLockedRetryMs = MAX_LOCKED_RETRY_MS;
 
   constructor(logger: Logger) {
     this.#logger = logger;
@@ -69,12 +70,20 @@ export class Quarantine {
     return this.#retries.nextAt();
   }
 
+  /** For a shutdown, which has only seconds to find a busy lane free between others' cycles. */
+  stopBackingOff(): void {
+    this.#maxLockedRetryMs = MIN_LOCKED_RETRY_MS;
+  }
+
   addLocked(laneId: number, completions: Completion[], now: number): void {
     const known = this.#lanes.get(laneId);
     const { cause, since } = known ?? { cause: "locked", since: now };
     this.#lanes.set(laneId, { cause, since, completions });
 
-    const waitMs = Math.min(Math.max((now - since) / 4, MIN_LOCKED_RETRY_MS), MAX_LOCKED_RETRY_MS);
+    const waitMs = Math.min(
+      Math.max((now - since) / 4, MIN_LOCKED_RETRY_MS),
+      this.#maxLockedRetryMs,
+    );
     this.#retries.schedule(laneId, now + waitMs);
   }
 

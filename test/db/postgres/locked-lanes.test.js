@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { eventually } from "../../support/client.js";
 import { connectTo } from "../../support/databases.js";
 import { startGateway } from "../../support/gateway.js";
@@ -40,9 +40,12 @@ test("a locked lane stops no other, and its result is recorded when it is free",
   await eventually(async () => (await readiness()) === 200);
 });
 
-test("a shutdown waits for a locked lane, to record its result", async () => {
+test("a shutdown waits for a locked lane, however long its result has waited already", async () => {
   const gateway = await startGateway();
   const { unlock } = await lockWithResultWaiting(gateway);
+  const now = performance.now.bind(performance);
+  const later = vi.spyOn(performance, "now").mockImplementation(() => now() + 6000);
+  onTestFinished(() => later.mockRestore());
 
   gateway.runtime.stopClaiming();
   await Promise.all([gateway.stop(), unlock()]);
