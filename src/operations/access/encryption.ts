@@ -35,8 +35,9 @@ export const beginEncryption = managesKeys(async (tx: Transaction): Promise<bool
     await writeMetadata(tx, KEY_CHECK, tx.cipher.encrypt(KEY_CHECK));
   }
 
-  // A process that was already running without the key may have stored more since.
-  for (const table of SECRET_TABLES) {
+  // A process that was already running without the key may have stored more since. An entry of the
+  // audit log is no sign of that: `reknock keys` has no key, and its entries hold no secret.
+  for (const table of SECRET_TABLES.filter((name) => name !== "auditEntries")) {
     if ((await findPlainSecrets(tx, table, "")).length === 0) continue;
     await tx.db.deleteFrom("metadata").where("name", "=", "sealed").execute();
     break;

@@ -5,6 +5,7 @@ import { eventually } from "../../support/client.js";
 import { connectTo, storedText } from "../../support/databases.js";
 import { startGateway } from "../../support/gateway.js";
 import { addLane } from "../../support/lanes.js";
+import { run } from "../../support/program.js";
 
 const MEGABYTE = 1024 * 1024;
 
@@ -59,4 +60,22 @@ test("setting an encryption key leaves no stray copy of a row in the file", asyn
   await (await startGateway({ database, encryptionKey: "a passphrase for the tests" })).stop();
 
   expect((await storedText(database)).includes("a stray secret")).toBe(false);
+});
+
+test("a key made by command does not make the next start rewrite an encrypted file", async () => {
+  const encryptionKey = "a passphrase for the tests";
+  const first = await startGateway({ encryptionKey });
+  const { database } = first;
+  await first.stop();
+  expect(await run(["keys", "create", "--name", "ci", "--database", database])).toMatchObject({
+    code: 0,
+  });
+  const query = await connectTo(database);
+  // A `vacuum` raises this number.
+  const schemaVersion = () => query("pragma reknock.schema_version");
+  const before = await schemaVersion();
+
+  await (await startGateway({ database, encryptionKey })).stop();
+
+  expect(await schemaVersion()).toEqual(before);
 });
