@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { Command, Option } from "commander";
+import { Argument, Command, Option } from "commander";
 import { startCountingReceiver } from "../speed/workload.js";
 import { atMost, formatMs, printChecks, withDetail } from "../support/checks.js";
 import { ENGINES, newDatabase } from "../support/database.js";
@@ -20,19 +20,21 @@ const IDLE_MS = 10_000;
 const EVENT_LIMIT = 100;
 const OFFERED_PER_SECOND = 500;
 
-const { engine, deliveries } = new Command("node bench/scale/tenants.js")
+const PARTS = { many: manyTenants, limits: tenantAtItsLimits, erasure };
+
+const command = new Command("node bench/scale/tenants.js")
   .description("Times lists of 100,000 tenants, and live deliveries beside a limit or an erasure.")
+  .addArgument(new Argument("[parts...]", "all, if none is named").choices(Object.keys(PARTS)))
   .addOption(new Option("--engine <name>", "the database").choices(ENGINES).default("sqlite"))
   .option("--deliveries <count>", "of the tenant that is erased", Number, 1_000_000)
-  .parse()
-  .opts();
+  .parse();
+const { engine, deliveries } = command.opts();
 
 await runBenchmark(60 * 60_000, async (scope) => {
-  const checks = [
-    ...(await scope.within(600_000, manyTenants)),
-    await scope.within(600_000, tenantAtItsLimits),
-    await erasure(scope),
-  ];
+  const checks = [];
+  for (const name of command.args.length > 0 ? command.args : Object.keys(PARTS)) {
+    checks.push(...[await scope.within(40 * 60_000, PARTS[name])].flat());
+  }
   printChecks(`Engine: ${engine}.`, checks);
 });
 
