@@ -5,6 +5,7 @@ import {
   insertInOutbox,
   listColumns,
   markAsNewer,
+  newDatabase,
   temporaryFolder,
 } from "../support/databases.js";
 import { QUICK, startGateway, startProcess } from "../support/gateway.js";
@@ -29,8 +30,8 @@ function repeat(action) {
 test.runIf(hasReleasedCommit)(
   "an upgrade stops a busy released process from acknowledging or sending, and loses nothing",
   async () => {
-    const old = await startProcess({ bin: buildReleased(temporaryFolder()) });
-    const { database } = old;
+    const database = await newDatabase();
+    const old = await startProcess({ database, bin: buildReleased(temporaryFolder()) });
     const lane = await addLane(old, [200], { timeout: "1m" });
     const waiting = await addLane(old, [200], { tenant: "waiting" });
     await old.post(`${waiting.path}/pause`);
