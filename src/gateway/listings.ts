@@ -2,6 +2,7 @@ import type { Destination } from "../model/destination.ts";
 import type { DeliveryListingFilter, Listed, Range } from "../model/listing.ts";
 import type { StoredDestination } from "../operations/destinations/destinations.ts";
 import type { Store } from "../operations/store.ts";
+import { batchLookups } from "./batch-lookups.ts";
 import { toView } from "./destinations/destination-draft.ts";
 import type { Configuration } from "./options.ts";
 
@@ -10,7 +11,7 @@ export function listingsOf(store: Store, { destinationDefaults }: Configuration)
   const view = (stored: StoredDestination) => toView(stored, destinationDefaults);
 
   return {
-    findTenantName: store.findTenantName,
+    findTenantName: batchLookups(store.findTenantNames),
     findTenant: store.findTenantProfile,
     findEvent: store.findEventOfTenant,
     async findDestination(tenant: string, idOrAlias: string): Promise<Destination | null> {

@@ -116,7 +116,7 @@ import { deleteOldRecords, hasOldRecords } from "./retention/old-records.ts";
 import { findPurgeable, previewPurge, purgeEvents, startPurging } from "./retention/purge.ts";
 import { findTenantsToExpire, postponeExpiry } from "./retention/tenant-retention.ts";
 import { beginErasure, planErasureStep, runErasureStep } from "./tenants/erasure.ts";
-import { findTenantName, findTenantProfile, rangeOfTenants } from "./tenants/listings.ts";
+import { findTenantNames, findTenantProfile, rangeOfTenants } from "./tenants/listings.ts";
 import { createTenant, saveTenant } from "./tenants/save-tenant.ts";
 import { findTenantFields, getTenant, listTenants } from "./tenants/tenants.ts";
 
@@ -209,7 +209,7 @@ export const OPERATIONS = {
     findUsableKey,
     findPortalLink,
     findSources,
-    findTenantName,
+    findTenantNames,
     hasMoreDestinationsThan,
   },
 
