@@ -161,7 +161,7 @@ const ENCRYPTING = [
   ["access/key-rotation.ts"],
   ["access/request-keys.ts", "idempotency_keys.fingerprint"],
   ["destinations/changes.ts", "destination_changes.target"],
-  ["destinations/destinations.ts", "destinations.target"],
+  ["destinations/save-destination.ts", "destinations.target"],
   ["ingest/accept-events.ts", "events.headers"],
   ["ingest/sources.ts", "inbound_sources.keyring"],
 ];
