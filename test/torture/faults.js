@@ -18,7 +18,7 @@ const KINDS = [
   { kind: "stop worker", targets: oneWorker, inject: restartBy("SIGTERM"), isGraceful: true },
   { kind: "cut receivers", targets: ({ receivers }) => [receivers], inject: cutReceivers },
   { kind: "fail writes", targets: theDatabase, inject: failWrites },
-  { kind: "hold lock", targets: theDatabase, inject: ({ database }) => database.holdLock() },
+  { kind: "hold lock", targets: theDatabase, inject: holdLock },
   { kind: "kill all", targets: ({ processes }) => processes.all, inject: restartBy("SIGKILL") },
   { kind: "cut database", on: "postgres", targets: theDatabase, inject: cutDatabase },
   {
@@ -72,10 +72,17 @@ async function freeze({ timeoutMs, signal }, [worker]) {
   worker.sendSignal("SIGCONT");
 }
 
+/** Format 1 has another name for the queue. */
+function currentNameOf(table, { api }) {
+  return api.releasedBin && table === "delivery_queue" ? "queue" : table;
+}
+
+function holdLock({ database, processes }) {
+  return database.holdLock(currentNameOf("delivery_queue", processes));
+}
+
 async function failWrites({ database, processes, signal }, _targets, randomValue) {
-  const table = pick(TABLES, randomValue);
-  // Format 1 has another name for the queue.
-  await database.breakInserts(processes.api.releasedBin ? table.replace("delivery_", "") : table);
+  await database.breakInserts(currentNameOf(pick(TABLES, randomValue), processes));
   await pause(1000, signal);
   await database.restoreInserts();
 }

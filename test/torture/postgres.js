@@ -39,8 +39,8 @@ export async function startPostgres(signal) {
   const run = (statement) =>
     retryUntilSuccess(() => withConnection((client) => client.query(statement)), signal);
 
-  async function lockQueue(client) {
-    await client.query("lock table reknock.delivery_queue in exclusive mode");
+  async function lockTable(client, table) {
+    await client.query(`lock table reknock.${table} in exclusive mode`);
     await pause(LOCK_MS, signal);
   }
 
@@ -52,7 +52,8 @@ export async function startPostgres(signal) {
     writeOutbox: (rows, endStatement) => transact((client) => insert(client, rows), endStatement),
     countOutbox: async () => (await run("select count(*)::int from reknock.outbox")).rows[0].count,
 
-    holdLock: () => retryUntilSuccess(() => transact(lockQueue), signal),
+    holdLock: (table) =>
+      retryUntilSuccess(() => transact((client) => lockTable(client, table)), signal),
     breakInserts: (table) =>
       run(`${CREATE_FUNCTION}; create or replace trigger broken before insert on reknock.${table}
         for each row execute function broken()`),
